@@ -1,0 +1,1 @@
+"""The Ray actors: rooms and the three supervisors."""

@@ -1,0 +1,1 @@
+"""The `paizhuo` command and all that starts or exercises a cluster."""

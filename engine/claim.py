@@ -1,0 +1,41 @@
+"""One card on offer to several seats, which answer in any order and unseen by each other."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from engine.game import Json
+from engine.moves import Move
+
+Priority = Callable[[int, Move], int]
+"""How strong a seat's answer is. A pass is 0; equal answers all get the card."""
+
+
+@dataclass(slots=True)
+class Claim:
+    offers: dict[int, list[Move]]
+    """The moves of each seat that was asked, its pass included."""
+    answers: dict[int, Move] = field(default_factory=dict)
+
+    def waiting(self) -> list[int]:
+        return [seat for seat in self.offers if seat not in self.answers]
+
+    def legal(self, seat: int) -> list[Move]:
+        return [] if seat in self.answers else self.offers.get(seat, [])
+
+    def takers(self, priority: Priority, floor: int = 0) -> list[int] | None:
+        """The seats that get the card, or None while a missing answer could change that.
+
+        `floor` is the strength of a claim that the rules make unasked. If no answer is above it, there are no takers.
+        """
+        best = max([floor, *(priority(seat, move) for seat, move in self.answers.items())])
+        if any(priority(seat, move) >= best for seat in self.waiting() for move in self.offers[seat]):
+            return None
+        return sorted(seat for seat, move in self.answers.items() if floor < priority(seat, move) == best)
+
+    def save(self) -> Json:
+        return deepcopy({"offers": list(map(list, self.offers.items())), "answers": list(map(list, self.answers.items()))})
+
+    @classmethod
+    def load(cls, saved: Json) -> "Claim":
+        return cls(dict(deepcopy(saved["offers"])), dict(deepcopy(saved["answers"])))
