@@ -1,0 +1,71 @@
+"""The game's fixed facts and options."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+from engine.baifen.bot import choose_move
+from engine.baifen.cards import DECK, HAND_SIZE, SEATS, in_order
+from engine.baifen.hand import BaifenHand
+from engine.baifen.table import Table
+from engine.baifen.words import CALLS, WORDS
+from engine.game import Deal, Game, Hand, Json
+from engine.moves import Move
+from engine.options import Option, Options
+from engine.words import Text
+
+OPTIONS = (
+    Option("min_bid", Text("起叫分", "Lowest bid"), [(n, Text(f"{n}分", str(n))) for n in (60, 65, 70, 75, 80)], 80),
+    Option(
+        "trump_time",
+        Text("叫主时机", "Trumps are named"),
+        (("before", Text("拿底前叫主", "Before taking the kitty")), ("after", Text("扣底后叫主", "After burying"))),
+        "before",
+    ),
+    Option(
+        "teams",
+        Text("组队方式", "Sides"),
+        (
+            ("call", Text("叫帮手", "Call a helper")),
+            ("opposite", Text("对家一组", "Partners sit opposite")),
+            ("solo", Text("三打一", "Three against one")),
+        ),
+        "call",
+    ),
+)
+
+
+class Baifen(Game):
+    id = "baifen"
+    name = Text("陕西打百分", "Shaanxi Da Baifen")
+    seat_counts = (SEATS,)
+    options = OPTIONS
+    words = WORDS
+    calls = CALLS
+
+    def deck(self) -> Sequence[str]:
+        return DECK
+
+    def hand_sizes(self, options: Options, dealer: int) -> Sequence[int]:
+        return (HAND_SIZE,) * SEATS
+
+    def read_carry(self, given: Json) -> Json:
+        """Nothing is carried, and whatever a record offers is ignored."""
+        return {}
+
+    def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
+        table = Table(
+            min_bid=options["min_bid"],
+            trump_time=options["trump_time"],
+            teams=options["teams"],
+            dealer=deal.dealer,
+            hands=[in_order(hand, None) for hand in deal.hands],
+            kitty=in_order(deal.wall, None),
+            turn=deal.dealer,
+        )
+        return BaifenHand(table, [{"e": "deal", "seat": deal.dealer}])
+
+    def load(self, saved: Json) -> Hand:
+        return BaifenHand(Table(**deepcopy(saved)), [])
+
+    def bot(self, view: Json, legal: list[Move]) -> Move:
+        return choose_move(view, legal)
