@@ -1,0 +1,66 @@
+"""The moves that are open to a seat, in its turn and on another seat's tile."""
+
+from engine.huashui.patterns import is_complete
+from engine.huashui.table import OTHERS, Table
+from engine.huashui.tiles import FOUR_OF_EACH, KINDS, ONE, SHIFT, copies
+from engine.moves import Move
+
+WIN: Move = {"do": "win"}
+PUNG: Move = {"do": "pung"}
+PASS: Move = {"do": "pass"}
+DISCARD: dict[str, Move] = {kind: {"do": "discard", "cards": [kind]} for kind in KINDS}
+KONG: dict[str, Move] = {kind: {"do": "kong", "cards": [kind]} for kind in KINDS}
+
+_STRENGTH = {"pass": 0, "pung": 1, "kong": 1, "win": 2}
+
+
+def strength(seat: int, answer: Move) -> int:
+    """Winners all get the tile. Two seats never both hold enough copies to meld it."""
+    return _STRENGTH[answer["do"]]
+
+
+def turn_moves(table: Table) -> list[Move]:
+    """The win first, then kongs, then discards."""
+    seat = table.turn
+    kinds = dict.fromkeys(table.hands[seat])
+    discards = [DISCARD[kind] for kind in kinds]
+    if table.turn_from == "pung":
+        return discards
+    tally, melds = table.tallies[seat], table.melds[seat]
+    moves = [WIN] if is_complete(tally, bool(melds)) else []
+    if table.wall:
+        if tally & FOUR_OF_EACH:
+            moves += [KONG[kind] for kind in kinds if copies(tally, kind) == 4]
+        for meld in melds:
+            # Only a pung can have a copy left over.
+            if meld["cards"][0] in kinds:
+                moves.append(KONG[meld["cards"][0]])
+    return moves + discards
+
+
+def make_offers(table: Table, tile: str, robbing: bool) -> tuple[dict[int, list[Move]], dict[int, list[str]]]:
+    """The answers open to each seat that is asked about the turn seat's tile, and the bars that keep seats from it."""
+    offers: dict[int, list[Move]] = {}
+    bars: dict[int, list[str]] = {}
+    one, shift = ONE[tile], SHIFT[tile]
+    for seat in OTHERS[table.turn]:
+        tally = table.tallies[seat]
+        moves = []
+        if is_complete(tally + one, bool(table.melds[seat])):
+            if table.turn in table.burst:
+                bars[seat] = ["burst_pot"]
+            elif table.missed_win[seat]:
+                bars[seat] = ["missed_win"]
+            else:
+                moves.append(WIN)
+        held = tally >> shift & 0xF
+        if held >= 2 and not robbing:
+            if held == 3 and table.wall:
+                moves.append(KONG[tile])
+            if tile in table.missed_pungs[seat]:
+                bars.setdefault(seat, []).append("missed_pung")
+            else:
+                moves.append(PUNG)
+        if moves:
+            offers[seat] = [*moves, PASS]
+    return offers, bars

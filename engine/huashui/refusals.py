@@ -1,0 +1,55 @@
+"""Why a move is not among a seat's legal ones, in the player's words."""
+
+from engine.huashui.table import Table
+from engine.huashui.words import WORDS
+from engine.moves import Move
+from engine.words import NOT_ALLOWED, NOT_HELD, IllegalMove, Text
+
+REFUSALS = {
+    "no_chow": Text("划水麻将不可吃牌", "There is no chow in this game"),
+    "not_allowed": NOT_ALLOWED,
+    "bad_move": Text(
+        "出牌和杠只写一张牌，碰、胡、过不带其他内容",
+        "A discard or a kong names one tile and nothing else; a pung, a win or a pass names nothing",
+    ),
+    "not_held": NOT_HELD,
+    "answer_first": Text("请先选择碰、杠、胡或过", "Answer the tile on offer: take it or pass"),
+    "must_discard": Text("碰牌后必须先出牌", "After a pung you must discard"),
+    "no_pass": Text("轮到你出牌，不能过", "You cannot pass your own turn"),
+    "not_complete": Text("牌型不成，不能胡", "Your tiles do not make a winning hand"),
+    "wall_empty": Text("牌墙已摸完，不能杠", "No kong is allowed once the wall is empty"),
+    "no_kong": Text("凑不齐四张，不能杠这张牌", "You cannot make a kong of that tile"),
+    "no_pung": Text("手里有一对，才能碰别人打出的牌", "A pung needs another seat's discard and two like it in hand"),
+    "missed_win": WORDS["missed_win"],
+    "missed_pung": WORDS["missed_pung"],
+    "burst_pot": WORDS["burst_pot"],
+}
+
+_TILES_NAMED = {"discard": 1, "kong": 1, "pung": 0, "win": 0, "pass": 0}
+_OTHERWISE = {"discard": "not_held", "kong": "no_kong", "pung": "no_pung", "win": "not_complete", "pass": "no_pass"}
+_BARS = {"win": ("burst_pot", "missed_win"), "pung": ("missed_pung",)}
+
+
+def refusal(table: Table, seat: int, move: Move) -> IllegalMove:
+    """For a seat that is waited for. The reason rests only on what that seat can see."""
+    code = _code(table, seat, move)
+    return IllegalMove(code, REFUSALS[code])
+
+
+def _code(table: Table, seat: int, move: Move) -> str:
+    verb = move["do"]
+    if verb not in _TILES_NAMED:
+        return "no_chow" if verb in ("chow", "chi") else "not_allowed"
+    named = _TILES_NAMED[verb]
+    if len(move) != 1 + named or len(move.get("cards", ())) != named:
+        return "bad_move"
+    if table.claim is not None:
+        if verb == "discard":
+            return "answer_first"
+        kept_from = table.kept_from[seat]
+        for bar in _BARS.get(verb, ()):
+            if kept_from is not None and bar in kept_from["why"]:
+                return bar
+    elif table.turn_from == "pung" and verb != "discard":
+        return "must_discard"
+    return "wall_empty" if verb == "kong" and not table.wall else _OTHERWISE[verb]
