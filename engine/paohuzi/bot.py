@@ -1,0 +1,96 @@
+"""A player that wins when it can, and otherwise keeps the cards that come closest to seven groups and 15 huxi."""
+
+from collections import Counter
+
+from engine.game import Json
+from engine.moves import Move
+from engine.paohuzi.cards import CARDS, ONE, SHORT, Packed, lowest, pack
+from engine.paohuzi.groups import SET_OF, TRIPLES, chi_group
+from engine.paohuzi.winning import HUXI_TO_WIN
+
+_GROUP = 10.0
+"""The worth of a finished group, on which scale the others are set."""
+_NEEDED_HUXI = 1.5
+_SPARE_HUXI = 0.2
+_CHANCE_PER_COPY = {"run": 0.11, "mixed": 0.11, "peng": 0.22}
+"""Of finishing a group, for each unseen copy of the card that it lacks. A peng can come from any seat."""
+_BEST_CHANCE = 0.6
+_CLAIM_MARGIN = 0.5
+"""A laid group cannot be rearranged, so a claim must gain at least this."""
+
+_FINISHED_BY: dict[Packed, list[tuple[str, str, int]]] = {}
+"""For two cards that are most of a group: each card that would finish it, with the group's kind and huxi."""
+for _group in TRIPLES:
+    for _card in dict.fromkeys(_group.cards):
+        _FINISHED_BY.setdefault(_group.packed - ONE[_card], []).append((_card, _group.kind, _group.huxi))
+
+
+class _Appraiser:
+    """Values free cards by their best division into groups, two-card starts and loose cards."""
+
+    def __init__(self, view: Json, within: Packed, huxi_worth: float) -> None:
+        self.huxi_worth = huxi_worth
+        self._known: dict[Packed, float] = {0: 0.0}
+        self._parts: dict[str, list[tuple[Packed, float]]] = {card: [] for card in CARDS}
+        for group in TRIPLES:
+            if not (within - group.packed) & SHORT:
+                self._parts[lowest(group.packed)].append((group.packed, self.group(group.huxi)))
+        seen = _seen(view)
+        for start, endings in _FINISHED_BY.items():
+            if not (within - start) & SHORT:
+                chance = worth = 0.0
+                for card, kind, huxi in endings:
+                    if card not in view["passed"]:
+                        this_chance = max(0, 4 - seen[card]) * _CHANCE_PER_COPY[kind]
+                        chance += this_chance
+                        worth += this_chance * self.group(huxi)
+                if chance:
+                    self._parts[lowest(start)].append((start, worth * min(1.0, _BEST_CHANCE / chance)))
+
+    def group(self, huxi: int) -> float:
+        return _GROUP + self.huxi_worth * huxi
+
+    def worth(self, free: Packed) -> float:
+        best = self._known.get(free)
+        if best is None:
+            card = lowest(free)
+            best = self.worth(free - ONE[card])
+            for part, part_worth in self._parts[card]:
+                rest = free - part
+                if not rest & SHORT and (total := part_worth + self.worth(rest)) > best:
+                    best = total
+            self._known[free] = best
+        return best
+
+    def after_discard(self, free: Packed) -> float:
+        return max(self.worth(free - one) for one in ONE.values() if not (free - one) & SHORT)
+
+
+def choose(view: Json, legal: list[Move]) -> Move:
+    for move in legal:
+        if move["do"] == "hu":
+            return move
+    held = Counter(view["hand"])
+    free = pack(card for card in view["hand"] if held[card] < 3)
+    appraiser = _Appraiser(view, free, _NEEDED_HUXI if view["own_huxi"] < HUXI_TO_WIN else _SPARE_HUXI)
+
+    def worth(move: Move) -> float:
+        if move["do"] == "discard":
+            return appraiser.worth(free - ONE[move["cards"][0]])
+        if move["do"] == "pass":
+            return appraiser.worth(free) + _CLAIM_MARGIN
+        card = view["offer"]["card"]
+        laid = [SET_OF["peng"][card]] if move["do"] == "peng" else [chi_group(cards) for cards in move["groups"]]
+        left = free + ONE[card] - sum(group.packed for group in laid)
+        return sum(appraiser.group(group.huxi) for group in laid) + appraiser.after_discard(left)
+
+    return max(legal, key=worth)
+
+
+def _seen(view: Json) -> Counter[str]:
+    seen = Counter(view["hand"])
+    seen.update(card for pile in view["piles"] for card in pile)
+    seen.update(card for table in view["tables"] for group in table for card in group["cards"])
+    if view["offer"]:
+        seen[view["offer"]["card"]] += 1
+    return seen

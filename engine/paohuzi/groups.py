@@ -1,0 +1,122 @@
+"""The groups (门子), their huxi (胡息, the points that a win needs), and the ways to form them from free cards."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from engine.game import Json
+from engine.paohuzi.cards import BIG, CARDS, NUMBER, ONE, SHORT, TWIN, Packed, copies, in_order, lowest, pack
+
+SETS = {
+    # kind: copies, huxi if small, huxi if big, cards that lie face down on the table
+    "pair": (2, 0, 0, 0),
+    "peng": (3, 1, 3, 0),  # 碰: a pair and another seat's card
+    "kan": (3, 3, 6, 0),  # 坎: three dealt, locked in the hand
+    "wei": (3, 3, 6, 3),  # 偎: a pair and the seat's own draw
+    "chouwei": (3, 3, 6, 2),  # 臭偎: a wei of a card that the seat had passed
+    "pao": (4, 6, 9, 0),  # 跑: three and an offered card
+    "ti": (4, 9, 12, 3),  # 提: four dealt, or a kan or wei and the seat's own draw
+}
+_SCORING_RUNS = ((1, 2, 3), (2, 7, 10))
+_SCORING_RUN_HUXI = (3, 6)
+_PLAIN_RUNS = tuple((low, low + 1, low + 2) for low in range(2, 9))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Group:
+    kind: str
+    """A key of `SETS`, `run` (一句话) or `mixed` (绞牌)."""
+    cards: tuple[str, ...]
+    huxi: int
+    packed: Packed
+    shown: Json
+    """The group as views and summaries write it."""
+
+
+@lru_cache(maxsize=512)
+def make_group(kind: str, cards: tuple[str, ...]) -> Group:
+    big = cards[0] in BIG
+    huxi = face_down = 0
+    if kind in SETS:
+        _, small_huxi, big_huxi, face_down = SETS[kind]
+        huxi = big_huxi if big else small_huxi
+    elif tuple(sorted(NUMBER[card] for card in cards)) in _SCORING_RUNS:
+        huxi = _SCORING_RUN_HUXI[big]
+    shown = {"kind": kind, "cards": list(cards), "huxi": huxi}
+    return Group(kind, cards, huxi, pack(cards), {**shown, "down": face_down} if face_down else shown)
+
+
+def chi_group(cards: Sequence[str]) -> Group:
+    """The run or mixed group that these cards are known to be."""
+    return make_group("run" if len(set(cards)) == 3 else "mixed", tuple(cards))
+
+
+SET_OF = {kind: {card: make_group(kind, (card,) * size) for card in CARDS} for kind, (size, *_) in SETS.items()}
+RUNS = tuple(chi_group([f"{size}{n}" for n in run]) for run in _SCORING_RUNS + _PLAIN_RUNS for size in "bs")
+MIXED = tuple(chi_group([card, card, TWIN[card]]) for card in CARDS)
+TRIPLES = (*RUNS, *MIXED, *SET_OF["peng"].values())
+"""Every three that free cards and one offered card can make."""
+
+_TRIPLES_FROM = {card: [group for group in TRIPLES if lowest(group.packed) == card] for card in CARDS}
+_CHI_GROUPS = {card: [group for group in RUNS + MIXED if card in group.cards] for card in CARDS}
+_PARTNERS = {card: 7 * pack({other for group in _CHI_GROUPS[card] for other in group.cards}) for card in CARDS}
+
+
+def splits(cards: Packed, with_pair: bool) -> list[tuple[Group, ...]]:
+    """The ways to use up the cards in threes and, if asked, exactly one pair. A way may come twice."""
+    if not cards:
+        return [] if with_pair else [()]
+    card = lowest(cards)
+    found = []
+    for group in _TRIPLES_FROM[card]:
+        rest = cards - group.packed
+        if not rest & SHORT:
+            for others in splits(rest, with_pair):
+                found.append((group, *others))
+    if with_pair and copies(cards, card) >= 2:
+        pair = SET_OF["pair"][card]
+        for others in splits(cards - pair.packed, False):
+            found.append((pair, *others))
+    return found
+
+
+Chi = tuple[list[list[str]], Packed]
+"""吃, taking a card into a run or mixed group: the groups laid, and the free cards that they use."""
+
+
+def chis(free: Packed, card: str) -> list[Chi]:
+    """The ways to take the card that also lay every copy of it from the hand (比, bi).
+
+    A group is written the same way wherever it appears, the offered card first, so that a picker can compare them.
+    """
+    return _chis(free & _PARTNERS[card], card)
+
+
+@lru_cache(maxsize=8192)
+def _chis(partners: Packed, card: str) -> list[Chi]:
+    return [
+        ([_led_by(card, group) for group in groups], sum(group.packed for group in groups) - ONE[card])
+        for groups in _covers(partners + ONE[card], card, _CHI_GROUPS[card])
+    ]
+
+
+def _covers(cards: Packed, card: str, choices: list[Group]) -> Iterator[tuple[Group, ...]]:
+    if not copies(cards, card):
+        yield ()
+        return
+    for place, group in enumerate(choices):
+        rest = cards - group.packed
+        if not rest & SHORT:
+            for others in _covers(rest, card, choices[place:]):
+                yield (group, *others)
+
+
+def _led_by(card: str, group: Group) -> list[str]:
+    others = in_order(group.cards)
+    others.remove(card)
+    return [card, *others]
+
+
+def is_chi_group(cards: Sequence[str], card: str) -> bool:
+    """Whether these are a run or mixed group that holds the card."""
+    return any(sorted(cards) == sorted(group.cards) for group in _CHI_GROUPS[card])
