@@ -1,0 +1,45 @@
+"""The game's fixed facts."""
+
+from collections.abc import Sequence
+
+from engine.game import Deal, Game, Hand, Json
+from engine.laomazi.bot import choose
+from engine.laomazi.cards import DECK, DECK_PLACE, HAND_SIZE, OPENING_CARD, SEATS
+from engine.laomazi.duties import KING_FORCES_ACE, KINGS_FORCE_ACES
+from engine.laomazi.play import LaomaziHand
+from engine.laomazi.state import State
+from engine.laomazi.words import CALLS, WORDS
+from engine.moves import Move
+from engine.options import Options, switch
+from engine.words import Text
+
+
+class Laomazi(Game):
+    id = "laomazi"
+    name = Text("捉老麻子", "Zhuo Laomazi")
+    seat_counts = (SEATS,)
+    options = (
+        switch(KING_FORCES_ACE, Text("见K必出A", "An ace must beat a king"), True),
+        switch(KINGS_FORCE_ACES, Text("见对K必出对A", "Two aces must beat two kings"), True),
+    )
+    words = WORDS
+    calls = CALLS
+
+    def deck(self) -> Sequence[str]:
+        return DECK
+
+    def hand_sizes(self, options: Options, dealer: int) -> Sequence[int]:
+        return (HAND_SIZE,) * SEATS
+
+    def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
+        hands = [sorted(cards, key=DECK_PLACE.__getitem__) for cards in deal.hands]
+        opener = next(seat for seat, cards in enumerate(hands) if OPENING_CARD in cards)
+        hand = LaomaziHand(State(dict(options), deal.dealer, opener, opener, hands))
+        hand.events = [{"e": "opener", "seat": opener, "say": "opener"}]
+        return hand
+
+    def load(self, saved: Json) -> Hand:
+        return LaomaziHand(State.load(saved))
+
+    def bot(self, view: Json, legal: list[Move]) -> Move:
+        return choose(view, legal)

@@ -1,0 +1,52 @@
+"""What the seats see."""
+
+from engine.game import Json
+from engine.laomazi.cards import RANKS, TALLY_OF_RANK, bomb_ranks, ranks_in
+from engine.laomazi.duties import forfeited_by_pass
+from engine.laomazi.patterns import Play
+from engine.laomazi.state import State
+
+_LONE_THREE_WARNING = {"move": {"do": "play", "cards": ["3"]}, "prompt": "lone_three_costs"}
+_FORFEIT_WARNING = {"move": {"do": "pass"}, "prompt": "pass_voids_bombs"}
+
+
+def public_view(state: State, table: Play | None) -> Json:
+    """Built once for a hand: its lists are the state's own, and each move updates the rest."""
+    return {
+        "dealer": state.dealer,
+        "opener": state.opener,
+        "turn": state.turn,
+        "counts": [len(cards) for cards in state.hands],
+        "called": [
+            calls[-1] if calls and cards else None for calls, cards in zip(state.calls, state.hands, strict=True)
+        ],
+        "table": None if table is None else shown_table(state.plays[-1][0], table),
+        "passed": state.passed,
+        "plays": state.plays,
+        "bombs": state.bombs,
+    }
+
+
+def shown_table(seat: int, play: Play) -> Json:
+    return {"seat": seat, "cards": play.cards, "shape": play.shape}
+
+
+def private_view(state: State, seat: int, held: int, table: Play | None, duties: list[str]) -> Json:
+    """`duties` are those of the seat on turn."""
+    view: Json = {"hand": state.hands[seat]}
+    void = 0
+    if state.voided[seat]:
+        void = bomb_ranks(held) & sum(TALLY_OF_RANK[rank] for rank in state.voided[seat])
+        if void:
+            view["void"] = [RANKS[rank] for rank in ranks_in(void)]
+    if seat == state.turn:
+        if duties:
+            view["prompts"] = duties
+        if table is None:
+            if not state.plays:
+                view["warnings"] = [_LONE_THREE_WARNING]
+        elif forfeited_by_pass(held, table) & ~void:
+            view["warnings"] = [_FORFEIT_WARNING]
+    elif seat in state.skipped:
+        view["prompts"] = ["cannot_beat"]
+    return view
