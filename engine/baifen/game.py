@@ -1,7 +1,6 @@
 """The game's fixed facts and options."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 
 from engine.baifen.bot import choose_move
 from engine.baifen.cards import DECK, HAND_SIZE, SEATS, in_order
@@ -65,7 +64,7 @@ class Baifen(Game):
         return BaifenHand(table, [{"e": "deal", "seat": deal.dealer}])
 
     def load(self, saved: Json) -> Hand:
-        return BaifenHand(Table(**deepcopy(saved)), [])
+        return BaifenHand(Table.load(saved), [])
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)

@@ -1,7 +1,6 @@
 """One hand: sends each move to the step that it belongs to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 
 from engine.baifen import auction, declaring, play, scoring, view
 from engine.baifen.table import Table
@@ -71,4 +70,4 @@ class BaifenHand(Hand):
         return view.summary(self.table, self.result)
 
     def save(self) -> Json:
-        return asdict(self.table)
+        return self.table.save()

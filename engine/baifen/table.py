@@ -1,6 +1,7 @@
 """The state of one hand. Its fields are the saved form, so their names must stay."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from engine.baifen.cards import SEATS, points_in
 from engine.game import Json
@@ -57,3 +58,22 @@ class Table:
 
     def defenders_points(self) -> int:
         return sum(points_in(self.point_cards[seat]) for seat in self.defenders())
+
+    def save(self) -> Json:
+        return {name: _copied(getattr(self, name)) for name in _FIELDS}
+
+    @classmethod
+    def load(cls, saved: Json) -> "Table":
+        return cls(**_copied(saved))
+
+
+_FIELDS = [each.name for each in fields(Table)]
+
+
+def _copied(value: Any) -> Any:
+    """`deepcopy` for plain JSON, at a fraction of its cost."""
+    if type(value) is list:
+        return [part if type(part) is str else _copied(part) for part in value]
+    if type(value) is dict:
+        return {key: _copied(part) for key, part in value.items()}
+    return value

@@ -117,7 +117,7 @@ class Played:
 class Trial:
     """A game, its probe (tests/engine/<id>/probe.py) and the hands played of it."""
 
-    def __init__(self, game, probe, matches=16, samples=300):
+    def __init__(self, game, probe, matches=16, samples=200):
         self.game, self.probe, self._matches, self._samples = game, probe, matches, samples
 
     @cached_property

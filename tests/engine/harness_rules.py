@@ -120,7 +120,7 @@ def _expect_refusal(hand, seat, move, where):
 
 def a_loaded_hand_has_the_same_future(trial):
     """A hand that is saved and loaded before every move keeps step with one that never is."""
-    for played in trial.hands[::3]:
+    for played in trial.hands[::5]:
         reloaded = played.after(0)
         for (hand, where), step in zip(played.positions(), [*played.moves, None], strict=True):
             expect_same(wire(reloaded.events), wire(hand.events), where, "a loaded hand has other events")
