@@ -114,10 +114,11 @@ def _begin_play(state: State) -> None:
 
 def _ask(state: State) -> bool:
     """Open a claim, if any seat has a choice."""
+    # Counted even when nobody is asked, or a gap in the numbers would show that somebody was.
+    state.decision += 1
     choices = offers(state)
     if choices:
         state.claim = Claim(choices)
-        state.decision += 1
     return bool(choices)
 
 
