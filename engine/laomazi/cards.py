@@ -60,6 +60,6 @@ def bomb_ranks(tally: int) -> int:
     return (tally + ONE[ACE]) >> 2 & EVERY_RANK
 
 
-@lru_cache(maxsize=2 ** len(RANKS))
+@lru_cache(maxsize=8192)
 def ranks_in(rank_set: int) -> tuple[int, ...]:
     return tuple(rank for rank, one in enumerate(ONE) if rank_set & one)

@@ -1,10 +1,9 @@
 """Every play that some cards can make, before any duty narrows the choice."""
 
-from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
 
-from engine.laomazi.cards import ABOVE, ACE, ONE, RUN_RANKS, at_least, bomb_ranks, ranks_in
+from engine.laomazi.cards import ACE, ONE, RUN_RANKS, at_least, bomb_ranks, ranks_in
 from engine.laomazi.patterns import (
     BOMB,
     PAIR,
@@ -26,43 +25,38 @@ _BOMBS = tuple(play_of(ONE[rank] * (3 if rank == ACE else 4)).move for rank in r
 
 def leads(held: int) -> list[Move]:
     """What may open a round."""
-    ones, twos = at_least(held, 1), at_least(held, 2)
-    moves = [
-        *_sets(ones, 1),
-        *_sets(twos, 2),
-        *_bare_runs(ones & RUN_RANKS, 1, SHORTEST_STRAIGHT),
-        *_bare_runs(twos & RUN_RANKS, 2, SHORTEST_PAIR_RUN),
-    ]
+    moves = _sets_and_runs(at_least(held, 1), 1) + _sets_and_runs(at_least(held, 2), 2)
     if threes := at_least(held, 3):
         for body, length in runs(threes & RUN_RANKS, 1):
             moves += _with_single_kickers(held, body, length)
             moves += _with_pair_kickers(held, body, length)
-        with suppress(ValueError):
-            if (whole := play_of(held)).shape == SHORT_FINISH:
-                moves.append(whole.move)
+            if body == threes and _is_short_finish(held, length):
+                moves.append(play_of(held).move)
         moves += _bombs(bomb_ranks(held))
     return moves
 
 
 def answers(held: int, table: Play) -> list[Move]:
-    """What beats the table: its own shape from low to high, then the bombs."""
+    """What beats the table: its own shape from low to high, then the bombs. The list may be shared."""
     shape, bombs = table.shape, bomb_ranks(held)
-    # A run of the same length ends higher exactly when it starts higher.
-    higher = ABOVE[table.top - table.length + 1]
-    if shape == SINGLE:
-        moves = [*_sets(at_least(held, 1) & higher, 1)]
-    elif shape == PAIR:
-        moves = [*_sets(at_least(held, 2) & higher, 2)]
-    elif shape == BOMB:
-        return _bombs(bombs & higher)
-    elif shape in (STRAIGHT, PAIR_RUN):
-        copies = 1 if shape == STRAIGHT else 2
-        bodies = runs(at_least(held, copies) & higher & RUN_RANKS, table.length)
-        moves = [play_of(body * copies).move for body, length in bodies if length == table.length]
+    if shape == BOMB:
+        return _bombs(bombs & table.beaten_from)
+    ranks = at_least(held, table.copies) & table.beaten_from
+    if not ranks:
+        moves = []
+    elif shape in (SINGLE, PAIR):
+        moves = _sets(ranks, table.copies)
     else:
-        with_kickers = _with_pair_kickers if shape in (TRIPLE_PAIR, PLANE_PAIRS) else _with_single_kickers
-        bodies = runs(at_least(held, 3) & higher & RUN_RANKS, table.length)
-        moves = [move for body, length in bodies if length == table.length for move in with_kickers(held, body, length)]
+        moves = []
+        for body, length in runs(ranks & RUN_RANKS, table.length):
+            if length != table.length:
+                continue
+            if shape in (STRAIGHT, PAIR_RUN):
+                moves.append(play_of(body * table.copies).move)
+            elif shape in (TRIPLE_PAIR, PLANE_PAIRS):
+                moves += _with_pair_kickers(held, body, length)
+            else:
+                moves += _with_single_kickers(held, body, length)
     return moves + _bombs(bombs) if bombs else moves
 
 
@@ -80,13 +74,22 @@ def runs(rank_set: int, shortest: int) -> tuple[tuple[int, int], ...]:
 
 
 @lru_cache(maxsize=16384)
-def _sets(rank_set: int, copies: int) -> tuple[Move, ...]:
-    return tuple([play_of(ONE[rank] * copies).move for rank in ranks_in(rank_set)])
+def _sets(rank_set: int, copies: int) -> list[Move]:
+    """The singles, or the pairs, of these ranks."""
+    return [play_of(ONE[rank] * copies).move for rank in ranks_in(rank_set)]
 
 
-@lru_cache(maxsize=4096)
-def _bare_runs(rank_set: int, copies: int, shortest: int) -> tuple[Move, ...]:
-    return tuple([play_of(body * copies).move for body, _ in runs(rank_set, shortest)])
+@lru_cache(maxsize=16384)
+def _sets_and_runs(rank_set: int, copies: int) -> list[Move]:
+    bodies = runs(rank_set & RUN_RANKS, SHORTEST_STRAIGHT if copies == 1 else SHORTEST_PAIR_RUN)
+    return _sets(rank_set, copies) + [play_of(body * copies).move for body, _ in bodies]
+
+
+def _is_short_finish(held: int, triples: int) -> bool:
+    """Whether a hand whose triples are all in one run has too few other cards to give them kickers."""
+    if at_least(held, 1).bit_count() > 2 * triples or at_least(held, 4):
+        return False
+    return play_of(held).shape == SHORT_FINISH
 
 
 def _bombs(rank_set: int) -> list[Move]:
@@ -94,13 +97,15 @@ def _bombs(rank_set: int) -> list[Move]:
 
 
 def _with_single_kickers(held: int, body: int, length: int) -> list[Move]:
-    spare = [ONE[rank] for rank in ranks_in(at_least(held, 1) & ~body)]
-    if length > 1:
-        twice = [ONE[rank] for rank in ranks_in(at_least(held, 2) & ~body)]
-        spare = sorted(set(map(sum, combinations(spare + twice, length))))
-    return [play_of(3 * body + kickers).move for kickers in spare]
+    ones = at_least(held, 1) & ~body
+    if length == 1:
+        return [play_of(3 * body + ONE[rank]).move for rank in ranks_in(ones)]
+    spare = [ONE[rank] for rank in ranks_in(ones) + ranks_in(at_least(held, 2) & ~body)]
+    return [play_of(3 * body + wings).move for wings in sorted(set(map(sum, combinations(spare, length))))]
 
 
 def _with_pair_kickers(held: int, body: int, length: int) -> list[Move]:
-    spare = [2 * ONE[rank] for rank in ranks_in(at_least(held, 2) & ~body)]
-    return [play_of(3 * body + sum(kickers)).move for kickers in combinations(spare, length)]
+    spare = ranks_in(at_least(held, 2) & ~body)
+    if length == 1:
+        return [play_of(3 * body + 2 * ONE[rank]).move for rank in spare]
+    return [play_of(3 * body + 2 * sum(wings)).move for wings in combinations([ONE[rank] for rank in spare], length)]

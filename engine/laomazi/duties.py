@@ -1,7 +1,8 @@
 """Duties (必须出牌): when a seat may not pass, or may not choose its single or its pair."""
 
-from engine.laomazi.cards import ABOVE, ACE, KING, ONE, RANKS, TWO, at_least, bomb_ranks, count_of, highest
+from engine.laomazi.cards import ACE, KING, ONE, RANKS, TWO, at_least, bomb_ranks, count_of, highest
 from engine.laomazi.patterns import BOMB, PAIR, SINGLE, Play
+from engine.moves import Move
 from engine.options import Options
 
 # A duty's id is both its prompt and the code of the refusal that enforces it.
@@ -42,19 +43,21 @@ def answer_duties(held: int, table: Play, next_count: int, options: Options) -> 
     return duties
 
 
-def forbids(duty: str, cards: list[str], held: int) -> bool:
-    """Whether the duty rules out this play. One card is always a single, and two are always a pair."""
+def allowed_by(duty: str, plays: list[Move], held: int) -> list[Move]:
+    """The plays that the duty leaves open. One card is always a single, and two are always a pair."""
     if duty == MUST_OPEN_WITH_THREE:
-        return "3" not in cards
-    if len(cards) == 1:
-        return duty == HIGHEST_SINGLE and cards[0] != RANKS[highest(held)]
-    if len(cards) == 2:
-        return duty == NO_PAIR_LEAD or (duty == HIGHEST_PAIR and cards[0] != RANKS[highest(at_least(held, 2))])
-    return False
+        return [play for play in plays if "3" in play["cards"]]
+    if duty == NO_PAIR_LEAD:
+        return [play for play in plays if len(play["cards"]) != 2]
+    if duty in (HIGHEST_SINGLE, HIGHEST_PAIR):
+        copies = 1 if duty == HIGHEST_SINGLE else 2
+        best = [RANKS[highest(at_least(held, copies))]] * copies
+        return [play for play in plays if len(play["cards"]) != copies or play["cards"] == best]
+    return plays
 
 
 def forfeited_by_pass(held: int, table: Play) -> int:
     """The set of ranks whose bombs a pass makes void (作废)."""
     if table.shape == BOMB:
-        return bomb_ranks(held) & ABOVE[table.top]
+        return bomb_ranks(held) & table.beaten_from
     return bomb_ranks(held) if table.top == TWO else 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.laomazi.cards import ACE, RANKS, count_of
+from engine.laomazi.cards import ABOVE, ACE, RANKS, count_of
 from engine.moves import Move
 
 SINGLE = "single"
@@ -28,6 +28,10 @@ class Play:
     """The highest rank, kickers left aside."""
     length: int
     """How many ranks it has, kickers left aside."""
+    copies: int
+    """How many cards it has of each of those ranks."""
+    beaten_from: int
+    """The set of ranks above its lowest: a run of the same length ends higher exactly when it starts higher."""
     tally: int
     cards: list[str]
     """Its ranks as they are shown: rising, with the kickers last."""
@@ -52,7 +56,7 @@ def play_of(tally: int) -> Play:
         raise ValueError("these cards are no play")
     cards = [RANKS[rank] for rank in body + kickers for _ in range(counts[rank])]
     say = f"{shape}_{cards[0].lower()}" if shape in (SINGLE, PAIR) else shape
-    return Play(shape, body[-1], len(body), tally, cards, {"do": "play", "cards": cards}, say)
+    return Play(shape, body[-1], len(body), most, ABOVE[body[0]], tally, cards, {"do": "play", "cards": cards}, say)
 
 
 def _shape(body: list[int], copies: int, kicker_counts: list[int]) -> str | None:

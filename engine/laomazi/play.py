@@ -1,12 +1,13 @@
 """One hand, from the opening play to the last card."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from engine.game import Hand, Json
 from engine.laomazi import scoring, view
 from engine.laomazi.cards import CARDS_OF_RANK, RANKS, SEATS, TALLY_OF_RANK, holds, ranks_in, tally_of
 from engine.laomazi.choices import answers, leads
-from engine.laomazi.duties import MUST_OPEN_WITH_THREE, answer_duties, forbids, forfeited_by_pass, lead_duties
+from engine.laomazi.duties import MUST_OPEN_WITH_THREE, allowed_by, answer_duties, forfeited_by_pass, lead_duties
 from engine.laomazi.patterns import BOMB, SHORT_FINISH, Play, play_of
 from engine.laomazi.state import State
 from engine.laomazi.words import refusal
@@ -16,6 +17,9 @@ PASS: Move = {"do": "pass"}
 
 _MOST_CALLED = 3
 _NEXT_SEAT = (1, 2, 0)
+# Others see the same event whether a pass was chosen or not.
+_PASS_EVENTS = tuple({"e": "pass", "seat": seat, "say": "pass"} for seat in range(SEATS))
+_SKIP_EVENTS = tuple((_PASS_EVENTS[seat], {"e": "cannot_beat", "seat": seat, "to": seat}) for seat in range(SEATS))
 
 
 class LaomaziHand(Hand):
@@ -45,7 +49,7 @@ class LaomaziHand(Hand):
         self._legal: list[Move] | None = None
         self._waiting: Sequence[int] = ()
         if state.plays and len(state.passed) < SEATS - 1:
-            self._table = _read_play(state.plays[-1][1])
+            self._table = _read_play(*state.plays[-1][1])
         self._public = view.public_view(state, self._table)
         if state.turn is None:
             self.result = scoring.result(state)
@@ -64,7 +68,7 @@ class LaomaziHand(Hand):
             held = self._held[seat]
             moves = leads(held) if self._table is None else self._answers
             for duty in self._duties:
-                moves = [move for move in moves if not forbids(duty, move["cards"], held)]
+                moves = allowed_by(duty, moves, held)
             self._legal = moves if self._table is None or self._duties else [*moves, PASS]
         return self._legal
 
@@ -95,7 +99,7 @@ class LaomaziHand(Hand):
         self._public["turn"] = self.state.turn
 
     def _checked_play(self, seat: int, cards: list[str]) -> Play:
-        play, held, table = _read_play(cards), self._held[seat], self._table
+        play, held, table = _read_play(*cards), self._held[seat], self._table
         if not holds(held, play.tally):
             raise refusal("not_held")
         if play.shape == SHORT_FINISH and (table is not None or play.tally != held):
@@ -103,7 +107,7 @@ class LaomaziHand(Hand):
         if table is not None and not play.beats(table):
             raise refusal("does_not_beat")
         for duty in self._duties:
-            if forbids(duty, play.cards, held):
+            if not allowed_by(duty, [play.move], held):
                 raise refusal(duty)
         return play
 
@@ -146,18 +150,13 @@ class LaomaziHand(Hand):
             raise refusal("must_lead")
         if self._duties:
             raise refusal(self._duties[0])
-        self.events = []
-        self._note_pass(seat)
+        self.state.passed.append(seat)
+        self.events = [_PASS_EVENTS[seat]]
         if forfeited := forfeited_by_pass(self._held[seat], self._table):
             voided = self.state.voided[seat]
             if ranks := [RANKS[rank] for rank in ranks_in(forfeited) if RANKS[rank] not in voided]:
                 voided += ranks
                 self.events.append({"e": "forfeit", "seat": seat, "to": seat, "ranks": ranks})
-
-    def _note_pass(self, seat: int) -> None:
-        """The public side of a pass, which is the same whether it was chosen or not."""
-        self.state.passed.append(seat)
-        self.events.append({"e": "pass", "seat": seat, "say": "pass"})
 
     def _move_on(self, seat: int) -> None:
         """Give the turn to the next seat that can beat the table, or else the lead to the table's own seat."""
@@ -168,9 +167,9 @@ class LaomaziHand(Hand):
             self._answers = answers(self._held[seat], table)
             if self._answers:
                 break
-            self._note_pass(seat)
+            state.passed.append(seat)
             state.skipped.append(seat)
-            self.events.append({"e": "cannot_beat", "seat": seat, "to": seat})
+            self.events += _SKIP_EVENTS[seat]
             seat = _NEXT_SEAT[seat]
         else:
             self._table = self._public["table"] = None
@@ -198,7 +197,8 @@ class LaomaziHand(Hand):
             self.events.append({"e": "caught", "seat": seat, "say": "caught"})
 
 
-def _read_play(ranks: list[str]) -> Play:
+@lru_cache(maxsize=4096)
+def _read_play(*ranks: str) -> Play:
     try:
         play = play_of(sum(map(TALLY_OF_RANK.__getitem__, ranks)))
     except KeyError:

@@ -34,7 +34,6 @@ def shown_table(seat: int, play: Play) -> Json:
 def private_view(state: State, seat: int, held: int, table: Play | None, duties: list[str]) -> Json:
     """`duties` are those of the seat on turn."""
     view: Json = {"hand": state.hands[seat]}
-    void = 0
     if state.voided[seat]:
         void = bomb_ranks(held) & sum(TALLY_OF_RANK[rank] for rank in state.voided[seat])
         if void:
@@ -45,7 +44,7 @@ def private_view(state: State, seat: int, held: int, table: Play | None, duties:
         if table is None:
             if not state.plays:
                 view["warnings"] = [_LONE_THREE_WARNING]
-        elif forfeited_by_pass(held, table) & ~void:
+        elif forfeited_by_pass(held, table):
             view["warnings"] = [_FORFEIT_WARNING]
     elif seat in state.skipped:
         view["prompts"] = ["cannot_beat"]
