@@ -34,7 +34,9 @@ class Claim:
         return sorted(seat for seat, move in self.answers.items() if floor < priority(seat, move) == best)
 
     def save(self) -> Json:
-        return deepcopy({"offers": list(map(list, self.offers.items())), "answers": list(map(list, self.answers.items()))})
+        return deepcopy(
+            {"offers": list(map(list, self.offers.items())), "answers": list(map(list, self.answers.items()))}
+        )
 
     @classmethod
     def load(cls, saved: Json) -> "Claim":

@@ -1,0 +1,25 @@
+"""Refusals that more than one process makes."""
+
+from engine.words import Refusal, Text
+
+
+def unavailable() -> Refusal:
+    return Refusal("unavailable", Text("服务暂时不可用，请稍后再试", "The service is briefly unavailable; try again"))
+
+
+def cluster_full() -> Refusal:
+    return Refusal("cluster_full", Text("房间已开满，请稍后再试", "The cluster has no space for another room"))
+
+
+def no_such_room() -> Refusal:
+    return Refusal("room_not_found", Text("房间不存在或已结束", "There is no such open room"))
+
+
+def no_such_player() -> Refusal:
+    return Refusal("player_not_found", Text("没有这个玩家", "There is no such player"))
+
+
+def room_set_aside() -> Refusal:
+    return Refusal(
+        "room_fault", Text("房间出现故障，已通知管理员", "This room has a fault; the operator has been told")
+    )

@@ -1,0 +1,123 @@
+"""Every setting. `foo_bar` comes from a flag, then `PAIZHUO_FOO_BAR`, then the TOML file, then its default."""
+
+import tomllib
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+
+class SettingsError(Exception):
+    """One line that tells the operator what to change."""
+
+
+def _split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part for raw in value.strip("[]").split(",") if (part := raw.strip(" \"'"))]
+    return value
+
+
+Strings = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="PAIZHUO_", extra="forbid", frozen=True, allow_inf_nan=False)
+
+    # Where things are
+    host: str = Field(default="127.0.0.1", description="The address that gateways listen on.")
+    port: int = Field(default=8080, ge=0, le=65535, description="The port that gateways listen on.")
+    data: Path = Field(default=Path("data"), description="The folder for the SQLite store, secrets and logs.")
+    database: str | None = Field(default=None, repr=False, description="A PostgreSQL URL. Without one, SQLite.")
+    nats_server: str | None = Field(default=None, description="The nats-server program, if it is not on PATH.")
+    nats_urls: Strings = Field(default=[], description="The NATS servers of a cluster of several machines.")
+    nats_user: str = Field(default="paizhuo", description="The user on NATS.")
+    nats_password: str | None = Field(default=None, repr=False, description="Its password.")
+    nats_ca: Path | None = Field(default=None, description="Use TLS to NATS, and trust this authority's certificate.")
+    tls_cert: Path | None = Field(default=None, description="Serve HTTPS with this certificate chain.")
+    tls_key: Path | None = Field(default=None, description="The certificate's private key.")
+
+    # The size of the cluster
+    nodes: int = Field(default=1, ge=1, description="Ray nodes that `up` starts.")
+    gateways: int = Field(default=1, ge=1, description="Gateways that `up` starts.")
+    actors_per_node: int | None = Field(default=None, ge=1, description="Room actors a node, the standby aside.")
+    rooms_per_actor: int = Field(default=2000, ge=1, description="The most rooms in one shard.")
+    dead_after_s: float = Field(default=2, gt=0, description="Silence after which a room actor is replaced.")
+    gateway_dead_after_s: float = Field(default=3, gt=0, description="Silence after which its players are offline.")
+    outage_s: float = Field(default=5, gt=0, description="After a longer outage, every room's clocks start afresh.")
+
+    # Access
+    admin_token: str | None = Field(default=None, repr=False, description="Else made and kept in the data folder.")
+    scrape_token: str | None = Field(default=None, repr=False, description="A token that opens /metrics alone.")
+    open_signup: bool = Field(default=True, description="Anyone may create a player.")
+    trusted_proxies: Strings = Field(default=[], description="Addresses or networks whose X-Forwarded-For counts.")
+
+    # Room cards
+    welcome_cards: int = Field(default=20, ge=0, le=10**6, description="Cards that a player gets on signing up.")
+    cards_per_seat: int = Field(default=1, ge=0, le=1000, description="The price of a seat for each block of hands.")
+    hands_per_card: int = Field(default=8, ge=1, description="The hands in such a block.")
+    operator_contact: str = Field(default="", description="Shown to a player who has too few cards.")
+
+    # Clocks
+    lobby_grace_s: float = Field(default=60, gt=0, description="How long an offline guest keeps a seat in a lobby.")
+    keep_offline_guests: bool = Field(default=False, description="Offline guests never lose their seats.")
+    lobby_expiry_s: float = Field(default=3600, gt=0, description="A room that has not started by then is closed.")
+    vote_timeout_s: float = Field(default=300, gt=0, description="A seat silent or offline this long agrees.")
+    vote_limit_s: float = Field(default=900, gt=0, description="No vote lasts longer.")
+    vote_retry_s: float = Field(default=30, ge=0, description="How long a failed proposer waits.")
+    abandon_s: float = Field(default=86400, gt=0, description="A started room with nobody online ends after this.")
+    claim_clock_s: float = Field(default=10, gt=0, description="The time for a timed choice among several winners.")
+    bot_pause_s: float = Field(default=0.9, ge=0, description="A bot's average pause before it moves.")
+
+    # What is kept
+    history_days: float = Field(default=90, ge=0, description="How long finished matches are kept; 0 is for ever.")
+    clip_expiry_s: float = Field(default=600, gt=0, description="How long a voice clip can be fetched.")
+
+    # Limits
+    commands_per_s: float = Field(default=20, gt=0, description="Socket commands a player.")
+    talk_per_min: float = Field(default=30, gt=0, description="Chat lines, phrases, clips and positions a player.")
+    requests_per_s: float = Field(default=200, gt=0, description="HTTP requests an address.")
+    sockets_per_address: int = Field(default=500, ge=1, description="Open sockets an address, on each gateway.")
+    signups_per_hour: float = Field(default=600, gt=0, description="New players an address.")
+    wrong_codes_per_min: float = Field(default=20, gt=0, description="Wrong codes a player; ten times it an address.")
+    socket_silence_s: float = Field(default=25, gt=0, description="A socket that answers no ping this long is closed.")
+
+    # The web client
+    voices: Path | None = Field(default=None, description="A folder of clips for the spoken calls.")
+    amap_key: str | None = Field(default=None, description="An Amap key, to show positions on a map.")
+    close_seats_m: float = Field(default=100, ge=0, description="The table is warned of seats nearer than this.")
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _must_be_networks(cls, networks: list[str]) -> list[str]:
+        for network in networks:
+            ip_network(network, strict=False)
+        return networks
+
+    @property
+    def database_url(self) -> str:
+        return self.database or f"sqlite:///{self.data.resolve() / 'paizhuo.db'}"
+
+
+def load_settings(config: Path | None = None, **flags: Any) -> Settings:
+    """A flag that is None was not given."""
+    given = {key: value for key, value in flags.items() if value is not None}
+    try:
+        return Settings(**{**_read_toml(config), **EnvSettingsSource(Settings)(), **given})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+        raise SettingsError(f"Setting {problem['loc'][0]}: {reason}") from None
+
+
+def _read_toml(config: Path | None) -> dict[str, Any]:
+    if config is None:
+        return {}
+    try:
+        raw = config.read_bytes()
+        return tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"Cannot read {config}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SettingsError(f"{config} is not TOML in UTF-8: {error}") from None

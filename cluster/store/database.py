@@ -1,0 +1,176 @@
+"""Transactions on SQLite or PostgreSQL, off the event loop."""
+
+import asyncio
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from cluster.settings import SettingsError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_READERS = 2
+_MOST_WAITING = 2000
+_POSTGRES_TIMEOUTS = "-c lock_timeout=5s -c idle_in_transaction_session_timeout=5s -c synchronous_commit=on"
+
+
+class StoreUnavailable(Exception):
+    """The transaction failed for a reason that may pass. If it was a write, it may have committed all the same."""
+
+
+class Store(Protocol):
+    async def read(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` on one consistent picture of the store."""
+
+    async def write(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` in one transaction, and return once it is on disk. An exception rolls it back."""
+
+
+class Database:
+    """The real store. Commands that have no event loop use `reading` and `writing`."""
+
+    def __init__(self, url: str) -> None:
+        self.url = parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _open_sqlite(self.url) if self.is_sqlite else _open_postgres(self.url)
+        self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else None
+        self._writer = ThreadPoolExecutor(1, "store-writer")
+        self._readers = ThreadPoolExecutor(_READERS, "store-reader")
+        self._waiting = 0
+
+    async def read(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(self._readers, self.reading, lambda db: work(db, *args, **kwargs))
+
+    async def write(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(self._writer, self.writing, lambda db: work(db, *args, **kwargs))
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with _failures_as_unavailable(), self.engine.connect() as db:
+            if self.is_sqlite:
+                db.exec_driver_sql("BEGIN")
+            else:
+                db.execution_options(isolation_level="REPEATABLE READ")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with _failures_as_unavailable(), self._turn.taken() if self._turn else nullcontext(), self.engine.begin() as db:
+            if self.is_sqlite:
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            yield db
+
+    def close(self) -> None:
+        self._writer.shutdown(wait=False, cancel_futures=True)
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        self.engine.dispose()
+
+    async def _run(
+        self,
+        threads: ThreadPoolExecutor,
+        transaction: Callable[[], AbstractContextManager[Connection]],
+        work: Callable[[Connection], T],
+    ) -> T:
+        def run() -> T:
+            with transaction() as db:
+                return work(db)
+
+        if self._waiting >= _MOST_WAITING:
+            raise StoreUnavailable("too many transactions are waiting")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
+        finally:
+            self._waiting -= 1
+
+
+class _WriterTurn:
+    """SQLite's waiters sleep and retry, which starves some. The kernel wakes the waiters on a file lock at once."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+
+def writer_lock_path(url: URL) -> Path:
+    """The file that the process now writing to an SQLite store holds a lock on."""
+    return Path(f"{url.database}-writer")
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise SettingsError("Setting database: not a URL like postgresql://user:password@host/name") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or not url.database:
+        raise SettingsError("Setting database: only postgresql://... and sqlite:///FILE are supported")
+    return url
+
+
+def upsert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+_create_engine = partial(
+    create_engine,
+    json_serializer=lambda value: orjson.dumps(value).decode(),
+    json_deserializer=orjson.loads,
+    # Parameters hold hidden cards, and errors go to logs.
+    hide_parameters=True,
+)
+
+
+def _open_sqlite(url: URL) -> Engine:
+    engine = _create_engine(url, connect_args={"isolation_level": None, "timeout": 10})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=33554432"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _open_postgres(url: URL) -> Engine:
+    defaults = {
+        "options": _POSTGRES_TIMEOUTS,
+        "connect_timeout": 3,
+        "keepalives_idle": 2,
+        "keepalives_interval": 1,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 5000,
+    }
+    return _create_engine(url, connect_args={key: value for key, value in defaults.items() if key not in url.query})
+
+
+@contextmanager
+def _failures_as_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        raise StoreUnavailable(str(error.orig).partition("\n")[0]) from error
+    except (PoolTimeout, OSError) as error:
+        raise StoreUnavailable(str(error)) from error
