@@ -13,6 +13,8 @@ from engine.xianhuahua.titles import FISH, PATTERN_CHIPS, SPECIAL_CHIPS, STANDIN
 
 _LIKELY = 0.6
 _SAFE = 0.9
+_HOPELESS = 4.0
+"""A seat that expects fewer cards than this plays for a draw."""
 _LIFT_MARGIN = 1.0
 """Cards beyond enough that a lifter wants to expect, since it has yet to win the lead."""
 
@@ -45,6 +47,7 @@ class _Outlook:
         self.view = view
         self.hand: list[str] = view["hand"]
         self.room: int = CAP - view["total"]
+        self.claimed: list[int] = view["claimed"]
         self.gone = view["beaten"] + [card for plays in view["claimed_plays"] for play in plays for card in play]
         on_table = [card for step in view["trick"] for card in step["cards"]] if view["phase"] == "follow" else []
         self.unseen = Counter(DECK) - Counter(self.hand + view["discards"] + self.gone + on_table)
@@ -85,21 +88,22 @@ class _Outlook:
         return sum(self.chance(pattern) * len(pattern.cards) for pattern in plan)
 
     def should_lift(self) -> bool:
-        claimed = self.view["claimed"]
-        mine = claimed[self.seat]
+        mine: int = self.claimed[self.view["turn"]]
         if mine >= ENOUGH:
-            return claimed[self.view["folded"][0]] >= ENOUGH
-        return bool(mine + self.expected_cards(self.plan(self.hand, self.room)) >= ENOUGH + _LIFT_MARGIN)
+            # With two seats at enough the third can never get there, so playing on risks nothing.
+            return self._two_have_enough()
+        return mine + self.expected_cards(self.plan(self.hand, self.room)) >= ENOUGH + _LIFT_MARGIN
 
     def should_fold(self) -> bool:
-        claimed, plan = self.view["claimed"], self.plan(self.hand, self.room)
-        mine = claimed[self.seat]
+        mine: int = self.claimed[self.view["turn"]]
+        plan = self.plan(self.hand, self.room)
         if mine >= CI:
             # Nobody else can reach enough now, so playing on risks nothing.
             return not plan
         if mine >= ENOUGH:
-            return all(self.chance(pattern) < _SAFE for pattern in plan)
-        return bool(max(claimed) < ENOUGH and mine + self.expected_cards(plan) < ENOUGH - 2)
+            # A lift by a seat that has enough could wipe out every chip.
+            return not self._two_have_enough() and all(self.chance(pattern) < _SAFE for pattern in plan)
+        return max(self.claimed) < ENOUGH and mine + self.expected_cards(plan) < _HOPELESS
 
     def best_lead(self, patterns: list[Pattern]) -> Pattern:
         plan = self.plan(self.hand, self.room)
@@ -118,6 +122,9 @@ class _Outlook:
         planned = [card for pattern in self.plan(self.hand, self.room) for card in pattern.cards]
         spare = Counter(self.hand) - Counter(planned)
         return sorted(spare.elements(), key=lambda card: CARDS[card].rank + 2 * spare[card])[:count]
+
+    def _two_have_enough(self) -> bool:
+        return sorted(self.claimed)[1] >= ENOUGH
 
     def _worth(self, pattern: Pattern) -> float:
         chips = PATTERN_CHIPS.get(pattern.kind, 0)

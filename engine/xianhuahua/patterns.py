@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 
 from engine.moves import Move
-from engine.xianhuahua.cards import CAP, CARDS, in_order, mask_of
+from engine.xianhuahua.cards import CARDS, in_order, mask_of
 
 
 @dataclass(slots=True, eq=False)
@@ -88,9 +89,13 @@ for _pattern in PATTERNS:
     _pattern.beaters = [other for other in PATTERNS if other.beats(_pattern)]
 
 _BY_CARDS = {tuple(sorted(pattern.cards)): pattern for pattern in PATTERNS}
-_PLAIN_WITHIN = [[pattern for pattern in _PLAIN if len(pattern.cards) <= room] for room in range(CAP + 1)]
-_ANY_FOURTH_COPY = sum(mask_of([card] * 4) - mask_of([card] * 3) for card in CARDS)
-_ALL_NIU, _ALL_XI = mask_of(["9r", "9r", "9b", "9b"]), mask_of(["5r", "5r", "5b", "5b"])
+_LONGEST = max(len(pattern.cards) for pattern in PATTERNS)
+_FOURTH_COPIES = sum(mask_of([card] * 4) - mask_of([card] * 3) for card in CARDS)
+_ALL_NIU = mask_of(["9r", "9r", "9b", "9b"])
+MIXED_XI = mask_of(["5r", "5b"])
+
+# Only a wrap takes cards from two of these parts of a hand, so each part's patterns can be looked up alone.
+_PARTS = [mask_of(part.split() * 4) for part in ("K 10 8", "Q J 7 6", "9r 9b 5r 5b", "3 4 2")]
 
 
 def find_pattern(cards: Iterable[str]) -> Pattern | None:
@@ -104,16 +109,22 @@ def pattern_of(cards: Iterable[str]) -> Pattern:
 
 def leads(held: int, room: int) -> list[Pattern]:
     """The patterns of at most `room` cards in the mask `held`."""
-    lacking = ~held
-    found = [pattern for pattern in _PLAIN_WITHIN[room] if not pattern.mask & lacking]
-    # Wraps are most of the list, and a hand without a quad has none.
-    if held & _ANY_FOURTH_COPY or not _ALL_NIU & lacking or not _ALL_XI & lacking:
-        found += [wrap for wrap in _WRAPS if not wrap.mask & lacking and len(wrap.cards) <= room]
-    return found
+    found: list[Pattern] = []
+    for part in _PARTS:
+        found += _plain_in(held & part)
+    wrap_halves = (held & _FOURTH_COPIES).bit_count() + (held & _ALL_NIU == _ALL_NIU) + (held & MIXED_XI == MIXED_XI)
+    if wrap_halves >= 2:
+        found += [wrap for wrap in _WRAPS if wrap.mask & held == wrap.mask]
+    return found if room >= _LONGEST else [pattern for pattern in found if len(pattern.cards) <= room]
+
+
+@lru_cache(maxsize=1024)
+def _plain_in(held: int) -> list[Pattern]:
+    return [pattern for pattern in _PLAIN if pattern.mask & held == pattern.mask]
 
 
 def can_beat(held: int, top: Pattern) -> bool:
-    for beater in top.beaters:  # noqa: SIM110 (a generator would double the cost of the hottest loop)
+    for beater in top.beaters:  # noqa: SIM110 (the hottest loop; a generator is slower)
         if beater.mask & held == beater.mask:
             return True
     return False

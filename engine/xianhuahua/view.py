@@ -1,7 +1,8 @@
 """What the seats are shown during a hand and after it."""
 
 from engine.game import Json
-from engine.xianhuahua.cards import CAP, CI, ENOUGH, SEATS, mask_of
+from engine.xianhuahua.cards import CAP, CI, ENOUGH, SEATS
+from engine.xianhuahua.patterns import MIXED_XI
 from engine.xianhuahua.scoring import accounts_of, payments_of, result_of
 from engine.xianhuahua.sorting import arrange
 from engine.xianhuahua.table import Table
@@ -10,7 +11,6 @@ MARKS = [None] * ENOUGH + ["goupai"] * (CI - ENOUGH) + ["ci"] * (CAP + 1 - CI)
 """The badge for each number of claimed cards."""
 
 _OPEN_TURNS = ("lead", "follow", "offer")
-_MIXED_XI = mask_of(["5r", "5b"])
 
 
 def public_view(table: Table) -> Json:
@@ -51,7 +51,7 @@ def prompts(table: Table, seat: int) -> list[str] | None:
         return ["cannot_beat"]
     if table.to_discard[seat]:
         return [f"discard_{table.to_discard[seat]}"]
-    if table.phase == "lead" and seat == table.turn and table.masks[seat] & _MIXED_XI == _MIXED_XI:
+    if table.phase == "lead" and seat == table.turn and table.masks[seat] & MIXED_XI == MIXED_XI:
         return ["late_xi"]
     return None
 
