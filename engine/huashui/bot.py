@@ -7,13 +7,14 @@ from engine.game import Json
 from engine.huashui.legal import PASS, PUNG, WIN
 from engine.huashui.tiles import (
     DIGIT_BITS,
+    FOUR_OF_EACH,
     HONOUR_SHIFT,
     KINDS,
     ONE,
     ONE_OF_EACH,
     SHIFT,
+    SUIT_BITS,
     SUIT_MASK,
-    SUIT_SHIFTS,
     copies,
     tally_of,
 )
@@ -25,6 +26,15 @@ _NO_PAIR = -100
 _HONOUR_BLOCKS = ((0x3, _SET), (0x2, 1), (0x1, 0))
 _SUIT_BLOCKS = (*_HONOUR_BLOCKS, (0x111, _SET), (0x11, 1), (0x101, 1))
 _TOP_BITS = 0x888
+_TWO_OF_EACH = 2 * ONE_OF_EACH
+_NEIGHBOURS = {
+    kind: [other for other in KINDS if other[1] == kind[1] != "z" and abs(int(other[0]) - int(kind[0])) <= 2] or [kind]
+    for kind in KINDS
+}
+"""The kinds that can share a set with each kind, itself included."""
+_CLOSE = 2
+"""A hand this near to a win is not set back for the points of a kong."""
+_DISCARDS_WEIGHED = 4
 
 
 def choose(view: Json, legal: list[Move]) -> Move:
@@ -43,42 +53,52 @@ def choose(view: Json, legal: list[Move]) -> Move:
     nearest = min(distances.values())
     for kong in kongs:
         kind = kong["cards"][0]
-        if copies(tally, kind) == 1 or distance(tally - 4 * ONE[kind], sets_needed - 1) <= nearest:
+        is_added = copies(tally, kind) == 1
+        after = distances[kind] if is_added else distance(tally - 4 * ONE[kind], sets_needed - 1)
+        if after <= nearest or nearest > _CLOSE:
             return kong
     melded = (meld["cards"] for melds in view["melds"] for meld in melds)
-    unseen = 4 * ONE_OF_EACH - tally - tally_of(chain(*view["discards"], *melded))
+    unseen = FOUR_OF_EACH - tally - tally_of(chain(*view["discards"], *melded))
 
-    def merit(kind: str) -> tuple[int, int, int]:
-        from_the_middle = 5 if kind[1] == "z" else abs(int(kind[0]) - 5)
-        return _helpful_tiles(tally - ONE[kind], sets_needed, nearest, unseen), from_the_middle, SHIFT[kind]
-
-    return discards[max((kind for kind in discards if distances[kind] == nearest), key=merit)]
+    harmless = [kind for kind in discards if distances[kind] == nearest]
+    loosest = sorted(harmless, key=lambda kind: _attachment(tally, kind))[:_DISCARDS_WEIGHED]
+    return discards[max(loosest, key=lambda kind: _helpful_tiles(tally - ONE[kind], sets_needed, nearest, unseen))]
 
 
 def distance(tally: int, sets_needed: int) -> int:
     """About how many more tiles the hand needs in order to win: 1 when it is waiting."""
-    readings = [_readings(tally >> shift & SUIT_MASK, True) for shift in SUIT_SHIFTS]
-    readings.append(_readings(tally >> HONOUR_SHIFT, False))
-    total = sum([plain for plain, _ in readings])
+    standard = _standard_distance(
+        sets_needed,
+        _readings(tally & SUIT_MASK, True),
+        _readings(tally >> SUIT_BITS & SUIT_MASK, True),
+        _readings(tally >> 2 * SUIT_BITS & SUIT_MASK, True),
+        _readings(tally >> HONOUR_SHIFT, False),
+    )
+    if sets_needed < 4:
+        return standard
+    pairs = (tally & _TWO_OF_EACH).bit_count() + 2 * (tally & FOUR_OF_EACH).bit_count()
+    return min(standard, 7 - pairs)
+
+
+@lru_cache(maxsize=1 << 12)
+def _standard_distance(sets_needed: int, *readings: tuple[int, int]) -> int:
+    total = sum(plain for plain, _ in readings)
     progress = _progress(total, sets_needed)
     for plain, beside_pair in readings:
         if beside_pair >= 0:
             progress = max(progress, _progress(total - plain + beside_pair, sets_needed) + 1)
-    standard = 2 * sets_needed + 1 - progress
-    if sets_needed < 4:
-        return standard
-    pairs = (tally & 2 * ONE_OF_EACH).bit_count() + 2 * (tally & 4 * ONE_OF_EACH).bit_count()
-    return min(standard, 7 - pairs)
+    return 2 * sets_needed + 1 - progress
+
+
+def _attachment(tally: int, kind: str) -> tuple[int, int, int]:
+    """Least for a tile with few neighbours in the hand and few runs to join."""
+    neighbours = _NEIGHBOURS[kind]
+    return sum(copies(tally, other) for other in neighbours), len(neighbours), -SHIFT[kind]
 
 
 def _helpful_tiles(tally: int, sets_needed: int, now: int, unseen: int) -> int:
-    held = (tally | tally >> 1 | tally >> 2) & ONE_OF_EACH
-    near = held * 0x11111 >> 2 * DIGIT_BITS  # Only a tile within two of a held one can help.
-    return sum(
-        copies(unseen, kind)
-        for kind in KINDS
-        if copies(held if kind[1] == "z" else near, kind) and distance(tally + ONE[kind], sets_needed) < now
-    )
+    near = {other for kind in KINDS if copies(tally, kind) for other in _NEIGHBOURS[kind]}
+    return sum(copies(unseen, kind) for kind in near if distance(tally + ONE[kind], sets_needed) < now)
 
 
 def _progress(reading: int, sets_needed: int) -> int:

@@ -5,6 +5,9 @@ from engine.huashui import GAME
 from engine.huashui.legal import make_offers, strength
 from engine.huashui.tiles import KINDS, display_order, tally_of
 
+REVEALING_EVENTS = {"draw", "replacement"}
+"""Each turns up a tile for its seat, and shows everybody that no claim is open."""
+
 
 def all_cards(hand):
     table = hand.table
