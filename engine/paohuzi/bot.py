@@ -4,7 +4,7 @@ from collections import Counter
 
 from engine.game import Json
 from engine.moves import Move
-from engine.paohuzi.cards import CARDS, ONE, SHORT, Packed, lowest, pack
+from engine.paohuzi.cards import CARDS, ONE, SHORT, Packed, copies, lowest, pack, unpack
 from engine.paohuzi.groups import SET_OF, TRIPLES, chi_group
 from engine.paohuzi.winning import HUXI_TO_WIN
 
@@ -31,6 +31,7 @@ class _Appraiser:
     def __init__(self, view: Json, within: Packed, huxi_worth: float) -> None:
         self.huxi_worth = huxi_worth
         self._known: dict[Packed, float] = {0: 0.0}
+        self._first_part: dict[Packed, Packed] = {}
         self._parts: dict[str, list[tuple[Packed, float]]] = {card: [] for card in CARDS}
         for group in TRIPLES:
             if not (within - group.packed) & SHORT:
@@ -54,16 +55,31 @@ class _Appraiser:
         best = self._known.get(free)
         if best is None:
             card = lowest(free)
-            best = self.worth(free - ONE[card])
+            best_part = ONE[card]
+            best = self.worth(free - best_part)
             for part, part_worth in self._parts[card]:
                 rest = free - part
                 if not rest & SHORT and (total := part_worth + self.worth(rest)) > best:
-                    best = total
-            self._known[free] = best
+                    best, best_part = total, part
+            self._known[free], self._first_part[free] = best, best_part
         return best
 
-    def after_discard(self, free: Packed) -> float:
-        return max(self.worth(free - one) for one in ONE.values() if not (free - one) & SHORT)
+    def best_discard(self, free: Packed) -> tuple[float, str]:
+        """What is left is worth this much, after giving up that card."""
+        whole, rest = self.worth(free), free
+        by_size: dict[int, list[str]] = {}
+        while rest:
+            part = self._first_part[rest]
+            cards = unpack(part)
+            by_size.setdefault(len(cards), []).extend(cards)
+            rest -= part
+        if 1 in by_size:
+            return whole, min(by_size[1], key=self._promise)
+        return max((self.worth(free - ONE[card]), card) for card in by_size.get(2) or by_size[3])
+
+    def _promise(self, card: str) -> float:
+        """How much a loose card could add if the hand were divided in another way."""
+        return sum(worth for parts in self._parts.values() for part, worth in parts if copies(part, card))
 
 
 def choose(view: Json, legal: list[Move]) -> Move:
@@ -73,16 +89,16 @@ def choose(view: Json, legal: list[Move]) -> Move:
     held = Counter(view["hand"])
     free = pack(card for card in view["hand"] if held[card] < 3)
     appraiser = _Appraiser(view, free, _NEEDED_HUXI if view["own_huxi"] < HUXI_TO_WIN else _SPARE_HUXI)
+    if legal[0]["do"] == "discard":
+        return {"do": "discard", "cards": [appraiser.best_discard(free)[1]]}
 
     def worth(move: Move) -> float:
-        if move["do"] == "discard":
-            return appraiser.worth(free - ONE[move["cards"][0]])
         if move["do"] == "pass":
             return appraiser.worth(free) + _CLAIM_MARGIN
         card = view["offer"]["card"]
         laid = [SET_OF["peng"][card]] if move["do"] == "peng" else [chi_group(cards) for cards in move["groups"]]
         left = free + ONE[card] - sum(group.packed for group in laid)
-        return sum(appraiser.group(group.huxi) for group in laid) + appraiser.after_discard(left)
+        return sum(appraiser.group(group.huxi) for group in laid) + appraiser.best_discard(left)[0]
 
     return max(legal, key=worth)
 

@@ -33,6 +33,14 @@ def pack(cards: Iterable[str]) -> Packed:
     return sum(map(ONE.__getitem__, cards))
 
 
+def unpack(packed: Packed) -> list[str]:
+    cards = []
+    while packed:
+        cards.append(lowest(packed))
+        packed -= ONE[cards[-1]]
+    return cards
+
+
 def copies(packed: Packed, card: str) -> int:
     return packed >> SHIFT[card] & 7
 

@@ -20,21 +20,20 @@ _MOST_DRAWS = 2**31
 
 
 class PaohuziHand(Hand):
-    __slots__ = ("_discards", "decision", "events", "result", "state")
+    __slots__ = ("_discards", "_waiting", "decision", "events", "result", "state")
 
     def __init__(self, state: State) -> None:
         self.state = state
         self._catch_up()
 
     def _catch_up(self) -> None:
-        self.events, self.decision, self.result = self.state.events, self.state.decision, self.state.result
+        state = self.state
+        self.events, self.decision, self.result = state.events, state.decision, state.result
+        self._waiting = state.claim.waiting() if state.claim else [] if state.result else [state.turn]
         self._discards: list[Move] | None = None
 
     def waiting(self) -> Sequence[int]:
-        state = self.state
-        if state.claim:
-            return state.claim.waiting()
-        return [] if state.result else [state.turn]
+        return self._waiting
 
     def legal(self, seat: int) -> list[Move]:
         state = self.state

@@ -1,11 +1,11 @@
 """The groups (门子), their huxi (胡息, the points that a win needs), and the ways to form them from free cards."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from engine.game import Json
-from engine.paohuzi.cards import BIG, CARDS, NUMBER, ONE, SHORT, TWIN, Packed, copies, in_order, lowest, pack
+from engine.paohuzi.cards import BIG, BY_NUMBER, CARDS, NUMBER, SHORT, TWIN, Packed, lowest, pack
 
 SETS = {
     # kind: copies, huxi if small, huxi if big, cards that lie face down on the table
@@ -57,66 +57,21 @@ MIXED = tuple(chi_group([card, card, TWIN[card]]) for card in CARDS)
 TRIPLES = (*RUNS, *MIXED, *SET_OF["peng"].values())
 """Every three that free cards and one offered card can make."""
 
-_TRIPLES_FROM = {card: [group for group in TRIPLES if lowest(group.packed) == card] for card in CARDS}
-_CHI_GROUPS = {card: [group for group in RUNS + MIXED if card in group.cards] for card in CARDS}
-_PARTNERS = {card: 7 * pack({other for group in _CHI_GROUPS[card] for other in group.cards}) for card in CARDS}
+_PAIRS = [SET_OF["pair"][card] for card in BY_NUMBER]
+_TRIPLES_FROM = [[(group.packed, group) for group in TRIPLES if lowest(group.packed) == card] for card in BY_NUMBER]
 
 
 def splits(cards: Packed, with_pair: bool) -> list[tuple[Group, ...]]:
     """The ways to use up the cards in threes and, if asked, exactly one pair. A way may come twice."""
     if not cards:
         return [] if with_pair else [()]
-    card = lowest(cards)
+    digit = (cards & -cards).bit_length() - 1 >> 2
     found = []
-    for group in _TRIPLES_FROM[card]:
-        rest = cards - group.packed
-        if not rest & SHORT:
-            for others in splits(rest, with_pair):
+    for packed, group in _TRIPLES_FROM[digit]:
+        if not (cards - packed) & SHORT:
+            for others in splits(cards - packed, with_pair):
                 found.append((group, *others))
-    if with_pair and copies(cards, card) >= 2:
-        pair = SET_OF["pair"][card]
-        for others in splits(cards - pair.packed, False):
-            found.append((pair, *others))
+    if with_pair and not (rest := cards - _PAIRS[digit].packed) & SHORT:
+        for others in splits(rest, False):
+            found.append((_PAIRS[digit], *others))
     return found
-
-
-Chi = tuple[list[list[str]], Packed]
-"""吃, taking a card into a run or mixed group: the groups laid, and the free cards that they use."""
-
-
-def chis(free: Packed, card: str) -> list[Chi]:
-    """The ways to take the card that also lay every copy of it from the hand (比, bi).
-
-    A group is written the same way wherever it appears, the offered card first, so that a picker can compare them.
-    """
-    return _chis(free & _PARTNERS[card], card)
-
-
-@lru_cache(maxsize=8192)
-def _chis(partners: Packed, card: str) -> list[Chi]:
-    return [
-        ([_led_by(card, group) for group in groups], sum(group.packed for group in groups) - ONE[card])
-        for groups in _covers(partners + ONE[card], card, _CHI_GROUPS[card])
-    ]
-
-
-def _covers(cards: Packed, card: str, choices: list[Group]) -> Iterator[tuple[Group, ...]]:
-    if not copies(cards, card):
-        yield ()
-        return
-    for place, group in enumerate(choices):
-        rest = cards - group.packed
-        if not rest & SHORT:
-            for others in _covers(rest, card, choices[place:]):
-                yield (group, *others)
-
-
-def _led_by(card: str, group: Group) -> list[str]:
-    others = in_order(group.cards)
-    others.remove(card)
-    return [card, *others]
-
-
-def is_chi_group(cards: Sequence[str], card: str) -> bool:
-    """Whether these are a run or mixed group that holds the card."""
-    return any(sorted(cards) == sorted(group.cards) for group in _CHI_GROUPS[card])

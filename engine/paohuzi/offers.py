@@ -1,12 +1,15 @@
 """What each seat may do with the card in play, and whose claim is the strongest."""
 
+from collections.abc import Sequence
+
 from engine.moves import Move
-from engine.paohuzi.cards import CARDS, ONE, copies
-from engine.paohuzi.groups import SET_OF, chis
+from engine.paohuzi.cards import CARDS, SHIFT, SHORT
+from engine.paohuzi.chi import CHIS
+from engine.paohuzi.groups import SET_OF
 from engine.paohuzi.options import QUANMINGTANG
 from engine.paohuzi.seat import Seat
-from engine.paohuzi.state import DRAWN, FIRST_DISCARD, LAID, ON_OFFER, OPENING, State
-from engine.paohuzi.winning import winning_readings
+from engine.paohuzi.state import DISCARD, DRAWN, FIRST_DISCARD, LAID, ON_OFFER, OPENING, State
+from engine.paohuzi.winning import readings
 
 HU: Move = {"do": "hu"}
 PENG: Move = {"do": "peng"}
@@ -17,8 +20,8 @@ STRENGTH = {"hu": 40, "pao": 30, "peng": 20, "chi": 10}
 
 
 def discards(seat: Seat) -> list[Move]:
-    free = seat.free
-    return [DISCARDS[card] for card in dict.fromkeys(seat.hand) if copies(free, card)]
+    # Of a seat's threes, only a kan can have copies in its hand.
+    return [DISCARDS[card] for card in dict.fromkeys(seat.hand) if card not in seat.threes]
 
 
 def priority(state: State, seat: int, move: Move) -> int:
@@ -28,41 +31,39 @@ def priority(state: State, seat: int, move: Move) -> int:
 
 def offers(state: State) -> dict[int, list[Move]]:
     """The moves of each seat that has a choice."""
-    found = {}
-    for seat in may_win(state):
-        if winning_readings(state.seats[seat], card_to_win_with(state, seat)):
-            found[seat] = [HU]
-    if state.stage in ON_OFFER and state.wall and pao_seat(state) is None:
-        card, line = state.card, chi_line(state)
-        for seat, cards in enumerate(state.seats):
-            if card in cards.passed:
-                continue
+    card, stage = state.card, state.stage
+    winners = may_win(state)
+    line = chi_line(state) if stage in ON_OFFER and state.wall and pao_seat(state) is None else ()
+    shift, found = SHIFT[card], {}
+    for seat, cards in enumerate(state.seats):
+        moves = [HU] if seat in winners and readings(cards, card_to_win_with(state, seat)) else []
+        if line and card not in cards.passed:
             free = cards.free
+            held = free >> shift & 7
             # Neither a peng nor a chi may use the last free cards, since a discard must follow.
-            if copies(free, card) == 2 and free != 2 * ONE[card]:
-                found.setdefault(seat, []).append(PENG)
+            if held == 2 and free != 2 << shift:
+                moves.append(PENG)
             if seat in line:
-                for groups, used in chis(free, card):
-                    if used != free:
-                        found.setdefault(seat, []).append({"do": "chi", "groups": groups})
-    for moves in found.values():
-        moves.append(PASS)
-    return found if len(found) < 2 else dict(sorted(found.items()))
+                for used, chi in CHIS[card][held]:
+                    if not (free - used) & SHORT and used != free:
+                        moves.append(chi)
+        if moves:
+            moves.append(PASS)
+            found[seat] = moves
+    return found
 
 
-def may_win(state: State) -> list[int]:
+def may_win(state: State) -> Sequence[int]:
     """The seats that are allowed to win now if their cards do."""
-    stage, everyone = state.stage, list(range(len(state.seats)))
-    if stage == DRAWN:
-        return everyone
-    if stage == LAID:
-        return [state.turn]
-    if stage == OPENING:
-        return [state.dealer] if SET_OF["ti"][state.shown] in state.seats[state.dealer].table else everyone
-    if stage == FIRST_DISCARD and state.options["mode"] == QUANMINGTANG:
-        everyone.remove(state.dealer)
-        return everyone
-    return []
+    stage = state.stage
+    if stage == DISCARD:
+        return ()
+    if stage == LAID or (stage == OPENING and SET_OF["ti"][state.shown] in state.seats[state.dealer].table):
+        return (state.turn,)
+    everyone = range(len(state.seats))
+    if stage == FIRST_DISCARD:
+        return [seat for seat in everyone if seat != state.dealer] if state.options["mode"] == QUANMINGTANG else ()
+    return everyone
 
 
 def card_to_win_with(state: State, seat: int) -> str | None:
@@ -80,5 +81,5 @@ def pao_seat(state: State) -> int | None:
 
 def chi_line(state: State) -> tuple[int, ...]:
     """The seats that may chi the card on offer, the first with the first right."""
-    following = state.after(state.turn)
+    following = (state.turn + 1) % len(state.seats)
     return (state.turn, following) if state.stage == DRAWN else (following,)

@@ -58,12 +58,15 @@ def answer(state: State, claim: Claim, seat: int, move: Move) -> None:
     claim.answers[seat] = move
     if move["do"] == "pass":
         state.events.append({"e": "pass", "seat": seat, "say": "pass", "to": seat})
-    # A pao needs no place here: where one is due, only wins were offered.
-    takers = claim.takers(partial(priority, state))
-    if takers is None:
-        return
+    if len(claim.offers) == 1:
+        taker = None if move["do"] == "pass" else seat
+    else:
+        # A pao needs no place here: where one is due, only wins were offered.
+        takers = claim.takers(partial(priority, state))
+        if takers is None:
+            return
+        taker = takers[0] if takers else None
     state.claim = None
-    taker = takers[0] if takers else None
     if taker is not None and claim.answers[taker]["do"] == "hu":
         _win(state, taker)
         return

@@ -4,7 +4,7 @@ from collections import Counter
 
 from engine.moves import Move
 from engine.paohuzi.cards import copies, pack
-from engine.paohuzi.groups import is_chi_group
+from engine.paohuzi.chi import is_chi_group
 from engine.paohuzi.offers import card_to_win_with, chi_line, may_win
 from engine.paohuzi.seat import Seat
 from engine.paohuzi.state import ON_OFFER, OPENING, State
@@ -55,7 +55,8 @@ def _broken_rule(state: State, seat: int, move: Move) -> str:
     if verb == "hu":
         if state.stage != OPENING and seat not in may_win(state):
             return "no_win_on_discard"
-        return "too_few_huxi" if readings(state.seats[seat], card_to_win_with(state, seat)) else "not_seven_groups"
+        has_groups = readings(state.seats[seat], card_to_win_with(state, seat), least_huxi=0)
+        return "too_few_huxi" if has_groups else "not_seven_groups"
     return _why_not_taken(state, seat, move)
 
 

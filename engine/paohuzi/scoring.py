@@ -4,7 +4,7 @@ from engine.game import Json
 from engine.paohuzi.offers import card_to_win_with
 from engine.paohuzi.state import DRAWN, FIRST_DISCARD, LAID, OPENING, State
 from engine.paohuzi.titles import Occasion, titles_of
-from engine.paohuzi.winning import HUXI_TO_WIN, Reading, huxi_of, winning_readings
+from engine.paohuzi.winning import HUXI_TO_WIN, Reading, huxi_of, readings
 
 _HUXI_PER_TUN = 3
 
@@ -24,7 +24,7 @@ def score_win(state: State, seat: int) -> Json:
             "fan": sum(fans.values()) or 1,
         }
 
-    accounts = map(account, winning_readings(state.seats[seat], card_to_win_with(state, seat)))
+    accounts = map(account, readings(state.seats[seat], card_to_win_with(state, seat)))
     best = max(accounts, key=lambda reading: (reading["tun"] * reading["fan"], reading["huxi"]))
     uncapped = best["tun"] * best["fan"] * (2 if state.huangfan() else 1)
     return {

@@ -10,8 +10,8 @@ HUXI_TO_WIN = 15
 Reading = list[Group]
 
 
-def readings(seat: Seat, card: str | None) -> list[Reading]:
-    """Each way to make seven groups, whatever their huxi, with the card or (None) with the cards as they stand."""
+def readings(seat: Seat, card: str | None, least_huxi: int = HUXI_TO_WIN) -> list[Reading]:
+    """Each way to win with the card, or (None) with the cards as they stand."""
     has_four = seat.fours > 0
     for group in seat.locked:
         has_four = has_four or group.kind == "ti"
@@ -24,12 +24,7 @@ def readings(seat: Seat, card: str | None) -> list[Reading]:
         three, pao = seat.threes[card], SET_OF["pao"][card]
         for split in splits(seat.free, True):
             found.append([pao if group is three else group for group in seat.table + seat.locked] + list(split))
-    return found and [groups for groups in found if len(groups) == GROUPS_TO_WIN]
-
-
-def winning_readings(seat: Seat, card: str | None) -> list[Reading]:
-    found = readings(seat, card)
-    return found and [groups for groups in found if huxi_of(groups) >= HUXI_TO_WIN]
+    return found and [groups for groups in found if len(groups) == GROUPS_TO_WIN and huxi_of(groups) >= least_huxi]
 
 
 def huxi_of(groups: Reading) -> int:

@@ -9,6 +9,7 @@ from engine.paohuzi.cards import CARDS
 from engine.paohuzi.offers import offers, priority
 from engine.paohuzi.state import DRAWN, ON_OFFER, OPENING, OWES, OWES_FIRST, State
 
+REVEALING_EVENTS = {"draw", "ti", "pao"}
 TRIES = 30
 
 
