@@ -32,7 +32,7 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
         return max(legal, key=lambda move: HEIGHT[move["value"]] + 2.5 * (suit_of[move["value"]] == view["trump"]))
     if step == "bury":
         return {"do": "bury", "cards": _burial(hand, view["trump"] or _best_suit(hand))}
-    cards = [move["cards"][0] for move in legal]
+    cards: list[str] = [move["cards"][0] for move in legal]
     player = _Player(view)
     return {"do": "play", "cards": [player.follow(cards) if view["trick"] else player.lead()]}
 
@@ -80,7 +80,7 @@ class _Player:
         self.trick: list[str] = [play["card"] for play in view["trick"]]
         seen = set(self.hand).union(self.trick, view.get("buried", ()), *view["played"])
         self.unseen = [card for card in DECK if card not in seen]
-        self.trumps = [card for card in self.hand if self.suit_of[card] == self.trump]
+        self.trumps: list[str] = [card for card in self.hand if self.suit_of[card] == self.trump]
         # While the helper is hidden, any seat not known to be a friend is taken for a foe.
         self.friends: list[int] = [view["declarer"]] if view.get("helping") else []
         self.declaring = self.seat == view["declarer"] or bool(self.friends)
