@@ -1,6 +1,6 @@
 """Seeded play without a room, by random players and bots, for tests and benchmarks."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from random import Random
 from typing import Any
 
@@ -8,6 +8,8 @@ from engine.dealing import deal_hand
 from engine.game import Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Options
+
+Bot = Callable[[Json, list[Move]], Move]
 
 
 def random_options(rng: Random, game: Game) -> dict[str, Any]:
@@ -37,14 +39,14 @@ def random_move(rng: Random, legal: list[Move], view: Json) -> Move:
     return fill_in(rng, rng.choice(legal), view)
 
 
-def play_out(rng: Random, game: Game, hand: Hand, bot_seats: Collection[int] = ()) -> int:
-    """Play the hand to its end, at random but for the bots' seats. Returns the number of decisions."""
+def play_out(rng: Random, hand: Hand, bots: Mapping[int, Bot]) -> int:
+    """Play the hand to its end, at random but for the seats in `bots`. Returns the number of decisions."""
     decisions = 0
     while hand.result is None:
         seat = hand.waiting()[0]
         legal = hand.legal(seat)
-        if seat in bot_seats:
-            move = game.bot(hand.view(seat), legal)
+        if seat in bots:
+            move = bots[seat](hand.view(seat), legal)
         else:
             move = rng.choice(legal)
             # A view is built only where one is needed, so that timing this loop times the rules.
@@ -55,12 +57,12 @@ def play_out(rng: Random, game: Game, hand: Hand, bot_seats: Collection[int] = (
     return decisions
 
 
-def bot_scores(rng: Random, game: Game, options: Options, hands: int) -> list[int]:
+def bot_scores(rng: Random, game: Game, options: Options, bot: Bot, hands: int) -> list[int]:
     """The bot's score in each of so many hands against random players. It takes each seat in turn."""
     scores = []
     for number, hand in zip(range(hands), first_hands(rng, game, options), strict=False):
         seat = number % game.seats(options)
-        play_out(rng, game, hand, {seat})
+        play_out(rng, hand, {seat: bot})
         assert hand.result is not None
         scores.append(hand.result["scores"][seat])
     return scores
