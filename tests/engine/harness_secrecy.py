@@ -4,7 +4,7 @@ A twin is the hand with those cards dealt afresh by the game's probe. A move may
 two, since it can turn up a hidden card or reach a seat that can answer in only one. So events are held to two rules:
 
 - They tell no more than the view: where a seat's views of the two are still equal, so are its events.
-- After a seat's own move, its events and view are equal unless the hand ended, other seats are waited for, or it got an
+- After a seat's own move, its events and view are equal unless the hand ended, other seats are to act, or it got an
   event that the probe lists in `REVEALING_EVENTS` (a draw, say).
 """
 
@@ -88,7 +88,7 @@ def a_seats_own_move_plays_out_the_same(trial):
             twin = trial.probe.redeal(hand, seat, rng)
             twin.apply(seat, read_move(move))
             kinds = {event["e"] for one in (moved, twin) for event in events_for(one, seat)}
-            if moved.result or twin.result or set(moved.waiting()) != set(twin.waiting()) or kinds & set(revealing):
+            if moved.result or twin.result or _who_acts(moved) != _who_acts(twin) or kinds & set(revealing):
                 continue
             compared += 1
             expect_same(
@@ -98,6 +98,10 @@ def a_seats_own_move_plays_out_the_same(trial):
                 "hidden card, list it in the probe's REVEALING_EVENTS)",
             )
     expect(compared >= len(trial.sample) / 10, trial.game.id, f"only {compared} moves could be compared")
+
+
+def _who_acts(hand):
+    return hand.public_view()["turn"], set(hand.waiting())
 
 
 def a_seat_without_events_sees_no_change(trial):
