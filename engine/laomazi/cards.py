@@ -30,6 +30,7 @@ RUN_RANKS = sum(ONE[:ACE])
 ABOVE = tuple(sum(ONE[rank + 1 :]) for rank in range(len(RANKS)))
 
 _EIGHTS = 8 * EVERY_RANK
+_TOP_UPS = tuple((8 - copies) * EVERY_RANK for copies in range(5))
 
 
 def tally_of(cards: Iterable[str]) -> int:
@@ -42,7 +43,7 @@ def count_of(tally: int, rank: int) -> int:
 
 def at_least(tally: int, copies: int) -> int:
     """The set of ranks with that many cards or more: the digits that reach 8 when topped up by the difference."""
-    return (tally + (8 - copies) * EVERY_RANK) >> 3 & EVERY_RANK
+    return (tally + _TOP_UPS[copies]) >> 3 & EVERY_RANK
 
 
 def holds(tally: int, part: int) -> bool:

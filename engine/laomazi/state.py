@@ -1,6 +1,5 @@
 """What a hand remembers, kept in the form that its views show."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -35,8 +34,21 @@ class State:
     calls: list[list[int]] = field(default_factory=_list_for_each_seat)
 
     def save(self) -> Json:
-        return deepcopy({entry.name: getattr(self, entry.name) for entry in fields(self)})
+        return _copied({key: getattr(self, key) for key in _KEYS})
 
     @classmethod
     def load(cls, saved: Json) -> "State":
-        return cls(**deepcopy(saved))
+        return cls(**_copied(saved))
+
+
+_KEYS = tuple(entry.name for entry in fields(State))
+
+
+def _copied(saved: Json) -> Json:
+    """A deep copy, several times quicker than `deepcopy` for knowing the layout."""
+    return {
+        **saved,
+        **{key: saved[key].copy() for key in ("options", "spent", "passed", "skipped")},
+        **{key: [item.copy() for item in saved[key]] for key in ("hands", "bombs", "voided", "calls")},
+        "plays": [[seat, ranks.copy()] for seat, ranks in saved["plays"]],
+    }
