@@ -86,7 +86,7 @@ def choose(view: Json, legal: list[Move]) -> Move:
     for move in legal:
         if move["do"] == "hu":
             return move
-    held = Counter(view["hand"])
+    held: Counter[str] = Counter(view["hand"])
     free = pack(card for card in view["hand"] if held[card] < 3)
     appraiser = _Appraiser(view, free, _NEEDED_HUXI if view["own_huxi"] < HUXI_TO_WIN else _SPARE_HUXI)
     if legal[0]["do"] == "discard":
@@ -104,7 +104,7 @@ def choose(view: Json, legal: list[Move]) -> Move:
 
 
 def _seen(view: Json) -> Counter[str]:
-    seen = Counter(view["hand"])
+    seen: Counter[str] = Counter(view["hand"])
     seen.update(card for pile in view["piles"] for card in pile)
     seen.update(card for table in view["tables"] for group in table for card in group["cards"])
     if view["offer"]:

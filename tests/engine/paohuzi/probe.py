@@ -9,7 +9,8 @@ from engine.paohuzi.cards import CARDS
 from engine.paohuzi.offers import offers, priority
 from engine.paohuzi.state import DRAWN, ON_OFFER, OPENING, OWES, OWES_FIRST, State
 
-REVEALING_EVENTS = {"draw", "ti", "pao"}
+# The first discard brings out the opening ti of the others, and a pass lets a weaker claim through.
+REVEALING_EVENTS = {"draw", "ti", "pao", "peng", "chi"}
 TRIES = 30
 
 
