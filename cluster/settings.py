@@ -35,6 +35,11 @@ class Settings(BaseSettings):
     nats_user: str = Field(default="paizhuo", description="The user on NATS.")
     nats_password: str | None = Field(default=None, repr=False, description="Its password.")
     nats_ca: Path | None = Field(default=None, description="Use TLS to NATS, and trust this authority's certificate.")
+    ray_head: str | None = Field(default=None, description="The head's HOST or HOST:PORT, for `node` to join.")
+    ray_port: int = Field(default=6379, ge=1, le=65535, description="The port that the head listens on for nodes.")
+    ray_token: str | None = Field(default=None, repr=False, description="The secret that all nodes share.")
+    node_address: str | None = Field(default=None, description="This node's address, as the other nodes reach it.")
+    node_drain_s: float = Field(default=60, ge=0, description="The longest that a node drains after SIGTERM.")
     tls_cert: Path | None = Field(default=None, description="Serve HTTPS with this certificate chain.")
     tls_key: Path | None = Field(default=None, description="The certificate's private key.")
 
