@@ -1,0 +1,55 @@
+"""What has happened to the cluster: failovers, moves of shards, drains, and nodes that come and go."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Literal
+
+from sqlalchemy import Connection, delete, func, insert, select
+
+from cluster.store.schema import timeline
+
+Kind = Literal["failover", "move", "drain", "drained", "undrain", "node_joined", "node_left"]
+
+_KEPT_EVENTS = 20_000
+_NODE_KINDS = ("node_joined", "node_left")
+
+
+@dataclass(frozen=True)
+class Event:
+    at: float
+    """When it ended."""
+    kind: Kind
+    cause: str
+    shard_id: int | None = None
+    from_node: str | None = None
+    """Also the node that drains or leaves."""
+    to_node: str | None = None
+    """Also the node that joins or is undrained."""
+    rooms: int | None = None
+    duration_s: float | None = None
+    """How long the shard was unserved, or the drain took."""
+
+
+_COLUMNS = [timeline.c[field.name] for field in fields(Event)]
+
+
+def record_events(db: Connection, events: Sequence[Event]) -> None:
+    """Safe to repeat after a commit whose outcome is unknown."""
+    for event in events:
+        if event not in [Event(*row) for row in db.execute(select(*_COLUMNS).where(timeline.c.at == event.at))]:
+            db.execute(insert(timeline).values(asdict(event)))
+    newest = db.scalar(select(func.max(timeline.c.id))) or 0
+    db.execute(delete(timeline).where(timeline.c.id <= newest - _KEPT_EVENTS, timeline.c.kind.not_in(_NODE_KINDS)))
+
+
+def recent_events(db: Connection, most: int = 100) -> list[Event]:
+    """The newest first."""
+    return [Event(*row) for row in db.execute(select(*_COLUMNS).order_by(timeline.c.id.desc()).limit(most))]
+
+
+def present_nodes(db: Connection) -> list[str]:
+    """The nodes that have joined and not left."""
+    node = func.coalesce(timeline.c.to_node, timeline.c.from_node)
+    rows = db.execute(select(node, timeline.c.kind).where(timeline.c.kind.in_(_NODE_KINDS)).order_by(timeline.c.id))
+    latest = {node_id: kind for node_id, kind in rows}
+    return [node_id for node_id, kind in latest.items() if kind == "node_joined"]
