@@ -1,0 +1,93 @@
+"""What a seat is sent, as JSON text. The parts that seats share are encoded once."""
+
+from collections.abc import Sequence
+
+from orjson import dumps
+
+from engine.game import Event, Json
+from engine.room.closing import paid
+from engine.room.state import Room, Seat, Vote
+from engine.shuffle import commitment
+from engine.words import Refusal
+
+
+def state_frame(room: Room, index: int, events: Sequence[Event] = (), ack: str | None = None) -> bytes:
+    seat, hand = room.seats[index], room.hand
+    assert seat is not None
+    if room.head_json is None:
+        room.head_json = dumps(_head(room))[:-1]
+    own: Json = {
+        "you": index,
+        "seq": seat.seq,
+        "ask": seat.ask,
+        "legal": () if hand is None or seat.decision is None else hand.legal(index),
+        "events": [event for event in events if event.get("to", index) == index],
+    }
+    if ack is not None:
+        own["ack"] = ack
+    if seat.deadline is not None:
+        own["deadline"] = seat.deadline
+    if hand is None:
+        return b'%b,"view":null,%b' % (room.head_json, dumps(own)[1:])
+    if room.public_json is None:
+        public = hand.public_view()
+        room.public_json = dumps(public if hand.result is None else {**public, "summary": hand.summary()})[1:]
+    # `view` comes last, so that its closing braces can give way to the public part.
+    own["view"] = hand.private_view(index)
+    return b"%b,%b,%b}" % (room.head_json, dumps(own)[1:-2], room.public_json)
+
+
+def left_frame(code: str, reason: str) -> bytes:
+    return dumps({"t": "left", "room": code, "reason": reason})
+
+
+def error_frame(refusal: Refusal, ack: str | None = None) -> bytes:
+    return with_ack(dumps({"t": "error", **refusal.json()}), ack)
+
+
+def with_ack(frame: bytes, ack: str | None) -> bytes:
+    return frame if ack is None else b'%b,"ack":%b}' % (frame[:-1], dumps(ack))
+
+
+def shown_vote(vote: Vote | None) -> Json | None:
+    if vote is None:
+        return None
+    return {"id": vote.id, "by": vote.by, "answers": list(vote.answers), "deadlines": list(vote.deadlines)}
+
+
+def shown_seat(seat: Seat | None) -> Json | None:
+    if seat is None:
+        return None
+    return {
+        "player": seat.player,
+        "name": seat.name,
+        "online": seat.online,
+        "ready": seat.ready,
+        "score": seat.score,
+        "bot": seat.bot,
+    }
+
+
+def _head(room: Room) -> Json:
+    terms = room.terms
+    head = {
+        "t": "state",
+        "room": terms.code,
+        "match": terms.id,
+        "game": terms.game,
+        "options": terms.options,
+        "pay": terms.pay,
+        "phase": room.phase,
+        "hand": room.hand_number,
+        "hands": terms.hands,
+        "seats": [shown_seat(seat) for seat in room.seats],
+        "vote": shown_vote(room.vote),
+        "deal": {"commitment": commitment(room.seed), "entropy": room.entropy},
+    }
+    if room.revealed is not None:
+        head["revealed"] = room.revealed
+    if room.phase == "closed":
+        head.update(reason=room.reason, paid=paid(room))
+        if room.revealed is not None:
+            head["deal"] = {key: room.revealed[key] for key in ("commitment", "entropy")}
+    return head

@@ -1,0 +1,119 @@
+"""From ready to the deal, through the moves, to a hand's settlement."""
+
+import orjson
+
+from engine.dealing import deal_hand
+from engine.game import Hand, Json
+from engine.moves import Move
+from engine.room.closing import close, reveal
+from engine.room.effects import Effects
+from engine.room.refusals import refusal
+from engine.room.state import Room
+
+
+def ready(room: Room, now: float, index: int, command: Json) -> Effects:
+    if room.phase == "playing":
+        raise refusal("wrong_phase")
+    seat = room.seat(index)
+    if seat.ready:
+        return Effects([])
+    seat.ready, seat.entropy = True, command.get("entropy")
+    return deal_if_ready(room, now, Effects([{"e": "ready", "seat": index}]))
+
+
+def deal_if_ready(room: Room, now: float, effects: Effects) -> Effects:
+    if not all(seat is not None and seat.ready for seat in room.seats):
+        return effects
+    if room.phase == "waiting":
+        effects.started = effects.listed = True
+    deal = deal_hand(room.game, room.terms.options, room.seed, room.entropy, room.dealer)
+    room.deal = orjson.dumps(deal.json())
+    room.hand = hand = room.game.start(room.terms.options, room.carry, deal)
+    room.phase, room.revealed = "playing", None
+    for _, seat in room.people():
+        seat.ready = False
+    effects.events += [{"e": "hand_started"}, *hand.events]
+    return _go_on(room, hand, now, effects)
+
+
+def move(room: Room, now: float, index: int, command: Json) -> Effects:
+    if command["ask"] != room.seat(index).ask:
+        raise refusal("stale")
+    if room.phase != "playing":
+        raise refusal("wrong_phase")
+    return _make_move(room, now, index, command["move"])
+
+
+def bot_move(room: Room, now: float, command: Json) -> Effects:
+    if not room.seat(command["seat"]).bot:
+        raise refusal("stale")
+    return move(room, now, command["seat"], command)
+
+
+def time_out(room: Room, now: float, command: Json) -> Effects:
+    index = command["seat"]
+    deadline = room.seat(index).deadline
+    if room.hand is None or deadline is None or now < deadline or (default := room.hand.on_clock(index)) is None:
+        raise refusal("stale")
+    return _make_move(room, now, index, default)
+
+
+def suggest(room: Room, index: int) -> Move:
+    """What a bot would do, from this seat's view alone."""
+    if room.hand is None or room.seat(index).decision is None:
+        raise refusal("not_your_turn")
+    return room.game.bot(room.hand.view(index), room.hand.legal(index))
+
+
+def _make_move(room: Room, now: float, index: int, made: Move) -> Effects:
+    hand = room.hand
+    assert hand is not None
+    hand.apply(index, made)
+    room.moves += b'{"seat":%d,%b,' % (index, orjson.dumps(made)[1:])
+    # Whatever the mover is asked next is a new decision, even if the hand's number stays.
+    room.seat(index).decision = -1
+    return _go_on(room, hand, now, Effects(hand.events, told=(index,)))
+
+
+def _go_on(room: Room, hand: Hand, now: float, effects: Effects) -> Effects:
+    room.public_json = None
+    waiting = hand.waiting()
+    for index, seat in enumerate(room.seats):
+        decision = hand.decision if index in waiting else None
+        if seat is not None and seat.decision != decision:
+            seat.decision = decision
+            seat.ask += 1
+            timed = decision is not None and hand.on_clock(index) is not None
+            seat.deadline = now + room.terms.clocks.claim_clock_s if timed else None
+    return effects if hand.result is None else _settle(room, hand, hand.result, now, effects)
+
+
+def _settle(room: Room, hand: Hand, result: Json, now: float, effects: Effects) -> Effects:
+    terms, fairness = room.terms, reveal(room)
+    effects.record = orjson.dumps(
+        {
+            "number": room.hand_number,
+            "game": terms.game,
+            "options": terms.options,
+            "carry": room.carry,
+            "deal": orjson.Fragment(room.deal),
+            "moves": orjson.Fragment(b"[%b]" % bytes(room.moves[:-1])),
+            "result": result,
+            "summary": hand.summary(),
+            "rules_version": room.game.version,
+            "ended_at": now,
+            **{key: fairness[key] for key in ("commitment", "seed", "entropy")},
+        }
+    )
+    stake = room.game.stake(terms.options)
+    for index, seat in room.taken():
+        seat.score += result["scores"][index] * stake
+        seat.entropy = None
+    room.hands_played += 1
+    room.phase, room.dealer, room.carry = "between", result["next_dealer"], result["carry"]
+    room.deal, room.moves = b"", bytearray()
+    effects.events = [*effects.events, {"e": "hand_ended"}]
+    effects.listed = True
+    if result.get("match_over") or room.hands_played == terms.hands:
+        close(room, "finished", effects)
+    return effects
