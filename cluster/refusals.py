@@ -23,3 +23,11 @@ def room_set_aside() -> Refusal:
     return Refusal(
         "room_fault", Text("房间出现故障，已通知管理员", "This room has a fault; the operator has been told")
     )
+
+
+def unauthorized() -> Refusal:
+    return Refusal("unauthorized", Text("请重新登录", "The token is missing, unknown or revoked"))
+
+
+def banned() -> Refusal:
+    return Refusal("banned", Text("账号已被停用，请联系管理员", "The operator has banned this player"))

@@ -50,6 +50,7 @@ class Settings(BaseSettings):
     rooms_per_actor: int = Field(default=2000, ge=1, description="The most rooms in one shard.")
     dead_after_s: float = Field(default=2, gt=0, description="Silence after which a room actor is replaced.")
     gateway_dead_after_s: float = Field(default=3, gt=0, description="Silence after which its players are offline.")
+    gateway_drain_s: float = Field(default=5, ge=0, description="A stopping gateway closes sockets over this long.")
     outage_s: float = Field(default=5, gt=0, description="After a longer outage, every room's clocks start afresh.")
 
     # Access

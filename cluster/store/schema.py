@@ -108,7 +108,7 @@ shards = Table(
     sqlite_autoincrement=True,
 )
 
-# One row a transaction: the entries of all the shard's rooms, one a line.
+# One row a transaction: the entries of all the shard's rooms, as a JSON array.
 journal = Table(
     "journal",
     metadata,
@@ -158,6 +158,7 @@ rooms = Table(
     Column("voided", _Json),
     Column("share_code", Text, unique=True),
     Column("history_pruned", Boolean, nullable=False),
+    Index("rooms_to_prune", "history_pruned", "closed_at"),
 )
 
 # People in open rooms. The key is what gives a player one seat at most.

@@ -184,6 +184,7 @@ def _create_tables() -> None:
     op.create_index(op.f("rooms_by_code"), "rooms", ["code"], unique=False)
     op.create_index(op.f("rooms_by_due_at"), "rooms", ["due_at"], unique=False)
     op.create_index(op.f("rooms_by_shard_id"), "rooms", ["shard_id"], unique=False)
+    op.create_index("rooms_to_prune", "rooms", ["history_pruned", "closed_at"], unique=False)
     op.create_table(
         "tokens",
         sa.Column("hash", sa.Text(), nullable=False),

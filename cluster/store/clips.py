@@ -1,0 +1,22 @@
+"""Voice clips, kept for a few minutes so that any gateway can serve them."""
+
+from sqlalchemy import Connection, insert, select
+
+from cluster.store.schema import clips
+from engine.words import Refusal, Text
+
+
+def add_clip(
+    db: Connection, clip_id: str, room_id: str, player_id: str, media_type: str, audio: bytes, expires_at: float
+) -> None:
+    row = {"id": clip_id, "room_id": room_id, "player_id": player_id, "media_type": media_type, "audio": audio}
+    db.execute(insert(clips), {**row, "expires_at": expires_at})
+
+
+def read_clip(db: Connection, now: float, clip_id: str, room_id: str | None) -> tuple[str, bytes]:
+    """Its media type and audio, for a player who sits in `room_id`."""
+    found = select(clips.c.media_type, clips.c.audio)
+    row = db.execute(found.where(clips.c.id == clip_id, clips.c.room_id == room_id, clips.c.expires_at > now)).first()
+    if row is None:
+        raise Refusal("not_found", Text("语音不存在或已过期", "There is no such clip at your table, or it has expired"))
+    return row.media_type, row.audio

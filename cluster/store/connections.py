@@ -1,0 +1,148 @@
+"""Which socket holds each player, and where each player sits."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
+
+from cluster.store.database import upsert_into
+from cluster.store.schema import active_days, connections, farewells, players, rooms, seats, shards, tokens
+
+_DAY_S = 86400
+_CHINA_OFFSET_S = 8 * 3600
+
+
+class Standing(NamedTuple):
+    """What the store says of a token's player."""
+
+    player_id: str
+    banned: bool
+    connection: int | None
+    gateway_id: str | None
+    room_id: str | None
+    code: str | None
+    shard_id: int | None
+    epoch: int | None
+    last_room_id: str | None
+    last_code: str | None
+    last_seen: bool | None
+    last_at: float | None
+    last_frame: bytes | None
+    last_command_ids: list[str] | None
+
+
+class Mismatch(NamedTuple):
+    """A seat that disagrees with its player's newest socket."""
+
+    player_id: str
+    room_id: str
+    shard_id: int
+    seat_connection: int
+    seat_online: bool
+    connection: int
+    gateway_id: str | None
+
+
+_STANDINGS = (
+    select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
+    .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch)
+    .add_columns(*farewells.c["room_id", "code", "seen", "at", "frame", "command_ids"])
+    .select_from(
+        tokens.join(players)
+        .outerjoin(connections)
+        .outerjoin(farewells)
+        .outerjoin(seats)
+        .outerjoin(rooms, rooms.c.id == seats.c.room_id)
+        .outerjoin(shards, shards.c.id == rooms.c.shard_id)
+    )
+    .where(tokens.c.hash.in_(bindparam("hashes", expanding=True)))
+)
+_CLOSE = (
+    update(connections)
+    .where(connections.c.player_id == bindparam("player"), connections.c.number == bindparam("closed"))
+    .values(gateway_id=None)
+)
+_MARK_SEEN = (
+    update(farewells)
+    .where(farewells.c.player_id == bindparam("player"), farewells.c.at == bindparam("left_at"))
+    .values(seen=True)
+)
+
+
+def day_of(now: float) -> int:
+    """Days since 1970, by the clock in China."""
+    return int((now + _CHINA_OFFSET_S) // _DAY_S)
+
+
+def standings(db: Connection, token_hashes: Sequence[str]) -> dict[str, Standing]:
+    return {token_hash: Standing(*rest) for token_hash, *rest in db.execute(_STANDINGS, {"hashes": token_hashes})}
+
+
+def open_connections(
+    db: Connection, now: float, gateway_id: str, token_hashes: Sequence[str]
+) -> list[tuple[Standing, int] | None]:
+    """For each hello, its player's standing before it and its connection number. None for an unknown token."""
+    known = standings(db, token_hashes)
+    hellos = Counter(known[token].player_id for token in token_hashes if token in known and not known[token].banned)
+    numbers: dict[str, int] = {}
+    if hellos:
+        add = upsert_into(db, connections)
+        later = {"number": connections.c.number + add.excluded.number, "gateway_id": gateway_id, "opened_at": now}
+        opened = db.execute(
+            add.on_conflict_do_update(index_elements=["player_id"], set_=later).returning(
+                connections.c.player_id, connections.c.number
+            ),
+            [
+                {"player_id": player_id, "number": count, "gateway_id": gateway_id, "opened_at": now}
+                for player_id, count in sorted(hellos.items())
+            ],
+        )
+        numbers = {player_id: last - hellos[player_id] for player_id, last in opened}
+        active = [{"day": day_of(now), "player_id": player_id} for player_id in sorted(hellos)]
+        db.execute(upsert_into(db, active_days).on_conflict_do_nothing(), active)
+    answers: list[tuple[Standing, int] | None] = []
+    for token in token_hashes:
+        if standing := known.get(token):
+            numbers[standing.player_id] = numbers.get(standing.player_id, 0) + 1
+        answers.append((standing, numbers[standing.player_id]) if standing else None)
+    return answers
+
+
+def close_connections(db: Connection, closed: Collection[tuple[str, int]]) -> None:
+    db.execute(_CLOSE, [{"player": player_id, "closed": number} for player_id, number in sorted(closed)])
+
+
+def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, float]]) -> None:
+    db.execute(_MARK_SEEN, [{"player": player_id, "left_at": at} for player_id, at in sorted(seen)])
+
+
+def mismatches(db: Connection, live_gateways: Sequence[str], only: Sequence[str] | None, limit: int) -> list[Mismatch]:
+    number = func.coalesce(connections.c.number, 0)
+    held = func.coalesce(connections.c.gateway_id, "").in_(live_gateways)
+    query = (
+        select(seats.c.player_id, seats.c.room_id, rooms.c.shard_id, seats.c.connection, seats.c.online)
+        .add_columns(number, connections.c.gateway_id)
+        .select_from(seats.join(rooms).outerjoin(connections, connections.c.player_id == seats.c.player_id))
+        .where(or_(and_(seats.c.online, ~held), and_(held, or_(~seats.c.online, seats.c.connection < number))))
+    )
+    if only is not None:
+        query = query.where(seats.c.player_id.in_(only))
+    return [Mismatch(*row) for row in db.execute(query.limit(limit))]
+
+
+def overdue_guests(db: Connection, now: float, limit: int) -> list[tuple[str, str, int]]:
+    """Player, room and shard of those whose grace is over, but for any who are just coming back."""
+    query = (
+        select(seats.c.player_id, seats.c.room_id, rooms.c.shard_id)
+        .select_from(seats.join(rooms).outerjoin(connections, connections.c.player_id == seats.c.player_id))
+        .where(seats.c.evict_at <= now)
+        .where(
+            or_(
+                connections.c.gateway_id.is_(None),
+                connections.c.number <= seats.c.connection,
+                connections.c.opened_at < now - 5,
+            )
+        )
+    )
+    return [(player_id, room_id, shard_id) for player_id, room_id, shard_id in db.execute(query.limit(limit))]

@@ -1,0 +1,49 @@
+"""One effect and one answer for a request that is repeated with its key."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from cluster.store.database import upsert_into
+from cluster.store.schema import idempotency
+from engine.game import Json
+from engine.words import Refusal, Text
+
+_RECALL = select(idempotency.c.request_hash, idempotency.c.answer).where(idempotency.c.key == bindparam("key"))
+
+
+class RequestKey(NamedTuple):
+    key: str
+    """A hash of the caller and the key that it gave."""
+    request_hash: str
+
+
+def recall(db: Connection, request: RequestKey) -> Json | None:
+    stored = db.execute(_RECALL, {"key": request.key}).first()
+    if stored is None:
+        return None
+    if stored.request_hash != request.request_hash:
+        raise Refusal(
+            "idempotency_conflict",
+            Text("这个 Idempotency-Key 已用于另一个请求", "This Idempotency-Key was used for another request"),
+        )
+    answer: Json = stored.answer
+    return answer
+
+
+def remember(db: Connection, now: float, request: RequestKey, answer: Json | None) -> bool:
+    """False if the key is taken. On PostgreSQL this waits for a transaction that is taking it."""
+    claim = upsert_into(db, idempotency).on_conflict_do_nothing().returning(idempotency.c.key)
+    return db.scalar(claim, {**request._asdict(), "answer": answer, "at": now}) is not None
+
+
+def once(db: Connection, now: float, request: RequestKey | None, work: Callable[[Connection], Json]) -> Json:
+    """Run `work` unless the key has an answer. A refusal rolls the key back with everything else."""
+    if request is None:
+        return work(db)
+    if not remember(db, now, request, None) and (answer := recall(db, request)) is not None:
+        return answer
+    answer = work(db)
+    db.execute(update(idempotency).where(idempotency.c.key == request.key).values(answer=answer))
+    return answer

@@ -1,0 +1,88 @@
+"""The rows that list each room and its seats, written with the journal entry that changes them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from cluster import refusals
+from cluster.store.schema import rooms, seats
+from engine.game import Json
+from engine.room import closing, lobby, votes
+from engine.room.frames import shown_vote
+from engine.room.state import Room, Seat, empty_room
+from engine.room.terms import Clocks, Terms
+
+# Above any `seq` that a room's frames can have had before its state was lost.
+_SALVAGED_SEQ = 2**31
+
+_UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
+_UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))
+_BY_CODE = select(rooms).where(rooms.c.open_code == bindparam("code"))
+
+
+class DueRoom(NamedTuple):
+    id: str
+    shard_id: int
+    vote: Json | None
+    roster: list[Json]
+
+
+def room_columns(room: Room) -> Json:
+    """Those that change while the room is open."""
+    due = [closing.lapses_at(room), None if room.vote is None else votes.verdict_due_at(room, room.vote)]
+    return {
+        "started": room.started,
+        "roster": [seat and {"player": seat.player, "name": seat.name, "bot": seat.bot} for seat in room.seats],
+        "hands_played": room.hands_played,
+        "totals": [0 if seat is None else seat.score for seat in room.seats],
+        "vote": shown_vote(room.vote),
+        "due_at": min((due_at for due_at in due if due_at is not None), default=None),
+    }
+
+
+def seat_columns(room: Room, index: int) -> Json:
+    seat = room.seat(index)
+    return {"connection": seat.connection, "online": seat.online, "evict_at": lobby.evicts_at(room, index)}
+
+
+def update_rooms(db: Connection, changes: Iterable[tuple[str, Json]]) -> None:
+    db.execute(_UPDATE_ROOM, [{"room": room_id, **columns} for room_id, columns in changes])
+
+
+def update_seats(db: Connection, changes: Iterable[tuple[tuple[str, str], Json]]) -> None:
+    db.execute(_UPDATE_SEAT, [{"room": room_id, "player": player, **columns} for (room_id, player), columns in changes])
+
+
+def open_room(db: Connection, code: str) -> Json:
+    row = db.execute(_BY_CODE, {"code": code}).mappings().first()
+    if row is None:
+        raise refusals.no_such_room()
+    return dict(row)
+
+
+def due_rooms(db: Connection, now: float, limit: int) -> list[DueRoom]:
+    due = select(rooms.c.id, rooms.c.shard_id, rooms.c.vote, rooms.c.roster).where(rooms.c.due_at <= now)
+    return [DueRoom(*row) for row in db.execute(due.order_by(rooms.c.due_at).limit(limit))]
+
+
+def salvage(db: Connection, room_id: str) -> Room:
+    """From its rows alone, enough of a room that cannot be replayed to close it and settle its cards."""
+    row = db.execute(select(rooms).where(rooms.c.id == room_id)).one()
+    held = {seat.player_id: seat.held for seat in db.execute(select(seats).where(seats.c.room_id == room_id))}
+    share = row.price // len(row.roster)
+    room = empty_room(
+        Terms(row.id, row.code, row.game, row.options, row.hands, row.pay, share, row.created_at, "", Clocks())
+    )
+    room.hands_played = row.hands_played
+    room.seats = [
+        listed and Seat(**listed, held=held.get(listed["player"], 0), score=score, seq=_SALVAGED_SEQ)
+        for listed, score in zip(row.roster, row.totals, strict=True)
+    ]
+    return room
+
+
+def set_aside(db: Connection, room_id: str) -> None:
+    """No clock runs for a room that waits for the operator."""
+    db.execute(_UPDATE_ROOM, {"room": room_id, "due_at": None})
+    db.execute(update(seats).where(seats.c.room_id == room_id).values(evict_at=None))
