@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
+from cluster.store.fencing import evict_lock_holder
 from cluster.store.schema import journal, shards, snapshots
 
 
@@ -47,6 +48,7 @@ def drop_empty_shard(db: Connection, shard_id: int) -> bool:
 
 def take_shard(db: Connection, shard_id: int, seen_epoch: int, actor_id: str) -> int:
     """Raise the epoch, and return it. An actor may take its own shard again, as after a commit of unknown outcome."""
+    evict_lock_holder(db, shard_id, seen_epoch, actor_id)
     epoch: int | None = db.scalar(
         update(shards)
         .where(shards.c.id == shard_id, or_(shards.c.epoch == seen_epoch, shards.c.actor_id == actor_id))

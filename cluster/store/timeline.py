@@ -51,5 +51,5 @@ def present_nodes(db: Connection) -> list[str]:
     """The nodes that have joined and not left."""
     node = func.coalesce(timeline.c.to_node, timeline.c.from_node)
     rows = db.execute(select(node, timeline.c.kind).where(timeline.c.kind.in_(_NODE_KINDS)).order_by(timeline.c.id))
-    latest = {node_id: kind for node_id, kind in rows}
+    latest = {row[0]: row.kind for row in rows}
     return [node_id for node_id, kind in latest.items() if kind == "node_joined"]

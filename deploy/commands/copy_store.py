@@ -1,0 +1,43 @@
+"""`paizhuo copy-store`: from SQLite to PostgreSQL."""
+
+import os
+from contextlib import closing
+
+from cluster.settings import load_settings
+from cluster.store.copying import CopyRefused, copy_tables
+from cluster.store.database import Database, StoreUnavailable, parse_url
+from cluster.store.migrate import check_schema
+from deploy.errors import CommandError
+from deploy.launch.data_folder import DataFolder
+from deploy.options import ConfigOption, DatabaseOption, DataOption
+
+
+def copy_store(data: DataOption = None, database: DatabaseOption = None, config: ConfigOption = None) -> None:
+    """Copy a stopped cluster's SQLite store into an empty PostgreSQL database, open rooms included."""
+    settings = load_settings(config, data=data, database=database)
+    if settings.database is None or parse_url(settings.database).get_backend_name() != "postgresql":
+        raise CommandError("Name the target with --database postgresql://user:password@host/name")
+    source_url = settings.model_copy(update={"database": None}).database_url
+    source_path = str(parse_url(source_url).database)
+    if not os.path.isfile(source_path):
+        raise CommandError(f"There is no SQLite store at {source_path}: name its folder with --data")
+    # Holding the folder refuses a running cluster, and keeps one from starting meanwhile.
+    folder = DataFolder(settings.data)
+    try:
+        with closing(Database(source_url)) as source, closing(Database(settings.database)) as target:
+            _check_source(source, source_path)
+            with source.reading() as old, target.writing() as new:
+                copy_tables(old, new, lambda table, rows: print(f"{table:<16}{rows:>12,}", flush=True))
+    except CopyRefused as refusal:
+        raise CommandError(f"{refusal}. Nothing was copied") from None
+    finally:
+        os.close(folder.lock)
+    print(f"Copied and verified. From now on start the cluster with --database; {source_path} is no longer its store.")
+
+
+def _check_source(source: Database, path: str) -> None:
+    try:
+        with source.reading() as db:
+            check_schema(db)
+    except StoreUnavailable as error:
+        raise CommandError(f"Cannot read {path}: {error}") from None

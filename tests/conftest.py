@@ -1,0 +1,3 @@
+"""Fixtures that every folder of tests may use."""
+
+from tests.support.databases import database, database_url, postgres, postgres_url  # noqa: F401
