@@ -1,0 +1,108 @@
+"""The Ray actors: each a thin shell that gives a plain asyncio class its bus and store, and runs it.
+
+A shell's one method never returns. It keeps the main thread, where Ray would otherwise wake a hundred times a second
+to look for signals, and whoever calls it hears of the actor's death at once, because the call fails.
+"""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import ray
+import uvloop
+
+# The head's process imports this module only to name the shells, so each imports its own part when it runs.
+if TYPE_CHECKING:
+    from cluster.wiring import Wiring
+
+log = logging.getLogger(__name__)
+
+NAMESPACE = "paizhuo"
+SUPERVISORS = ("shards", "votes", "presence")
+
+_LAST_WORDS_S = 1
+
+
+def short_node_id(ray_node_id: str) -> str:
+    """Ray's own has 56 digits, and operators type these."""
+    return ray_node_id[:8]
+
+
+class RoomShell:
+    def run(self, actor_id: str) -> None:
+        node_id = short_node_id(ray.get_runtime_context().get_node_id())
+        _run_and_exit(_serve_rooms(actor_id, node_id))
+
+
+class SupervisorShell:
+    def run(self, name: str) -> None:
+        _run_and_exit(_supervise(name))
+
+
+async def _serve_rooms(actor_id: str, node_id: str) -> None:
+    from actors.room_actor import RoomActor
+    from cluster.nats_bus import NatsBus
+    from cluster.tasks import Tasks
+
+    wiring = await _wire(f"actor {actor_id}")
+    actor = RoomActor(wiring, actor_id, node_id)
+    tasks = Tasks()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))
+    actor.start()
+    await actor.finished.wait()
+    # The answer to a release, and the last frames, are still on their way out.
+    await asyncio.sleep(0)
+    if isinstance(wiring.bus, NatsBus):
+        await asyncio.wait([asyncio.create_task(wiring.bus.close())], timeout=_LAST_WORDS_S)
+
+
+async def _supervise(name: str) -> None:
+    if name == "shards":
+        from actors.ray_fleet import RayFleet
+        from actors.shard_supervisor import ShardSupervisor
+
+        shards = ShardSupervisor(await _wire("shard supervisor"), RayFleet())
+        shards.start()
+    elif name == "votes":
+        from actors.votes import VoteSupervisor
+
+        votes = VoteSupervisor(await _wire("vote supervisor"))
+        votes.start()
+    else:
+        from actors.presence import PresenceSupervisor
+
+        presence = PresenceSupervisor(await _wire("presence supervisor"))
+        presence.start()
+    await asyncio.Event().wait()
+
+
+async def _wire(role: str) -> "Wiring":
+    """Settings come from the node's environment, so that no secret passes through Ray."""
+    from cluster.logs import start_logging
+    from cluster.nats_bus import NatsBus
+    from cluster.settings import load_settings
+    from cluster.store.database import Database
+    from cluster.wiring import Wiring
+
+    settings = load_settings()
+    start_logging(role, settings.data)
+    wiring = Wiring(settings, await NatsBus.connect(settings, role), Database(settings.database_url))
+    # What was imported lives for ever, so no collection need walk it.
+    gc.freeze()
+    gc.enable()
+    return wiring
+
+
+def _run_and_exit(work: Coroutine[Any, Any, None]) -> NoReturn:
+    # Imports make no garbage worth the time that looking for it takes.
+    gc.disable()
+    try:
+        uvloop.new_event_loop().run_until_complete(work)
+    except BaseException:
+        log.exception("The actor failed")
+        os._exit(1)
+    os._exit(0)

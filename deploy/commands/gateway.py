@@ -1,0 +1,29 @@
+"""`paizhuo gateway`: the players' door on one machine of a larger cluster."""
+
+import uvloop
+
+from cluster.logs import start_logging
+from cluster.settings import load_settings
+from deploy.launch.ports import reserve_port
+from deploy.launch.preparing import allow_many_sockets, check_joinable, check_nats_login, migrate_store
+from deploy.options import ConfigOption, DatabaseOption, HostOption, NatsOption, PortOption
+
+
+def gateway(
+    host: HostOption = None,
+    port: PortOption = None,
+    nats: NatsOption = None,
+    database: DatabaseOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Serve players and operators as one machine of a larger cluster. SIGTERM sends its players elsewhere first."""
+    from gateway.server import serve
+
+    settings = load_settings(config, host=host, port=port, nats_urls=nats, database=database)
+    check_joinable(settings, "gateway")
+    allow_many_sockets()
+    with reserve_port(settings.host, settings.port):
+        migrate_store(settings.database_url)
+        uvloop.run(check_nats_login(settings))
+        start_logging("gateway")
+        uvloop.run(serve(settings))

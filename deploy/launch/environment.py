@@ -1,0 +1,77 @@
+"""The environment of child processes. Settings and secrets travel in it, never on a command line."""
+
+import os
+import shutil
+import site
+from pathlib import Path
+
+from cluster.settings import Settings
+
+_RAY_KEEPS_TO_ITSELF = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "off",
+    "RAY_AUTH_MODE": "token",
+}
+
+_RAY_TUNING = {
+    # Ray only starts and watches actors here, so what it does for tasks, objects and its dashboard is wasted.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_event_stats": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_memory_monitor_refresh_ms": "0",
+    "RAY_start_python_gc_manager_thread": "0",
+    "RAY_io_context_event_loop_lag_collection_interval_ms": "-1",
+    "RAY_raylet_report_resources_period_milliseconds": "500",
+    "RAY_raylet_check_gc_period_milliseconds": "10000",
+    "RAY_report_worker_backlog_interval_ms": "10000",
+    "RAY_local_fs_monitor_interval_ms": "10000",
+    "RAY_kill_idle_workers_interval_ms": "1000",
+    "RAY_debug_dump_period_milliseconds": "0",
+    # A frozen actor never answers the request to exit.
+    "RAY_kill_worker_timeout_milliseconds": "100",
+    # How a node learns that its head has been replaced, or has given it up.
+    "RAY_raylet_liveness_self_check_interval_ms": "1000",
+    "RAY_ROTATION_MAX_BYTES": str(5 * 2**20),
+    "RAY_ROTATION_BACKUP_COUNT": "1",
+}
+
+
+def settings_environment(settings: Settings) -> dict[str, str]:
+    environment = {key: value for key, value in os.environ.items() if not key.upper().startswith("PAIZHUO_")}
+    for name, value in settings:
+        if value is not None:
+            environment[f"PAIZHUO_{name.upper()}"] = ",".join(value) if isinstance(value, list) else str(value)
+    return environment
+
+
+def ray_folder(data: Path) -> Path:
+    return data / "ray"
+
+
+def prepare_ray_folder(data: Path) -> None:
+    """Ray's head asks cloud metadata addresses where it runs, unless its home holds this file."""
+    home = ray_folder(data)
+    home.mkdir(exist_ok=True)
+    (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+
+
+def remove_old_ray_logs(data: Path) -> None:
+    """Every head makes a new folder. The last two are worth keeping."""
+    for session in sorted(ray_folder(data).glob("session_2*"))[:-2]:
+        shutil.rmtree(session, ignore_errors=True)
+
+
+def ray_environment(settings: Settings, *, loopback_only: bool) -> dict[str, str]:
+    environment = {
+        **_RAY_TUNING,
+        **settings_environment(settings),
+        **_RAY_KEEPS_TO_ITSELF,
+        "RAY_AUTH_TOKEN": settings.ray_token or "",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if loopback_only else "1",
+        "HOME": str(ray_folder(settings.data)),
+        # Packages installed with --user are found through the real home.
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+    for elsewhere in ("RAY_ADDRESS", "RAY_REDIS_ADDRESS", "RAY_AUTH_TOKEN_PATH"):
+        environment.pop(elsewhere, None)
+    return environment

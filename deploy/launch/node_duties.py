@@ -1,0 +1,67 @@
+"""What a node's own process does over the bus: draining, and on the head, minding the supervisors."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from actors.ray_shells import SUPERVISORS
+from cluster import subjects
+from cluster.beats import Hearing
+from cluster.nats_bus import NatsBus
+from cluster.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_SUPERVISOR_SILENCE_S = 10
+_BREAK_S = 3
+
+
+async def restart_silent_supervisors(settings: Settings, restart: Callable[[str], None]) -> None:
+    """Ray restarts a supervisor that dies, but not one that is frozen or stuck."""
+    loop = asyncio.get_running_loop()
+    hearing = Hearing(_BREAK_S)
+    last_heard: dict[str, float] = {}
+
+    def hear(payload: bytes) -> None:
+        hearing.heard()
+        last_heard[orjson.loads(payload)["name"]] = loop.time()
+
+    bus = await NatsBus.connect(settings, "head")
+    bus.subscribe(subjects.SUPERVISOR_BEATS, hear)
+    while True:
+        await asyncio.sleep(1)
+        for name in SUPERVISORS:
+            if name in last_heard and min(loop.time() - last_heard[name], hearing.unbroken_s) > _SUPERVISOR_SILENCE_S:
+                log.warning("The %s supervisor is silent; restarting it", name)
+                del last_heard[name]
+                await asyncio.to_thread(restart, name)
+
+
+async def drain(settings: Settings, node_id: str) -> None:
+    """Returns when the node serves no shard, when nobody could take its shards, or after `node_drain_s`."""
+    log.info("Draining", extra={"node": node_id})
+    reports: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
+
+    def hear(payload: bytes) -> None:
+        if (beat := orjson.loads(payload))["name"] == "shards":
+            reports.put_nowait(beat["detail"])
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(settings.node_drain_s):
+            bus = await asyncio.wait_for(NatsBus.connect(settings, f"node {node_id}"), _SUPERVISOR_SILENCE_S)
+            bus.subscribe(subjects.SUPERVISOR_BEATS, hear)
+            while True:
+                # Asked again and again, since the message may be lost and the supervisor may restart.
+                bus.publish(subjects.SHARD_SUPERVISOR, orjson.dumps({"t": "drain", "node": node_id}))
+                report = await asyncio.wait_for(reports.get(), _SUPERVISOR_SILENCE_S)
+                staying = {node["id"] for node in report["nodes"] if not node["draining"]}
+                if node_id not in staying and all(shard["node"] != node_id for shard in report["shards"]):
+                    log.info("Drained", extra={"node": node_id})
+                    return
+                if not staying:
+                    break
+    log.warning("Stopping with shards still here; they resume on the next node to have room", extra={"node": node_id})

@@ -1,0 +1,129 @@
+"""The process that holds one Ray node, and on the head the supervisors. It exits when any of Ray's own does.
+
+Arguments: `head` or `node`, a private folder with a short path, and how many nodes share the machine.
+SIGTERM drains the node first. SIGINT only lets its room actors commit and take snapshots.
+"""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import ray
+
+from actors.ray_shells import NAMESPACE, RoomShell, short_node_id
+from actors.ray_supervisors import RaySupervisors
+from cluster.logs import start_logging
+from cluster.settings import Settings, load_settings
+from deploy.launch.environment import ray_folder, remove_old_ray_logs
+from deploy.launch.parts import announce
+from deploy.launch.ports import join_address, split_address
+from deploy.launch.ray_node import RayNode, start_ray_node, wait_for_head
+
+log = logging.getLogger(__name__)
+
+_RELEASE_PATIENCE_S = 5
+
+
+def main() -> None:
+    role, scratch, sharing = sys.argv[1:]
+    settings = load_settings()
+    start_logging(role, settings.data)
+    # Until there are actors, there is nothing to stop gently.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    node = _start_node(settings, role == "head", Path(tempfile.mkdtemp(dir=scratch)), int(sharing))
+    supervisors = _start_supervisors(node, settings) if role == "head" else None
+    status = asyncio.run(_hold(node, supervisors, settings))
+    # Ray's own exit handlers wait for a head that may be gone. The launcher ends what is left.
+    os._exit(status)
+
+
+def _start_node(settings: Settings, is_head: bool, sockets: Path, sharing: int) -> RayNode:
+    head, address = None, settings.node_address
+    if not is_head:
+        host, port = split_address(settings.ray_head or "", settings.ray_port)
+        log.info("Waiting for the head at %s", join_address(host, port))
+        head_address, own_address = wait_for_head(host, port)
+        head, address = join_address(head_address, port), address or own_address
+    remove_old_ray_logs(settings.data)
+    return start_ray_node(
+        address=address or "",
+        head=head,
+        port=settings.ray_port,
+        sharing=sharing,
+        logs=ray_folder(settings.data),
+        sockets=sockets,
+    )
+
+
+def _start_supervisors(node: RayNode, settings: Settings) -> RaySupervisors:
+    # Ray puts the current folder on every actor's import path.
+    os.chdir(ray_folder(settings.data))
+    ray.init(
+        node.gcs_address,
+        namespace=NAMESPACE,
+        log_to_driver=False,
+        logging_level=logging.WARNING,
+        _node_ip_address=node.node_ip_address,
+    )
+    # The launcher writes a line once the store is migrated.
+    sys.stdin.readline()
+    return RaySupervisors(node.node_id)
+
+
+async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
+    from deploy.launch.node_duties import drain, restart_silent_supervisors
+
+    signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    node_id = short_node_id(node.node_id)
+    log.info("The node has started", extra={"node": node_id})
+    announce(node_id)
+    watching = asyncio.create_task(restart_silent_supervisors(settings, supervisors.restart)) if supervisors else None
+
+    signalled = asyncio.create_task(signals.get())
+    while not signalled.done():
+        if ended := node.ended_processes():
+            print(
+                f"Ray's {ended[0]} has ended; its logs are in {ray_folder(settings.data)}", file=sys.stderr, flush=True
+            )
+            return 1
+        await asyncio.wait([signalled], timeout=0.25)
+    if signalled.result() == signal.SIGTERM:
+        await drain(settings, node_id)
+    if supervisors and watching:
+        watching.cancel()
+        # Or they would replace each actor that leaves.
+        supervisors.stop()
+    await _release_actors(node)
+    return 0
+
+
+async def _release_actors(node: RayNode) -> None:
+    actors = []
+    for process in node.raylet_children():
+        with suppress(psutil.Error):
+            if RoomShell.__name__ in " ".join(process.cmdline()):
+                process.terminate()
+                actors.append(process)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_RELEASE_PATIENCE_S):
+            while any(_is_working(actor) for actor in actors):  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
+
+
+def _is_working(process: psutil.Process) -> bool:
+    try:
+        return process.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
+    except psutil.Error:
+        return False
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""One Ray node, started through Ray's own `Node`: `ray start` cannot put two on a loopback, nor omit the dashboard."""
+
+import socket
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+from ray._common.utils import get_system_memory
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+from ray._private.utils import get_num_cpus
+
+_OBJECT_STORE_BYTES = 80 * 2**20
+
+
+class RayNode(Node):
+    def start_api_server(self, **_: Any) -> None:
+        """Even with the dashboard off, Ray would start its process, for usage statistics alone."""
+
+    def raylet_children(self) -> list[psutil.Process]:
+        try:
+            return psutil.Process(self.all_processes["raylet"][0].process.pid).children()
+        except psutil.Error:
+            return []
+
+    def ended_processes(self) -> list[str]:
+        return [name for name, infos in self.all_processes.items() if infos[0].process.poll() is not None]
+
+
+def start_ray_node(*, address: str, head: str | None, port: int, sharing: int, logs: Path, sockets: Path) -> RayNode:
+    """Joins `head`, or else is the head, on `port`. `sharing` nodes divide this machine between them."""
+    parameters = RayParams(
+        node_ip_address=address,
+        gcs_address=head,
+        gcs_server_port=None if head else port,
+        num_cpus=max(1, int(get_num_cpus()) // sharing),
+        num_gpus=0,
+        memory=get_system_memory() // sharing,
+        object_store_memory=_OBJECT_STORE_BYTES,
+        temp_dir=str(logs),
+        raylet_socket_name=str(sockets / "raylet"),
+        plasma_store_socket_name=str(sockets / "objects"),
+        min_worker_port=0,
+        max_worker_port=0,
+        dashboard_agent_listen_port=0,
+        include_dashboard=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
+        no_monitor=True,
+    )
+    return RayNode(parameters, head=head is None, shutdown_at_exit=False)
+
+
+def wait_for_head(host: str, port: int) -> tuple[str, str]:
+    """The head's address and ours on the way to it, once it listens."""
+    while True:
+        try:
+            with socket.create_connection((host, port), timeout=1) as connection:
+                return connection.getpeername()[0], connection.getsockname()[0]
+        except OSError:
+            time.sleep(0.2)

@@ -1,0 +1,31 @@
+#!/bin/sh
+# The programs that the tests and checks need besides Python's packages. As root, apt-get installs those missing.
+set -eu
+PATH="$PATH:/usr/sbin:/sbin"
+
+has() { command -v "$1" >/dev/null; }
+
+missing=""
+has chromium || has chromium-browser || has google-chrome || missing="$missing chromium"
+{ has fc-list && [ -n "$(fc-list :lang=zh-cn)" ]; } || missing="$missing fontconfig fonts-noto-cjk"
+has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
+has ip || missing="$missing iproute2"
+has nft || missing="$missing nftables"
+has strace || missing="$missing strace"
+has openssl || missing="$missing openssl"
+has promtool || missing="$missing prometheus"
+has npm || missing="$missing npm"
+
+if [ -n "$missing" ] && [ "$(id -u)" = 0 ] && has apt-get; then
+    echo "Installing$missing"
+    apt-get update -qq
+    # shellcheck disable=SC2086
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing >/dev/null
+elif [ -n "$missing" ]; then
+    echo "Some tests need programs that are missing. On Debian: sudo apt-get install$missing" >&2
+fi
+
+if has npm && [ -f package.json ] && { [ ! -d node_modules ] || [ -n "$(find package.json -newer node_modules)" ]; }; then
+    npm install --no-audit --no-fund --no-package-lock --loglevel=error
+    touch node_modules
+fi
