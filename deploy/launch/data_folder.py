@@ -7,6 +7,7 @@ import os
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
@@ -99,6 +100,11 @@ class DataFolder:
             self._write("run.json", json.dumps(run, indent=2) + "\n")
         except OSError as error:
             log.warning("Cannot write run.json: %s", error)
+
+    def show_life(self) -> None:
+        """For liveness probes."""
+        with suppress(OSError):
+            os.utime(self.path / "run.json")
 
     def forget_run(self) -> None:
         (self.path / "run.json").unlink(missing_ok=True)

@@ -35,7 +35,7 @@ class Launcher:
         self.scratch = Path(tempfile.mkdtemp(prefix="paizhuo-", dir=_short_temporary_folder()))
         """Private, removed at the end, and with a path short enough for a socket."""
         self._reaper = self._start_reaper()
-        self.spawn(self._keep_reaper())
+        self.spawn(self._look_after_itself())
         adopt_orphans()
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, _bury_orphans)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -110,9 +110,10 @@ class Launcher:
             start_new_session=True,
         )
 
-    async def _keep_reaper(self) -> None:
+    async def _look_after_itself(self) -> None:
         while True:
             await asyncio.sleep(1)
+            self._folder.show_life()
             if self._reaper.poll() is not None:
                 self._reaper = self._start_reaper()
                 self._record()
