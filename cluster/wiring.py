@@ -18,6 +18,8 @@ class Wiring:
     clock: Callable[[], float] = time.time
     """Unix seconds, for what is stored or shown. Intervals are measured on the event loop's clock."""
     rng: random.Random = field(default_factory=random.SystemRandom)
+    cpu_clock: Callable[[], float] = time.process_time
+    """The CPU seconds that this part has used. Shards are rebalanced by it."""
 
     def random_hex(self, digits: int) -> str:
         return f"{self.rng.getrandbits(4 * digits):0{digits}x}"
