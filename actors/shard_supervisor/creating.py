@@ -37,7 +37,8 @@ class Creating:
 
     @property
     def waiting(self) -> int:
-        return len(self._queue)
+        """The rooms for which no actor has been found."""
+        return max(0, len(self._queue) - len(self._handovers.opening))
 
     async def create(self, message: Json) -> Json:
         """A repeat of a create that is under way shares its outcome, and asks for no second actor."""

@@ -21,8 +21,7 @@ from engine.words import Refusal
 log = logging.getLogger(__name__)
 
 _UNKNOWN_OUTAGE_S = 1e9
-_FIRST_RESEND_S = 0.25
-_LAST_RESEND_S = 2
+_SLOWEST_RESEND_S = 1
 _RETRY_S = 0.2
 _STOP_WAIT_S = 0.1
 _PREPARE_S = 20
@@ -105,8 +104,9 @@ class Handovers:
     async def _move(self, shard: Shard, old: Actor, new: Actor, wish: Wish) -> None:
         census, from_node = self._census, shard.node
         shard.moved_at = census.now()
-        await self._insist(old, lambda: {"t": "checkpoint"}, _PREPARE_S, patience=2)
-        await self._insist(new, lambda: {"t": "preload", "shard": shard.id}, _PREPARE_S, patience=4, needing=old)
+        await self._insist(old, lambda: {"t": "checkpoint"}, _PREPARE_S, patience=2, resend_s=3)
+        preload = {"t": "preload", "shard": shard.id}
+        await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
         if census.wishes.get(shard.id) is not wish or shard.stalled or not census.is_fresh(new):
             raise _Failed("the move is no longer wanted, or no longer safe")
         since = census.now()
@@ -169,38 +169,42 @@ class Handovers:
         within_s: float = float("inf"),
         *,
         patience: float = 1,
+        resend_s: float = 0.25,
         needing: Actor | None = None,
     ) -> Json:
-        """Repeats a call until it is answered, while the actor lives and the one it is `needing` does."""
-        deadline, resend_s = self._census.now() + within_s, _FIRST_RESEND_S
-        ends: list[asyncio.Future[Any]] = [actor.gone, (needing or actor).gone]
+        """Repeats a call until any try is answered, while the actor lives and the one it is `needing` does."""
+        deadline = self._census.now() + within_s
+        outcome: asyncio.Future[Json | Refusal] = asyncio.get_running_loop().create_future()
+        ends: list[asyncio.Future[Any]] = [outcome, actor.gone, (needing or actor).gone]
+        tries = Tasks()
         actor.patience = patience
         try:
             while self._census.now() < deadline and not any(end.done() for end in ends):
-                call = asyncio.create_task(self._call(actor, message(), resend_s))
-                try:
-                    await asyncio.wait([call, *ends], return_when=asyncio.FIRST_COMPLETED)
-                    if call.done() and (answer := call.result()) is not None:
-                        actor.heard_at = self._census.now()
-                        return answer
-                finally:
-                    call.cancel()
-                resend_s = min(2 * resend_s, _LAST_RESEND_S)
+                tries.spawn(self._try(actor, message(), outcome))
+                await asyncio.wait(ends, timeout=resend_s, return_when=asyncio.FIRST_COMPLETED)
+                resend_s = max(resend_s, min(2 * resend_s, _SLOWEST_RESEND_S))
         finally:
+            tries.cancel()
             actor.patience = 1
-        raise _Failed(f"{actor.id} did not {message()['t']}")
+        if not outcome.done():
+            raise _Failed(f"{actor.id} did not {message()['t']}")
+        actor.heard_at = self._census.now()
+        if isinstance(answer := outcome.result(), Refusal):
+            raise answer
+        return answer
 
-    async def _call(self, actor: Actor, message: Json, timeout_s: float) -> Json | None:
-        """None if it is worth asking again."""
+    async def _try(self, actor: Actor, message: Json, outcome: asyncio.Future[Json | Refusal]) -> None:
+        answer: Json | Refusal
         try:
-            return await self._mailbox.call(subjects.actor(actor.id), message, timeout_s)
+            answer = await self._mailbox.call(subjects.actor(actor.id), message, _PREPARE_S)
         except NoAnswer:
-            return None
+            return
         except Refusal as refusal:
-            if refusal.code != "unavailable":
-                raise
-            await asyncio.sleep(_RETRY_S)
-            return None
+            if refusal.code == "unavailable":
+                return
+            answer = refusal
+        if not outcome.done():
+            outcome.set_result(answer)
 
     def _facts(self, shard: Shard, from_node: str | None, since: float) -> dict[str, object]:
         return {
