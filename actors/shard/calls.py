@@ -1,0 +1,142 @@
+"""What gateways and supervisors ask of a shard. No answer leaves before all that it rests on is committed."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import fields
+from typing import TypeVar
+
+from actors.shard import talk
+from actors.shard.committer import Committer
+from actors.shard.keeper import Keeper
+from actors.shard.live import LiveRoom
+from cluster import refusals
+from cluster.mailbox import Handler
+from cluster.store.admission import Admission, Admitted
+from cluster.store.idempotency import RequestKey
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.room.frames import shown_seat, shown_vote
+from engine.room.refusals import refusal
+from engine.room.state import save_room
+from engine.room.terms import Clocks, Terms, price_of_seat
+from engine.words import Refusal, Text
+
+T = TypeVar("T")
+
+_CODES_TO_TRY = 20
+
+
+class Calls:
+    def __init__(self, wiring: Wiring, keeper: Keeper, committer: Committer) -> None:
+        self._wiring, self._keeper, self._committer = wiring, keeper, committer
+        self.creating: set[str] = set()
+        self.takes_new_rooms = True
+        self.handlers: dict[str, Handler] = {
+            "create": self._create,
+            "join": self._join,
+            "inspect": self._inspect,
+            "command": self._command,
+            "commands": self._commands,
+            "voice": self._voice,
+        }
+
+    async def _create(self, message: Json) -> Json:
+        answer = await self._admit(message, self._creation)
+        return {"answer": answer, "rooms": len(self._keeper.rooms)}
+
+    async def _join(self, message: Json) -> Json:
+        return {"answer": await self._admit(message, self._joining)}
+
+    async def _inspect(self, message: Json) -> Json:
+        """For operators, so it has no view."""
+
+        def describe(live: LiveRoom) -> Json:
+            room = live.room
+            seats = [shown_seat(seat) for seat in room.seats]
+            standing = {"phase": room.phase, "hand": room.hand_number, "vote": shown_vote(room.vote)}
+            return {**standing, "seats": seats, "set_aside": live.set_aside}
+
+        return await self._with_room(message["room"], describe)
+
+    async def _command(self, message: Json) -> None:
+        await self._with_room(message["room"], lambda live: self._keeper.apply(live, None, message["command"]))
+
+    def _commands(self, message: Json) -> None:
+        for room_id, command in message["commands"]:
+            self._keeper.offer(room_id, command)
+
+    async def _voice(self, message: Json) -> None:
+        def say(live: LiveRoom) -> None:
+            if (index := live.room.seat_of(message["player"])) is None:
+                raise refusal("not_seated")
+            talk.say(self._committer, live, index, message["said"], message["said"]["clip"], None)
+
+        await self._with_room(message["room"], say)
+
+    async def _with_room(self, room_id: str, act: Callable[[LiveRoom], T]) -> T:
+        try:
+            await self._until_free(room_id)
+            if (live := self._keeper.rooms.get(room_id)) is None:
+                raise refusals.no_such_room()
+            result = act(live)
+        except Refusal:
+            await self._committer.committed()
+            raise
+        await self._committer.committed()
+        return result
+
+    async def _admit(self, message: Json, prepare: Callable[[Json], Admission]) -> Json:
+        room_id, keeper = message["room"], self._keeper
+        outcomes: list[Admitted | Refusal] = []
+
+        def finish(outcome: Admitted | Refusal) -> None:
+            outcomes.append(outcome)
+            if isinstance(outcome, Admitted) and outcome.change is not None:
+                keeper.seat_admitted(*outcome.change)
+            self.creating.discard(room_id)
+            keeper.free(room_id)
+
+        await self._until_free(room_id)
+        self._committer.admit(prepare(message), finish)
+        keeper.hold(room_id)
+        await self._committer.committed()
+        if isinstance(outcome := outcomes[0], Refusal):
+            raise outcome
+        return outcome.answer
+
+    async def _until_free(self, room_id: str) -> None:
+        while room_id in self._keeper.busy:
+            freed = asyncio.Event()
+            if not self._keeper.when_free(room_id, freed.set):
+                raise refusals.unavailable()
+            await freed.wait()
+
+    def _creation(self, message: Json) -> Admission:
+        wiring, room_id, setup = self._wiring, message["room"], message["setup"]
+        settings, now = wiring.settings, wiring.clock()
+        if room_id not in self._keeper.rooms:
+            if not self.takes_new_rooms or len(self._keeper.rooms) + len(self.creating) >= settings.rooms_per_actor:
+                raise Refusal("shard_full", Text("这个分片已满", "The shard takes no more rooms"))
+            self.creating.add(room_id)
+        clocks = {clock.name: getattr(settings, clock.name) for clock in fields(Clocks)}
+        if settings.keep_offline_guests:
+            clocks["lobby_grace_s"] = None
+        terms = Terms(
+            **setup,
+            id=room_id,
+            code="",
+            share=price_of_seat(setup["hands"], settings.cards_per_seat, settings.hands_per_card),
+            created_at=now,
+            secret=wiring.random_hex(64),
+            clocks=Clocks(**clocks),
+        )
+        codes = tuple(str(wiring.rng.randrange(100_000, 1_000_000)) for _ in range(_CODES_TO_TRY))
+        return Admission(room_id, message["player"], RequestKey(*message["request"]), now, terms, codes)
+
+    def _joining(self, message: Json) -> Admission:
+        live = self._keeper.rooms.get(message["room"])
+        if live is not None and live.set_aside:
+            raise refusals.room_set_aside()
+        state = None if live is None else save_room(live.room)
+        request = RequestKey(*message["request"])
+        return Admission(message["room"], message["player"], request, self._wiring.clock(), state=state)

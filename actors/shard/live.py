@@ -1,0 +1,34 @@
+"""What a shard keeps about a room beside its state. None of this is stored."""
+
+from dataclasses import dataclass, field
+
+from engine.game import Json
+from engine.room.state import Room
+
+
+@dataclass(slots=True)
+class Route:
+    """The way to a seat's socket."""
+
+    gateway_id: str
+    player_id: str
+    connection: int
+    network: str | None = None
+    position: Json | None = None
+    refused: dict[int, bytes] | None = None
+    """Recent refusals by the gateway's serial number, so that a late copy of a refused command cannot succeed."""
+
+
+@dataclass(slots=True)
+class LiveRoom:
+    room: Room
+    set_aside: bool = False
+    """It could not be replayed. `room` is then only good for closing."""
+    routes: dict[int, Route] = field(default_factory=dict)
+    talk_ids: tuple[str, ...] = ()
+    nearby_json: bytes | None = None
+    """The last `nearby` frame, if it said anything."""
+
+    @property
+    def id(self) -> str:
+        return self.room.terms.id
