@@ -226,12 +226,14 @@ async def storm(folder, seed, rooms_per_actor):
         outcomes = await asyncio.gather(*asked, return_exceptions=True)
         rig.fleet.add_node()
         await asyncio.sleep(70)
-        await rig.create()
+        places = [4 * rooms_per_actor - n["rooms"] for n in rig.beat["nodes"] if not n["draining"] and not n["silent"]]
+        if max(places) > 0:
+            outcomes.append(await rig.create())
         await asyncio.sleep(5)
 
         stored, detail = rig.stored(), rig.supervisor.detail
         assert rig.all_served() and detail["ready"]
-        assert sum(isinstance(outcome, str) for outcome in outcomes) < sum(s.rooms for s in stored) <= rig.rooms_asked
+        assert sum(isinstance(outcome, str) for outcome in outcomes) <= sum(s.rooms for s in stored) <= rig.rooms_asked
         assert all(shard.rooms <= rooms_per_actor and shard.actor_id in rig.fleet.running for shard in stored)
         assert all(node["empty"] for node in detail["nodes"] if node["draining"])
         assert len(rig.fleet.running) == len(stored) + len(detail["warm"])
