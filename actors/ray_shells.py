@@ -24,8 +24,6 @@ log = logging.getLogger(__name__)
 NAMESPACE = "paizhuo"
 SUPERVISORS = ("shards", "votes", "presence")
 
-_LAST_WORDS_S = 1
-
 
 def short_node_id(ray_node_id: str) -> str:
     """Ray's own has 56 digits, and operators type these."""
@@ -45,7 +43,6 @@ class SupervisorShell:
 
 async def _serve_rooms(actor_id: str, node_id: str) -> None:
     from actors.room_actor import RoomActor
-    from cluster.nats_bus import NatsBus
     from cluster.tasks import Tasks
 
     wiring = await _wire(f"actor {actor_id}")
@@ -54,10 +51,6 @@ async def _serve_rooms(actor_id: str, node_id: str) -> None:
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))
     actor.start()
     await actor.finished.wait()
-    # The answer to a release, and the last frames, are still on their way out.
-    await asyncio.sleep(0)
-    if isinstance(wiring.bus, NatsBus):
-        await asyncio.wait([asyncio.create_task(wiring.bus.close())], timeout=_LAST_WORDS_S)
 
 
 async def _supervise(name: str) -> None:

@@ -42,7 +42,7 @@ def frozen_holder(lock: Path) -> psutil.Process | None:
             fields = line.split()
             if fields[1] == "FLOCK" and fields[5].endswith(f":{inode}") and int(fields[4]) > 0:
                 holder = psutil.Process(int(fields[4]))
-                if holder.status() == psutil.STATUS_STOPPED and _has_open(holder, lock):
+                if holder.status() in (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP) and _has_open(holder, lock):
                     return holder
     return None
 

@@ -15,6 +15,8 @@ from deploy.launch.parts import Part
 from deploy.launch.ports import LOOPBACK
 
 _PROGRAM = "nats-server"
+_SYSTEM_FOLDER = "/usr/sbin"
+"""Where Debian installs it. That is on no ordinary user's PATH."""
 _DOWNLOAD_PATIENCE_S = 120
 
 
@@ -25,8 +27,7 @@ def find_nats_server(setting: str | None = None, say: Callable[[str], None] = la
             return found
         raise CommandError(f"Setting nats_server: there is no nats-server program at {setting}")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paizhuo" / platform.machine()
-    # Debian installs it in /usr/sbin, which is on no ordinary user's PATH.
-    if found := shutil.which(_PROGRAM, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin", str(cache)])):
+    if found := shutil.which(_PROGRAM, path=os.pathsep.join([*os.get_exec_path(), _SYSTEM_FOLDER, str(cache)])):
         return found
     reason = ""
     if shutil.which("apt-get") and shutil.which("dpkg-deb"):

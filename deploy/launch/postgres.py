@@ -17,8 +17,8 @@ import psutil
 import psycopg
 
 from deploy.errors import CommandError
+from deploy.launch.linux import end_with_parent
 from deploy.launch.ports import LOOPBACK, free_port
-from deploy.launch.throwaway import end_with_parent
 
 _PATIENCE_S = 60
 

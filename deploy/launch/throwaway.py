@@ -132,13 +132,14 @@ class Throwaway:
             return
         sessions = set()
         with suppress(psutil.Error):
-            launcher = psutil.Process(self._launcher.pid)
+            launcher = psutil.Process(self._launcher_pid(self._launcher))
             launcher.suspend()
             for process in launcher.children(recursive=True):
                 with suppress(OSError):
                     sessions.add(os.getsid(process.pid))
+            launcher.kill()
         self._launcher.kill()
-        # The launcher itself, and a child that it has only just forked, are in our own session.
+        # A child that has only just been forked is still in our own session.
         await asyncio.to_thread(kill_sessions, sessions - {os.getsid(0)})
         await asyncio.to_thread(self._launcher.wait)
 
