@@ -24,10 +24,10 @@ class Standing(NamedTuple):
     code: str | None
     shard_id: int | None
     epoch: int | None
+    seat_connection: int | None
     last_room_id: str | None
     last_code: str | None
     last_seen: bool | None
-    last_at: float | None
     last_frame: bytes | None
     last_command_ids: list[str] | None
 
@@ -46,8 +46,8 @@ class Mismatch(NamedTuple):
 
 _STANDINGS = (
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
-    .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch)
-    .add_columns(*farewells.c["room_id", "code", "seen", "at", "frame", "command_ids"])
+    .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
+    .add_columns(*farewells.c["room_id", "code", "seen", "frame", "command_ids"])
     .select_from(
         tokens.join(players)
         .outerjoin(connections)
@@ -65,7 +65,7 @@ _CLOSE = (
 )
 _MARK_SEEN = (
     update(farewells)
-    .where(farewells.c.player_id == bindparam("player"), farewells.c.at == bindparam("left_at"))
+    .where(farewells.c.player_id == bindparam("player"), farewells.c.room_id == bindparam("room"))
     .values(seen=True)
 )
 
@@ -113,8 +113,8 @@ def close_connections(db: Connection, closed: Collection[tuple[str, int]]) -> No
     db.execute(_CLOSE, [{"player": player_id, "closed": number} for player_id, number in sorted(closed)])
 
 
-def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, float]]) -> None:
-    db.execute(_MARK_SEEN, [{"player": player_id, "left_at": at} for player_id, at in sorted(seen)])
+def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, str]]) -> None:
+    db.execute(_MARK_SEEN, [{"player": player_id, "room": room_id} for player_id, room_id in sorted(seen)])
 
 
 def mismatches(db: Connection, live_gateways: Sequence[str], only: Sequence[str] | None, limit: int) -> list[Mismatch]:

@@ -1,0 +1,227 @@
+"""A player's client: it keeps its socket up, and sends each command again until it is answered."""
+
+import asyncio
+import random
+import secrets
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from types import TracebackType
+from typing import Self
+
+import aiohttp
+import orjson
+
+from engine.game import Json
+from engine.moves import Move
+
+_FINAL_ERRORS = ("unauthorized", "banned", "replaced")
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 2
+_RATE_PAUSE_S = 0.1
+_HEARTBEAT_S = 10
+
+
+class Refused(Exception):
+    """The server said no, and nothing has changed."""
+
+    def __init__(self, error: Json, status: int | None = None) -> None:
+        super().__init__(f"{error['code']}: {error.get('message_en', error['message'])}")
+        self.code: str = error["code"]
+        self.status = status
+
+
+class Client:
+    """`async with client:` holds the socket. Requests work without it."""
+
+    def __init__(
+        self,
+        url: str,
+        token: str | None = None,
+        *,
+        on_frame: Callable[[Json], None] | None = None,
+        patience_s: float = 60,
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
+        self.url, self.token, self.on_frame = url.rstrip("/"), token, on_frame
+        self.player_id: str | None = None
+        self.state: Json | None = None
+        """The seat's latest state. A closing one stays; after `left` it is None."""
+        self.connections = 0
+        """How many times it has been welcomed."""
+        self._patience_s, self._tls = patience_s, tls or True
+        self._prefix, self._numbers = secrets.token_hex(4), count(1)
+        self._unanswered: dict[str, tuple[str, asyncio.Future[Json]]] = {}
+        self._socket: aiohttp.ClientWebSocketResponse | None = None
+        self._keeper: asyncio.Task[None] | None = None
+        self._changed = asyncio.Event()
+        self._ended: Exception | None = None
+
+    @classmethod
+    async def sign_up(cls, url: str, name: str, tls: ssl.SSLContext | None = None) -> Self:
+        client = cls(url, tls=tls)
+        player = await client.request("POST", "/players", {"name": name})
+        client.player_id, client.token = player["id"], player["token"]
+        return client
+
+    async def __aenter__(self) -> Self:
+        self._ended = None
+        self._keeper = asyncio.create_task(self._keep_connected())
+        try:
+            async with asyncio.timeout(self._patience_s):
+                await self._wait(lambda: self._socket is not None)
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        if (keeper := self._keeper) is not None:
+            self._keeper = None
+            self._end(ConnectionError("the client was closed"))
+            if self._socket is not None:
+                await self._socket.close()
+            keeper.cancel()
+            await asyncio.wait([keeper])
+
+    async def request(self, method: str, path: str, json: object = None) -> Json:
+        """`path` is under /api/v1. Repeated with one Idempotency-Key while the server is away or busy."""
+        headers = {"Idempotency-Key": secrets.token_hex(16)}
+        if self.token is not None:
+            headers["Authorization"] = f"Bearer {self.token}"
+        url = self.url + "/api/v1" + path.removeprefix("/api/v1")
+        async with asyncio.timeout(self._patience_s), aiohttp.ClientSession() as http:
+            attempt = 0
+            while True:
+                with suppress(aiohttp.ClientError, orjson.JSONDecodeError):
+                    async with http.request(method, url, json=json, headers=headers, ssl=self._tls) as response:
+                        body: Json = orjson.loads(await response.read())
+                    if response.ok:
+                        return body
+                    brief = response.headers.get("Retry-After") == "1"
+                    if body["error"]["code"] != "unavailable" and not brief:
+                        raise Refused(body["error"], response.status)
+                await _back_off(attempt := attempt + 1)
+
+    async def create_room(self, game: str, **fields: object) -> str:
+        """Returns the room's code; with a socket, once its first state has come."""
+        code: str = (await self.request("POST", "/rooms", {"game": game, **fields}))["code"]
+        await self._seated_in(code)
+        return code
+
+    async def join(self, code: str) -> int:
+        seat: int = (await self.request("POST", f"/rooms/{code}/join"))["seat"]
+        await self._seated_in(code)
+        return seat
+
+    async def ready(self, entropy: str | None = None) -> Json:
+        state = await self.until(lambda _: True)
+        entropy = secrets.token_hex(8) if entropy is None else entropy
+        return await self.send({"t": "ready", "hand": state["hand"], "entropy": entropy})
+
+    async def move(self, move: Move) -> Json:
+        """Answers the decision of the latest state."""
+        state = await self.until(lambda _: True)
+        return await self.send({"t": "move", "hand": state["hand"], "ask": state["ask"], "move": move})
+
+    async def send(self, command: Json) -> Json:
+        """The frame that acknowledges it. Raises `Refused`. It waits for as long as the cluster is away."""
+        named = {"id": f"{self._prefix}-{next(self._numbers)}", **command}
+        if self.state is not None:
+            named.setdefault("room", self.state["room"])
+        text = orjson.dumps(named).decode()
+        while (frame := await self._ask(named["id"], text))["t"] == "error":
+            if frame["code"] != "rate_limited" or named["t"] in ("talk", "position"):
+                raise Refused(frame)
+            await asyncio.sleep(_RATE_PAUSE_S)
+        return frame
+
+    async def until(self, wanted: Callable[[Json], object]) -> Json:
+        """The latest state, once it is as wanted."""
+        await self._wait(lambda: self.state is not None and wanted(self.state))
+        assert self.state is not None
+        return self.state
+
+    async def _seated_in(self, code: str) -> None:
+        if self._keeper is not None:
+            await self.until(lambda state: state["room"] == code)
+
+    async def _wait(self, done: Callable[[], object]) -> None:
+        while not done():
+            if self._ended is not None:
+                raise self._ended
+            await self._changed.wait()
+
+    async def _ask(self, command_id: str, text: str) -> Json:
+        if self._keeper is None or self._ended is not None:
+            raise self._ended or ConnectionError("open the socket first, with `async with client:`")
+        answered: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+        self._unanswered[command_id] = (text, answered)
+        try:
+            if self._socket is not None:
+                with suppress(aiohttp.ClientError, ConnectionError):
+                    await self._socket.send_str(text)
+            return await answered
+        finally:
+            self._unanswered.pop(command_id, None)
+
+    async def _keep_connected(self) -> None:
+        attempt = 0
+        async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=_HEARTBEAT_S)) as http:
+            while self._ended is None:
+                welcomes = self.connections
+                try:
+                    url = f"{self.url}/api/v1/socket"
+                    async with http.ws_connect(url, heartbeat=_HEARTBEAT_S, ssl=self._tls) as socket:
+                        await self._converse(socket)
+                except (aiohttp.ClientError, ConnectionError, TimeoutError):
+                    pass
+                except Exception as error:
+                    self._end(error)
+                finally:
+                    self._socket = None
+                attempt = 0 if self.connections > welcomes else attempt + 1
+                await _back_off(attempt)
+
+    async def _converse(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        was_in = self.state["room"] if self.state is not None and self.state["phase"] != "closed" else None
+        await socket.send_json({"t": "hello", "token": self.token, "room": was_in})
+        async for message in socket:
+            if message.type is not aiohttp.WSMsgType.TEXT:
+                continue
+            frame = orjson.loads(message.data)
+            if frame["t"] == "welcome":
+                self._socket, self.player_id = socket, frame["player"]
+                self.connections += 1
+                for text, _ in list(self._unanswered.values()):
+                    await socket.send_str(text)
+            self._take(frame)
+
+    def _take(self, frame: Json) -> None:
+        if frame["t"] in ("state", "left"):
+            self.state = frame if frame["t"] == "state" else None
+        elif frame["t"] == "error" and frame["code"] in _FINAL_ERRORS:
+            self._end(Refused(frame))
+        if self.on_frame is not None:
+            self.on_frame(frame)
+        if (waiting := self._unanswered.get(frame.get("ack", ""))) and not waiting[1].done():
+            waiting[1].set_result(frame)
+        self._wake()
+
+    def _end(self, why: Exception) -> None:
+        self._ended = self._ended or why
+        for _, answered in self._unanswered.values():
+            if not answered.done():
+                answered.set_exception(why)
+        self._wake()
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed.clear()
+
+
+async def _back_off(attempt: int) -> None:
+    await asyncio.sleep(min(_LONGEST_PAUSE_S, _FIRST_PAUSE_S * 2 ** min(attempt, 10)) * random.uniform(0.5, 1))

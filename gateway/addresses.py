@@ -1,0 +1,37 @@
+"""Whose address a request counts against."""
+
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from aiohttp import web
+
+_HOUSEHOLD_PREFIX = 64
+
+
+class Addresses:
+    def __init__(self, trusted_proxies: list[str]) -> None:
+        self._proxies = [ip_network(network, strict=False) for network in trusted_proxies]
+
+    def of(self, request: web.BaseRequest) -> str:
+        """The nearest hop that is not a trusted proxy; whatever stands before it, the client wrote itself."""
+        address = _parse(request.remote or "")
+        if address is None:
+            return "unknown"
+        if self._proxies:
+            hops = ",".join(request.headers.getall("X-Forwarded-For", ())).split(",")
+            while hops and any(address in proxy for proxy in self._proxies):
+                if (hop := _parse(hops.pop().strip()[:64])) is None:
+                    break
+                address = hop
+        if isinstance(address, IPv6Address):
+            return str(ip_network((int(address), _HOUSEHOLD_PREFIX), strict=False)) if int(address) > 2**32 else "::1"
+        return str(address)
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address

@@ -1,0 +1,50 @@
+"""The gateway as an aiohttp application."""
+
+import asyncio
+from contextlib import suppress
+
+from aiohttp import web
+
+from cluster.settings import SettingsError
+from cluster.wiring import Wiring
+from gateway.admin import add_admin
+from gateway.api import GATEWAY, refusals_as_json
+from gateway.core import Gateway
+from gateway.pages import add_pages
+from gateway.routes import games, matches, players, rooms
+
+_LAST_WRITES_S = 1
+
+
+def build_app(wiring: Wiring) -> web.Application:
+    """Call it inside the event loop that will serve it."""
+    if not wiring.settings.admin_token:
+        raise SettingsError("Setting admin_token: a gateway needs it, and every gateway the same one")
+    app = web.Application(middlewares=[refusals_as_json], handler_args={"auto_decompress": False})
+    app[GATEWAY] = Gateway(wiring)
+    app.add_routes([*games.routes, *players.routes, *rooms.routes, *matches.routes])
+    add_admin(app)
+    add_pages(app, wiring.settings)
+    app.on_startup.append(_start)
+    app.on_shutdown.append(_drop_sockets)
+    app.on_cleanup.append(_stop)
+    return app
+
+
+async def _start(app: web.Application) -> None:
+    app[GATEWAY].start()
+
+
+async def _drop_sockets(app: web.Application) -> None:
+    gateway = app[GATEWAY]
+    await gateway.door.drain(over_s=0)
+    for wire in list(gateway.door.wires):
+        wire.drop()
+
+
+async def _stop(app: web.Application) -> None:
+    gateway = app[GATEWAY]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LAST_WRITES_S):
+            await gateway.hub.registry.idle.wait()
+    gateway.stop()

@@ -1,0 +1,128 @@
+"""A gateway without its HTTP: its place on the bus, its sockets' hub, and its calls to the rest of the cluster."""
+
+import asyncio
+import os
+import time
+
+from cluster import refusals, subjects
+from cluster.beats import BEAT_INTERVAL_S, GatewayBeat
+from cluster.mailbox import Mailbox, NoAnswer
+from cluster.store import idempotency, rooms
+from cluster.store.database import StoreUnavailable
+from cluster.store.idempotency import RequestKey
+from cluster.tasks import Tasks
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.room.refusals import refusal
+from engine.words import Refusal
+from gateway.addresses import Addresses
+from gateway.heard import Heard
+from gateway.limits import Limits
+from gateway.sockets.door import Door
+from gateway.sockets.hub import Hub
+
+_CALL_S = 2
+_PATIENCE_S = 30
+_RETRY_PAUSE_S = 0.2
+_TIDY_EVERY_S = 30
+
+
+class Gateway:
+    def __init__(self, wiring: Wiring) -> None:
+        self.id = wiring.random_hex(12)
+        self.wiring, self.settings, self.store = wiring, wiring.settings, wiring.store
+        self.mailbox, self.tasks = Mailbox(wiring), Tasks()
+        self.limits = Limits(self.settings)
+        self.addresses = Addresses(self.settings.trusted_proxies)
+        self.hub = Hub(wiring, self.mailbox, self.id, self.limits)
+        self.door = Door(self.settings, self.hub)
+        self.heard = Heard(self.mailbox, self.hub.router.heard_actor)
+
+    def start(self) -> None:
+        self.hub.start()
+        self.tasks.every(BEAT_INTERVAL_S, self._beat)
+        self.tasks.every(self.settings.socket_silence_s / 25, self.door.check_silence)
+        self.tasks.every(_TIDY_EVERY_S, self._tidy)
+
+    def stop(self) -> None:
+        self.hub.stop()
+        self.tasks.cancel()
+        self.mailbox.close()
+
+    async def call(self, subject: str, message: Json, patience_s: float = _PATIENCE_S) -> Json:
+        """For calls that are safe to repeat. Raises the callee's `Refusal`, or `unavailable` at last."""
+        loop = asyncio.get_running_loop()
+        give_up_at = loop.time() + patience_s
+        while loop.time() < give_up_at:
+            try:
+                return await self.mailbox.call(subject, message, _CALL_S)
+            except NoAnswer:
+                continue
+            except Refusal as refused:
+                if refused.code != "unavailable":
+                    raise
+                await asyncio.sleep(_RETRY_PAUSE_S)
+        raise refusals.unavailable()
+
+    async def create_room(self, player_id: str, setup: Json, request: RequestKey | None) -> Json:
+        """`setup` has passed `read_setup`."""
+        if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
+            return answer
+        message = {"t": "create", "room": self.wiring.random_hex(20), "setup": setup}
+        return await self._admit(subjects.SHARD_SUPERVISOR, message, player_id, request)
+
+    async def join_room(self, player_id: str, code: str, request: RequestKey | None) -> Json:
+        try:
+            room = await self.store.read(rooms.open_room, code)
+            if all(seat is not None and seat["player"] != player_id for seat in room["roster"]):
+                raise refusal("room_full")
+        except Refusal:
+            if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
+                return answer
+            raise
+        return await self._admit(
+            subjects.shard(room["shard_id"]), {"t": "join", "room": room["id"]}, player_id, request
+        )
+
+    async def is_ready(self) -> bool:
+        shards = self.heard.fresh(self.heard.supervisors).get("shards")
+        if self.door.draining or not self.wiring.bus.connected or shards is None or not shards["detail"]["ready"]:
+            return False
+        try:
+            async with asyncio.timeout(_CALL_S):
+                await self.store.read(rooms.due_rooms, 0, 1)
+        except (StoreUnavailable, TimeoutError):
+            return False
+        return True
+
+    def recheck_everywhere(self, player_id: str) -> None:
+        """After a change to a player's seat, tokens or ban: the gateway that has the socket looks it up."""
+        self.mailbox.send(subjects.ALL_GATEWAYS, {"t": "recheck", "players": [player_id]})
+
+    async def _admit(self, subject: str, message: Json, player_id: str, request: RequestKey | None) -> Json:
+        # Without a key from the caller, this gateway's own repeats still need one.
+        request = request or RequestKey(self.wiring.random_hex(32), "")
+        reply = await self.call(subject, {**message, "player": player_id, "request": tuple(request)})
+        if player_id in self.hub.sessions:
+            self.hub.recheck_players([player_id])
+        else:
+            self.mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": [player_id]})
+        answer: Json = reply["answer"]
+        return answer
+
+    def _tidy(self) -> None:
+        self.limits.forget_full()
+        self.heard.forget_old()
+        shards = (beat.said["shard"] for beat in self.heard.actors.values())
+        self.hub.router.forget_shards_but({shard["id"] for shard in shards if shard is not None})
+
+    def _beat(self) -> None:
+        beat: GatewayBeat = {
+            "id": self.id,
+            "pid": os.getpid(),
+            "sockets": len(self.door.wires),
+            "draining": self.door.draining,
+            "cpu_s": time.process_time(),
+            "commands": self.hub.router.commands,
+        }
+        self.mailbox.send(subjects.GATEWAY_BEATS, beat)

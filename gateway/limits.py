@@ -1,0 +1,60 @@
+"""Rate limits. Each gateway counts for itself."""
+
+import asyncio
+
+from cluster.settings import Settings
+from engine.words import Refusal, Text
+
+_MOST_KEYS = 100_000
+
+
+class RateLimited(Refusal):
+    def __init__(self, what: Text, retry_after_s: float) -> None:
+        super().__init__("rate_limited", Text(f"{what.zh}太频繁，请稍后再试", f"Too many {what.en}; try again shortly"))
+        self.retry_after_s = retry_after_s
+
+
+class Limit:
+    """A token bucket for each key, kept as the time at which it will be full again."""
+
+    def __init__(self, what: Text, per_s: float, burst: float) -> None:
+        self._what, self._interval_s = what, 1 / per_s
+        self._slack_s = (max(burst, 1) - 1) / per_s
+        self._clock = asyncio.get_running_loop().time
+        self._full_at: dict[str, float] = {}
+
+    def check(self, key: str) -> None:
+        """Raises `RateLimited` if the bucket is empty."""
+        wait_s = self._full_at.get(key, 0) - self._slack_s - self._clock()
+        if wait_s > 0:
+            raise RateLimited(self._what, wait_s)
+
+    def take(self, key: str) -> None:
+        now, full_at = self._clock(), self._full_at.get(key)
+        if full_at is None and len(self._full_at) >= _MOST_KEYS:
+            self._full_at.clear()
+        if full_at is None or full_at < now:
+            full_at = now
+        elif full_at - now > self._slack_s:
+            raise RateLimited(self._what, full_at - now - self._slack_s)
+        self._full_at[key] = full_at + self._interval_s
+
+    def forget_full(self) -> None:
+        now = self._clock()
+        self._full_at = {key: full_at for key, full_at in self._full_at.items() if full_at > now}
+
+
+class Limits:
+    def __init__(self, settings: Settings) -> None:
+        commands, requests, wrong = settings.commands_per_s, settings.requests_per_s, settings.wrong_codes_per_min
+        self.commands = Limit(Text("操作", "commands"), commands, 2 * commands)
+        self.flood = Limit(Text("操作", "refused commands"), 5 * commands, 50 * commands)
+        self.talk = Limit(Text("发言", "messages"), settings.talk_per_min / 60, settings.talk_per_min / 3)
+        self.requests = Limit(Text("请求", "requests"), requests, 2 * requests)
+        self.signups = Limit(Text("注册", "sign-ups"), settings.signups_per_hour / 3600, settings.signups_per_hour)
+        self.wrong_codes_of_player = Limit(Text("输错号码", "wrong codes"), wrong / 60, wrong)
+        self.wrong_codes_of_address = Limit(Text("输错号码", "wrong codes"), wrong / 6, 10 * wrong)
+
+    def forget_full(self) -> None:
+        for limit in vars(self).values():
+            limit.forget_full()

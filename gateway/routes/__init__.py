@@ -1,0 +1,1 @@
+"""The players' HTTP API, one module for each kind of thing."""

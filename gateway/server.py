@@ -1,0 +1,77 @@
+"""A whole gateway process."""
+
+import asyncio
+import resource
+import signal
+import ssl
+from collections.abc import Callable
+
+from aiohttp import web
+
+from cluster.nats_bus import NatsBus
+from cluster.settings import Settings, SettingsError
+from cluster.store.database import Database
+from cluster.wiring import Wiring
+from gateway.api import GATEWAY
+from gateway.app import build_app
+
+_BACKLOG = 8192
+_LAST_REQUESTS_S = 3
+_KEEP_ALIVE_S = 75
+
+
+async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) -> None:
+    """Until SIGINT, or until SIGTERM and then the drain."""
+    tls = _tls(settings)
+    _allow_many_sockets()
+    database = Database(settings.database_url)
+    bus = await NatsBus.connect(settings, "gateway")
+    try:
+        app = build_app(Wiring(settings, bus, database))
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REQUESTS_S, keepalive_timeout=_KEEP_ALIVE_S)
+        await runner.setup()
+        try:
+            site = web.TCPSite(runner, settings.host, settings.port, ssl_context=tls, backlog=_BACKLOG, reuse_port=True)
+            await site.start()
+            stop_signal = _stop_signal()
+            if on_ready is not None:
+                on_ready()
+            if await stop_signal == signal.SIGTERM:
+                await site.stop()
+                await app[GATEWAY].door.drain(settings.gateway_drain_s)
+        finally:
+            await runner.cleanup()
+    finally:
+        await bus.close()
+        database.close()
+
+
+def _stop_signal() -> asyncio.Future[int]:
+    loop = asyncio.get_running_loop()
+    received: asyncio.Future[int] = loop.create_future()
+
+    def receive(number: int) -> None:
+        if not received.done():
+            received.set_result(number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, receive, number)
+    return received
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    if settings.tls_cert is None:
+        if settings.tls_key is not None:
+            raise SettingsError("Setting tls_key: it needs tls_cert too")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.tls_cert, settings.tls_key)
+    except OSError as error:
+        raise SettingsError(f"Settings tls_cert and tls_key: cannot use {settings.tls_cert}: {error}") from None
+    return context
+
+
+def _allow_many_sockets() -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 2**20) if hard > 0 else 2**16, hard))

@@ -1,0 +1,1 @@
+"""Players' sockets, and the way between each of them and its room."""

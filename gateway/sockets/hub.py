@@ -1,0 +1,206 @@
+"""All the signed-in sockets of one gateway, kept in step with what the store says of their players."""
+
+import asyncio
+import hmac
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+import orjson
+
+from cluster import refusals, subjects
+from cluster.mailbox import Mailbox
+from cluster.store.connections import Standing, standings
+from cluster.store.database import StoreUnavailable
+from cluster.store.players import hash_secret
+from cluster.tasks import Tasks
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.room.frames import error_frame, with_ack
+from engine.room.refusals import refusal
+from engine.words import Refusal, Text
+from gateway.limits import Limits
+from gateway.sockets import closes, intake
+from gateway.sockets.registry import Hello, Registry
+from gateway.sockets.router import Router
+from gateway.sockets.session import Place, Session, Wire
+
+_RESEND_TICK_S = 0.25
+_SWEEP_TICK_S = 2
+_SESSIONS_A_SWEEP = 200
+_SESSIONS_A_READ = 500
+_RETRY_S = 0.25
+
+
+class Hub:
+    def __init__(self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, limits: Limits) -> None:
+        self._wiring, self._mailbox, self._gateway_id, self._limits = wiring, mailbox, gateway_id, limits
+        self._tasks = Tasks()
+        self._unsubscribe: Callable[[], None] = lambda: None
+        self._to_recheck: dict[Session, None] = {}
+        self._recheck_wanted = asyncio.Event()
+        self._swept = 0
+        self.sessions: dict[str, Session] = {}
+        self.registry = Registry(wiring, mailbox, gateway_id, self.sessions)
+        self.router = Router(wiring.bus, gateway_id, self.sessions, self._recheck)
+
+    def start(self) -> None:
+        bus = self._wiring.bus
+        self._unsubscribe = bus.subscribe(subjects.gateway_frames(self._gateway_id), self.router.receive)
+        bus.on_reconnect(lambda: self.router.resync(self.sessions.values()))
+        self._mailbox.serve(subjects.gateway(self._gateway_id), {"recheck": self._asked_to_recheck})
+        self._mailbox.serve(
+            subjects.ALL_GATEWAYS,
+            {"recheck": lambda message: self.recheck_players(message["players"]), "announce": self._announce},
+        )
+        self._tasks.every(_RETRY_S, self.registry.run)
+        self._tasks.every(0, self._recheck_some)
+        self._tasks.every(_RESEND_TICK_S, self.router.resend_overdue)
+        self._tasks.every(_SWEEP_TICK_S, self._sweep)
+
+    def stop(self) -> None:
+        self._unsubscribe()
+        self._tasks.cancel()
+
+    async def sign_in(self, wire: Wire, address: str, token: str, was_in: str | None) -> Session:
+        """Sends the welcome. Raises `Refusal`."""
+        token_hash = hash_secret(token)
+        network = hmac.new((self._wiring.settings.admin_token or "").encode(), address.encode(), "sha256").hexdigest()
+        signed_in: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
+
+        def accept(standing: Standing, connection: int) -> None:
+            if signed_in.done():
+                self.registry.closed(standing.player_id, connection)
+                return
+            session = Session(wire, standing.player_id, token_hash, connection, network[:16], was_in=was_in)
+            self._welcome(session, standing)
+            signed_in.set_result(session)
+
+        def refuse(why: Refusal) -> None:
+            if not signed_in.done():
+                signed_in.set_exception(why)
+
+        self.registry.hello(Hello(token_hash, accept, refuse))
+        return await signed_in
+
+    def receive(self, session: Session, frame: str | bytes) -> None:
+        if self.sessions.get(session.player_id) is session:
+            intake.take_frame(session, frame, self._limits, self.router, self._wiring.clock)
+
+    def confirmed(self, session: Session) -> None:
+        """The client has read all that it was sent before the last `Wire.confirm`."""
+        if session.unconfirmed_farewell and session.told_farewell_of is not None:
+            self.registry.saw_farewell(session.player_id, session.told_farewell_of)
+        session.unconfirmed_farewell = False
+
+    def sign_out(self, session: Session) -> None:
+        if self.sessions.get(session.player_id) is session:
+            del self.sessions[session.player_id]
+            self.router.forget(session)
+            self._to_recheck.pop(session, None)
+            self.registry.closed(session.player_id, session.connection)
+
+    def recheck_players(self, player_ids: Iterable[str]) -> None:
+        for player_id in player_ids:
+            if session := self.sessions.get(player_id):
+                self._recheck(session)
+
+    def _welcome(self, session: Session, standing: Standing) -> None:
+        if older := self.sessions.get(session.player_id):
+            self._dismiss(older, closes.REPLACED, _replaced())
+        self.sessions[session.player_id] = session
+        welcome = {"t": "welcome", "player": session.player_id, "room": standing.code, "now": self._wiring.clock()}
+        session.wire.send(orjson.dumps(welcome))
+        self._follow(session, standing, [])
+
+    def _dismiss(self, session: Session, code: int, why: Refusal) -> None:
+        self.sign_out(session)
+        session.wire.close(code, why)
+
+    def _announce(self, message: Json) -> None:
+        frame = orjson.dumps({"t": "announcement", "text": message["text"]})
+        for session in self.sessions.values():
+            session.wire.send(frame)
+
+    def _asked_to_recheck(self, message: Json) -> None:
+        for player_id, connection in message["sockets"]:
+            session = self.sessions.get(player_id)
+            if session is not None:
+                self._recheck(session)
+            if session is None or session.connection < connection:
+                self.registry.closed(player_id, connection)
+
+    def _recheck(self, session: Session) -> None:
+        self._to_recheck[session] = None
+        self._recheck_wanted.set()
+
+    def _sweep(self) -> None:
+        """Word of a ban or a newer socket may be lost, so every session is looked up in its turn."""
+        self._swept = self._swept if self._swept < len(self.sessions) else 0
+        for session in islice(self.sessions.values(), self._swept, self._swept + _SESSIONS_A_SWEEP):
+            self._recheck(session)
+        self._swept += _SESSIONS_A_SWEEP
+
+    async def _recheck_some(self) -> None:
+        if not self._to_recheck:
+            self._recheck_wanted.clear()
+            await self._recheck_wanted.wait()
+        asked = [(each, each.place_changes, list(each.pending)) for each in islice(self._to_recheck, _SESSIONS_A_READ)]
+        for session, _, _ in asked:
+            del self._to_recheck[session]
+        try:
+            found = await self._wiring.store.read(standings, [session.token_hash for session, _, _ in asked])
+        except StoreUnavailable:
+            await asyncio.sleep(_RETRY_S)
+            found = None
+        for session, place_changes, command_ids in asked:
+            if self.sessions.get(session.player_id) is not session:
+                continue
+            if found is None or session.place_changes != place_changes:
+                self._recheck(session)
+            elif (standing := found.get(session.token_hash)) is None or standing.banned:
+                self._dismiss(session, closes.SHUT_OUT, refusals.banned() if standing else refusals.unauthorized())
+            elif (standing.connection or 0) > session.connection:
+                self._dismiss(session, closes.REPLACED, _replaced())
+            else:
+                self._follow(session, standing, command_ids)
+
+    def _follow(self, session: Session, standing: Standing, command_ids: list[str]) -> None:
+        """Bring the session to the seat that the store gives it. `command_ids` were pending before that read."""
+        place, was_in, session.was_in = session.place, session.was_in, None
+        if place is not None and place.room_id == standing.room_id:
+            # The player may have left and sat down again, unseen by this gateway.
+            if standing.seat_connection != session.connection and not session.wants_view:
+                self.router.resync([session])
+            return
+        if place is not None:
+            self.router.unbind(session)
+        if standing.last_frame is not None and standing.last_room_id != standing.room_id:
+            was_there = standing.last_code == was_in or (place is not None and place.room_id == standing.last_room_id)
+            missed = not standing.last_seen and standing.room_id is None
+            self._say_farewell(session, standing, standing.last_frame, command_ids, was_there or missed)
+        if standing.room_id is not None:
+            assert standing.code is not None and standing.shard_id is not None and standing.epoch is not None
+            self.router.bind(session, Place(standing.room_id, standing.code, standing.shard_id), standing.epoch)
+            return
+        for command_id in command_ids:
+            if pending := session.pending.get(command_id):
+                refused = refusal("stale" if "room" in pending[0] else "not_seated")
+                self.router.answer(session, command_id, error_frame(refused, command_id))
+
+    def _say_farewell(
+        self, session: Session, standing: Standing, frame: bytes, command_ids: list[str], owed: bool
+    ) -> None:
+        applied = [
+            each for each in command_ids if each in session.pending and each in (standing.last_command_ids or ())
+        ]
+        for command_id in applied:
+            self.router.answer(session, command_id, with_ack(frame, command_id))
+        if owed and session.told_farewell_of != standing.last_room_id:
+            if not applied:
+                session.wire.send(frame)
+            session.told_farewell_of, session.unconfirmed_farewell = standing.last_room_id, True
+            session.wire.confirm()
+
+
+def _replaced() -> Refusal:
+    return Refusal("replaced", Text("你已在别处登录", "This player has opened a newer socket"))

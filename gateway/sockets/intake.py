@@ -1,0 +1,69 @@
+"""The checks on a signed-in socket's frame, before any of it goes further."""
+
+from collections.abc import Callable
+
+import orjson
+
+from engine.room.commands import bad_frame, command_id, read_command
+from engine.room.frames import error_frame
+from engine.words import Refusal, Text
+from gateway.limits import Limits, RateLimited
+from gateway.sockets import closes
+from gateway.sockets.router import Router
+from gateway.sockets.session import Session
+
+MOST_FRAME_BYTES = 16 * 1024
+MOST_UNANSWERED = 32
+
+
+def take_frame(
+    session: Session, frame: str | bytes, limits: Limits, router: Router, clock: Callable[[], float]
+) -> None:
+    raw = parse(frame)
+    try:
+        limits.commands.take(session.player_id)
+        if (
+            len(frame) > MOST_FRAME_BYTES // 4
+            and len(frame.encode() if type(frame) is str else frame) > MOST_FRAME_BYTES
+        ):
+            raise frame_too_large()
+        if raw is None:
+            raise bad_frame("每一帧必须是 JSON 文本", "A frame must be text that holds one JSON object")
+        command = read_command(raw)
+        kind = command["t"]
+        if kind == "ping":
+            session.wire.send(orjson.dumps({"t": "pong", "now": clock(), "ack": command["id"]}))
+            return
+        if command["id"] not in session.pending:
+            if len(session.pending) >= MOST_UNANSWERED:
+                raise RateLimited(Text("操作", "unanswered commands"), 1)
+            if kind == "talk" or (kind == "position" and command["position"] is not None):
+                limits.talk.take(session.player_id)
+            if kind == "position":
+                session.position = command["position"]
+    except Refusal as refusal:
+        _refuse(session, command_id(raw), refusal, limits)
+    else:
+        router.submit(session, command)
+
+
+def parse(frame: str | bytes) -> object:
+    try:
+        return orjson.loads(frame) if type(frame) is str else None
+    except orjson.JSONDecodeError:
+        return None
+
+
+def frame_too_large() -> Refusal:
+    return Refusal("too_large", Text("一帧最多 16 KB", "A frame may have at most 16 KB"))
+
+
+def _refuse(session: Session, refused_id: str | None, refusal: Refusal, limits: Limits) -> None:
+    try:
+        limits.flood.take(session.player_id)
+    except RateLimited as flooding:
+        session.wire.close(closes.BROKE_A_RULE, flooding)
+        return
+    # An earlier copy is on its way and may yet be applied, so that one's answer is the answer.
+    if refused_id not in session.pending:
+        session.wire.send(error_frame(refusal, refused_id))

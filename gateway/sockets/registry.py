@@ -1,0 +1,117 @@
+"""Writes sockets' openings and closings to the store, many in a transaction, and tells the presence supervisor."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from cluster import refusals, subjects
+from cluster.mailbox import Mailbox
+from cluster.store import connections
+from cluster.store.connections import Standing
+from cluster.store.database import StoreUnavailable
+from cluster.wiring import Wiring
+from engine.words import Refusal
+from gateway.sockets.session import Session
+
+_HELLOS_A_TRANSACTION = 500
+_MOST_WAITING_HELLOS = 50_000
+_RETRY_S = 0.25
+
+
+@dataclass(frozen=True)
+class Hello:
+    token_hash: str
+    accept: Callable[[Standing, int], None]
+    """Gets the player's standing and the connection's number."""
+    refuse: Callable[[Refusal], None]
+
+
+class Registry:
+    def __init__(self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, sessions: dict[str, Session]) -> None:
+        self._wiring, self._mailbox, self._gateway_id, self._sessions = wiring, mailbox, gateway_id, sessions
+        self._hellos: list[Hello] = []
+        self._closed: dict[str, int] = {}
+        self._seen: dict[str, str] = {}
+        self._work = asyncio.Event()
+        self.idle = asyncio.Event()
+
+    def hello(self, hello: Hello) -> None:
+        if len(self._hellos) >= _MOST_WAITING_HELLOS:
+            hello.refuse(refusals.unavailable())
+        else:
+            self._hellos.append(hello)
+            self._wake()
+
+    def closed(self, player_id: str, connection: int) -> None:
+        self._closed[player_id] = max(connection, self._closed.get(player_id, 0))
+        self._wake()
+
+    def saw_farewell(self, player_id: str, room_id: str) -> None:
+        self._seen[player_id] = room_id
+        self._wake()
+
+    async def run(self) -> None:
+        while True:
+            if not self._work.is_set():
+                self.idle.set()
+            await self._work.wait()
+            self._work.clear()
+            try:
+                # Closings come first: a player's next `hello` must find the last one's farewell seen.
+                await self._write_closings()
+                await self._write_hellos()
+            except StoreUnavailable:
+                hellos, self._hellos = self._hellos, []
+                for hello in hellos:
+                    hello.refuse(refusals.unavailable())
+                await asyncio.sleep(_RETRY_S)
+                self._wake()
+
+    def _wake(self) -> None:
+        self.idle.clear()
+        self._work.set()
+
+    async def _write_closings(self) -> None:
+        closed, seen = dict(self._closed), dict(self._seen)
+        # The presence supervisor may have asked about a connection whose `hello` was still being written.
+        gone = [(player_id, number) for player_id, number in closed.items() if not self._holds(player_id, number)]
+
+        def write(db: Connection) -> None:
+            if seen:
+                connections.mark_farewells_seen(db, seen.items())
+            if gone:
+                connections.close_connections(db, gone)
+
+        if gone or seen:
+            await self._wiring.store.write(write)
+        self._closed = {key: number for key, number in self._closed.items() if closed.get(key) != number}
+        self._seen = {key: room_id for key, room_id in self._seen.items() if seen.get(key) != room_id}
+        if gone:
+            players = [player_id for player_id, _ in gone[: 2 * _HELLOS_A_TRANSACTION]]
+            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": players})
+
+    async def _write_hellos(self) -> None:
+        if not (hellos := self._hellos[:_HELLOS_A_TRANSACTION]):
+            return
+        hashes, now = [hello.token_hash for hello in hellos], self._wiring.clock()
+        answers = await self._wiring.store.write(connections.open_connections, now, self._gateway_id, hashes)
+        del self._hellos[: len(hellos)]
+        if self._hellos:
+            self._wake()
+        replaced = []
+        for hello, answer in zip(hellos, answers, strict=True):
+            if answer is None or answer[0].banned:
+                hello.refuse(refusals.unauthorized() if answer is None else refusals.banned())
+                continue
+            before = answer[0]
+            if before.gateway_id not in (None, self._gateway_id):
+                replaced.append((before.gateway_id, before.player_id, before.connection))
+            hello.accept(*answer)
+        if replaced:
+            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "replaced": replaced})
+
+    def _holds(self, player_id: str, connection: int) -> bool:
+        session = self._sessions.get(player_id)
+        return session is not None and session.connection == connection

@@ -1,0 +1,185 @@
+"""Commands to shards and frames back. The bus loses messages, so this asks again until it has an answer."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field
+
+from cluster import subjects
+from cluster.bus import Bus
+from cluster.envelopes import Envelope, Mark, pack_commands, unpack_frames
+from cluster.metrics import no_durations, observe
+from engine.game import Json
+from gateway.sockets.session import Place, Session
+
+_RESEND_AFTER_S = (1, 2, 4, 6)
+_PAUSED = b'{"t":"notice","code":"paused"}'
+_RESUMED = b'{"t":"notice","code":"resumed"}'
+
+
+@dataclass
+class _Link:
+    epoch: int
+    number: int = 0
+    stalled: bool = False
+    sessions: dict[str, Session] = field(default_factory=dict)
+
+
+class Router:
+    def __init__(self, bus: Bus, gateway_id: str, sessions: dict[str, Session], recheck: Callable[[Session], None]):
+        """`recheck` looks a session up in the store."""
+        self._bus, self._gateway_id, self._sessions, self._recheck = bus, gateway_id, sessions, recheck
+        self._loop = asyncio.get_running_loop()
+        self._links: dict[int, _Link] = {}
+        self._outgoing: defaultdict[int, list[Envelope]] = defaultdict(list)
+        self._waiting: dict[Session, None] = {}
+        self.commands = no_durations()
+
+    def bind(self, session: Session, place: Place, epoch: int) -> None:
+        self.unbind(session)
+        link = self._links.setdefault(place.shard_id, _Link(epoch))
+        self._learn_epoch(link, epoch)
+        session.place, session.told_farewell_of = place, None
+        link.sessions[session.player_id] = session
+        self.resync([session])
+
+    def unbind(self, session: Session) -> None:
+        session.place_changes += 1
+        if session.place is not None:
+            del self._links[session.place.shard_id].sessions[session.player_id]
+            session.place = session.position = None
+            session.wants_view = False
+            self._heard_back(session)
+
+    def forget_shards_but(self, served: Container[int]) -> None:
+        self._links = {key: link for key, link in self._links.items() if link.sessions or key in served}
+
+    def forget(self, session: Session) -> None:
+        self.unbind(session)
+        self._waiting.pop(session, None)
+
+    def submit(self, session: Session, command: Json) -> None:
+        now = self._loop.time()
+        earlier = session.pending.get(command["id"])
+        if earlier is None:
+            session.serial = command["n"] = session.serial + 1
+            session.pending[command["id"]] = (command, now)
+        self._wait_for_answer(session, now)
+        if session.place is None:
+            self._recheck(session)
+        else:
+            self._forward(session, session.place, command if earlier is None else earlier[0])
+
+    def answer(self, session: Session, command_id: str, frame: bytes) -> None:
+        """For an answer that does not come from the shard."""
+        del session.pending[command_id]
+        session.wire.send(frame)
+        self._heard_back(session)
+
+    def resync(self, sessions: Iterable[Session]) -> None:
+        now = self._loop.time()
+        for session in sessions:
+            if session.place is not None:
+                session.wants_view = True
+                self._wait_for_answer(session, now)
+                self._send_again(session, session.place)
+
+    def resend_overdue(self) -> None:
+        now = self._loop.time()
+        for session in [session for session in self._waiting if session.resend_at <= now]:
+            session.resends += 1
+            session.resend_at = now + _RESEND_AFTER_S[min(session.resends, len(_RESEND_AFTER_S) - 1)]
+            if session.resends > 1:
+                self._set_paused(session, True)
+            if session.place is not None:
+                self._send_again(session, session.place)
+            if session.place is None or session.resends > 2:
+                self._recheck(session)
+
+    def heard_actor(self, beat: Json) -> None:
+        if (shard := beat["shard"]) is None or (link := self._links.get(shard["id"])) is None:
+            return
+        self._learn_epoch(link, shard["epoch"])
+        if shard["epoch"] == link.epoch and link.stalled != (shard["stalled"] is not None):
+            link.stalled = not link.stalled
+            for session in link.sessions.values():
+                self._set_paused(session, link.stalled)
+
+    def receive(self, payload: bytes) -> None:
+        shard_id, epoch, number, labels, frames = unpack_frames(payload)
+        link = self._links.get(shard_id)
+        if link is None or epoch < link.epoch:
+            return
+        if epoch > link.epoch:
+            self._learn_epoch(link, epoch)
+        if number <= link.number:
+            return
+        lost_some, link.number = number > link.number + bool(labels), number
+        now = self._loop.time()
+        for (player_id, connection, room_id, ack, mark), frame in zip(labels, frames, strict=True):
+            session = self._sessions.get(player_id)
+            if session is None or session.connection != connection:
+                continue
+            if session.place is None or session.place.room_id != room_id or mark >= Mark.NOT_SEATED:
+                self._recheck(session)
+                continue
+            if ack is not None:
+                if answered := session.pending.pop(ack, None):
+                    observe(self.commands, now - answered[1])
+                elif mark == Mark.OTHER:
+                    continue
+            session.wire.send(frame)
+            if mark == Mark.STATE:
+                session.wants_view = session.paused = False
+            elif mark == Mark.FAREWELL:
+                self._said_farewell(session, room_id)
+            if session in self._waiting:
+                self._heard_back(session)
+        if lost_some:
+            self.resync(link.sessions.values())
+
+    def _said_farewell(self, session: Session, room_id: str) -> None:
+        self.unbind(session)
+        session.told_farewell_of, session.unconfirmed_farewell = room_id, True
+        session.wire.confirm()
+        if session.pending:
+            self._recheck(session)
+
+    def _learn_epoch(self, link: _Link, epoch: int) -> None:
+        if epoch > link.epoch:
+            link.epoch, link.number, link.stalled = epoch, 0, False
+            self.resync(link.sessions.values())
+
+    def _wait_for_answer(self, session: Session, now: float) -> None:
+        if session not in self._waiting:
+            self._waiting[session] = None
+            session.resends, session.resend_at = 0, now + _RESEND_AFTER_S[0]
+
+    def _heard_back(self, session: Session) -> None:
+        if not session.pending and not session.wants_view:
+            self._waiting.pop(session, None)
+            self._set_paused(session, False)
+
+    @staticmethod
+    def _set_paused(session: Session, paused: bool) -> None:
+        if session.paused != paused:
+            session.paused = paused
+            session.wire.send(_PAUSED if paused else _RESUMED)
+
+    def _send_again(self, session: Session, place: Place) -> None:
+        if session.wants_view:
+            self._forward(session, place, {"t": "attach", "network": session.network, "position": session.position})
+        for command, _ in session.pending.values():
+            self._forward(session, place, command)
+
+    def _forward(self, session: Session, place: Place, command: Json) -> None:
+        if not self._outgoing:
+            self._loop.call_soon(self._flush)
+        self._outgoing[place.shard_id].append((place.room_id, session.player_id, session.connection, command))
+
+    def _flush(self) -> None:
+        """All that arrived in one pass of the loop goes as one message a shard."""
+        outgoing, self._outgoing = self._outgoing, defaultdict(list)
+        for shard_id, envelopes in outgoing.items():
+            for payload in pack_commands(self._gateway_id, envelopes):
+                self._bus.publish(subjects.shard_commands(shard_id), payload)

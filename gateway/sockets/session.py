@@ -1,0 +1,49 @@
+"""One signed-in socket."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from engine.game import Json
+from engine.words import Refusal
+
+
+class Wire(Protocol):
+    """The socket itself. Nothing here waits for the client."""
+
+    def send(self, frame: bytes) -> None: ...
+
+    def confirm(self) -> None:
+        """Ask for a sign that the client has read all that was sent so far."""
+
+    def close(self, code: int, why: Refusal) -> None: ...
+
+
+class Place(NamedTuple):
+    room_id: str
+    code: str
+    shard_id: int
+
+
+@dataclass(slots=True, eq=False)
+class Session:
+    wire: Wire
+    player_id: str
+    token_hash: str
+    connection: int
+    network: str
+    """A keyed hash of its address."""
+    place: Place | None = None
+    pending: dict[str, tuple[Json, float]] = field(default_factory=dict)
+    """Unanswered commands by id, each with the time of its arrival."""
+    serial: int = 0
+    wants_view: bool = False
+    resend_at: float = 0
+    resends: int = 0
+    paused: bool = False
+    position: Json | None = None
+    was_in: str | None = None
+    """The code that its `hello` named, until it has been told what became of that seat."""
+    told_farewell_of: str | None = None
+    """The room whose last frame it was sent."""
+    unconfirmed_farewell: bool = False
+    place_changes: int = 0
