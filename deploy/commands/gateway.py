@@ -5,7 +5,7 @@ import uvloop
 from cluster.logs import start_logging
 from cluster.settings import load_settings
 from deploy.launch.ports import reserve_port
-from deploy.launch.preparing import allow_many_sockets, check_joinable, check_nats_login, migrate_store
+from deploy.launch.preparing import check_joinable, check_nats_login, migrate_store
 from deploy.options import ConfigOption, DatabaseOption, HostOption, NatsOption, PortOption
 
 
@@ -21,7 +21,6 @@ def gateway(
 
     settings = load_settings(config, host=host, port=port, nats_urls=nats, database=database)
     check_joinable(settings, "gateway")
-    allow_many_sockets()
     with reserve_port(settings.host, settings.port):
         migrate_store(settings.database_url)
         uvloop.run(check_nats_login(settings))

@@ -58,10 +58,9 @@ async def drain(settings: Settings, node_id: str) -> None:
                 # Asked again and again, since the message may be lost and the supervisor may restart.
                 bus.publish(subjects.SHARD_SUPERVISOR, orjson.dumps({"t": "drain", "node": node_id}))
                 report = await asyncio.wait_for(reports.get(), _SUPERVISOR_SILENCE_S)
-                staying = {node["id"] for node in report["nodes"] if not node["draining"]}
-                if node_id not in staying and all(shard["node"] != node_id for shard in report["shards"]):
+                if any(node["id"] == node_id and node["draining"] and node["empty"] for node in report["nodes"]):
                     log.info("Drained", extra={"node": node_id})
                     return
-                if not staying:
+                if all(node["draining"] for node in report["nodes"]):
                     break
-    log.warning("Stopping with shards still here; they resume on the next node to have room", extra={"node": node_id})
+    log.warning("Stopping before the drain is done; any rooms here resume on another node", extra={"node": node_id})

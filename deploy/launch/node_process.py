@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 import ray
+from ray.exceptions import AuthenticationError
 
 from actors.ray_shells import NAMESPACE, RoomShell, short_node_id
 from actors.ray_supervisors import RaySupervisors
@@ -36,7 +37,10 @@ def main() -> None:
     start_logging(role, settings.data)
     # Until there are actors, there is nothing to stop gently.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    node = _start_node(settings, role == "head", Path(tempfile.mkdtemp(dir=scratch)), int(sharing))
+    try:
+        node = _start_node(settings, role == "head", Path(tempfile.mkdtemp(dir=scratch)), int(sharing))
+    except AuthenticationError:
+        sys.exit("Setting ray_token: the head refuses it")
     supervisors = _start_supervisors(node, settings) if role == "head" else None
     status = asyncio.run(_hold(node, supervisors, settings))
     # Ray's own exit handlers wait for a head that may be gone. The launcher ends what is left.

@@ -51,7 +51,7 @@ def check_joinable(settings: Settings, command: str) -> None:
 
 
 def allow_many_sockets() -> None:
-    """The usual soft limit of 1,024 open files is about 300 tables. Children inherit the new one."""
+    """Ray holds several for each actor, and the usual soft limit is 1,024. Children inherit the new one."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         wanted = _ENOUGH_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_OPEN_FILES)
