@@ -1,0 +1,265 @@
+"""The longest wait that a player sees through each kind of failure, with all rooms playing on one shard."""
+
+import argparse
+import asyncio
+import gc
+import json
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AsyncExitStack, closing, suppress
+from dataclasses import dataclass
+
+import aiohttp
+import psutil
+import uvloop
+from rich.console import Console
+from rich.table import Table
+
+from cluster import subjects
+from cluster.mailbox import Mailbox
+from cluster.nats_bus import NatsBus
+from cluster.settings import Settings
+from cluster.store.database import Database
+from cluster.wiring import Wiring
+from deploy.benchmarks.paced_rooms import PacedRooms
+from deploy.errors import CommandError
+from deploy.launch.nats_cluster import NatsCluster
+from deploy.launch.postgres import Postgres
+from deploy.launch.preparing import allow_many_sockets
+from deploy.launch.throwaway import Throwaway
+from engine.game import Json
+from engine.registry import GAMES
+
+_PATIENCE_S = 120
+_NO_LIMIT = 10**6
+_NATS_SERVERS = 3
+_NO_PAUSE_S = 0.25
+"""The shortest pause that any target allows, so less than this is none."""
+
+
+class Stage:
+    """Two nodes, one shard, and the ways to harm them. Each returns once the harm has been noticed."""
+
+    def __init__(self, cluster: Throwaway, nats: NatsCluster, mailbox: Mailbox, rooms: PacedRooms) -> None:
+        self._cluster, self._nats, self._mailbox, self.rooms = cluster, nats, mailbox, rooms
+
+    async def nothing(self) -> None:
+        await asyncio.sleep(5)
+
+    async def move_shard(self) -> None:
+        shard = await self._shard()
+        await self._mailbox.call(subjects.SHARD_SUPERVISOR, {"t": "move", "shard": shard["id"]}, 10)
+        await self._until_handed_over(shard)
+
+    async def kill_actor(self) -> None:
+        shard = await self._shard()
+        os.kill(shard["pid"], signal.SIGKILL)
+        await self._until_handed_over(shard)
+
+    async def freeze_actor(self) -> None:
+        shard = await self._shard()
+        await self._freeze([psutil.Process(shard["pid"])], shard)
+
+    async def kill_node(self) -> None:
+        shard = await self._shard()
+        _signal_all(await self._processes_of(shard["node"]), signal.SIGKILL)
+        await self._until_handed_over(shard)
+
+    async def freeze_node(self) -> None:
+        """To the rest of the cluster this is a node that is cut off: silent, with its connections left open."""
+        shard = await self._shard()
+        await self._freeze(await self._processes_of(shard["node"]), shard)
+
+    async def kill_supervisors(self) -> None:
+        pids = {supervisor["pid"] for supervisor in (await self._cluster.cluster())["supervisors"]}
+        _signal_all([psutil.Process(pid) for pid in pids], signal.SIGKILL)
+        await self.until(lambda now: not pids & {supervisor["pid"] for supervisor in now["supervisors"]})
+
+    async def kill_nats_servers(self) -> None:
+        """Each in turn, since any of them may be the one that the actor or the gateway uses."""
+        for index in range(self._nats.size):
+            self._nats.kill(index)
+            await self.until_all_move()
+            self._nats.start(index)
+            await asyncio.sleep(2)
+
+    async def kill_head(self) -> None:
+        shard = await self._shard()
+        _signal_all(await self._processes_of(self._head), signal.SIGKILL)
+        await self._until_handed_over(shard)
+
+    async def leave_head(self) -> None:
+        """The head has a row of its own."""
+        if (await self._shard())["node"] == self._head:
+            await self.move_shard()
+            await self.until_whole()
+
+    async def until_whole(self) -> None:
+        """Each node has its actors back, and every room has moved since."""
+
+        def is_whole(now: Json) -> bool:
+            nodes = [node["id"] for node in self._cluster.run["nodes"]]
+            actors = [actor["node"] for actor in (*now["warm"], *now["shards"])]
+            return len(now["supervisors"]) == 3 and all(actors.count(node) >= 2 for node in nodes)
+
+        await self.until(is_whole)
+        await self.until_all_move()
+
+    async def until_all_move(self) -> None:
+        since = asyncio.get_running_loop().time()
+        await self.until(lambda _: self.rooms.all_moved_since(since))
+
+    async def until(self, wanted: Callable[[Json], bool]) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_S):
+                while True:
+                    with suppress(aiohttp.ClientError):
+                        if wanted(await self._cluster.cluster()):
+                            return
+                    await asyncio.sleep(0.25)
+        raise CommandError(f"The cluster had not recovered after {_PATIENCE_S} s")
+
+    @property
+    def _head(self) -> str:
+        return str(self._cluster.run["nodes"][0]["id"])
+
+    async def _processes_of(self, node_id: str) -> list[psutil.Process]:
+        return await asyncio.to_thread(self._cluster.node_processes, node_id)
+
+    async def _shard(self) -> Json:
+        shard: Json = max((await self._cluster.cluster())["shards"], key=lambda shard: shard["rooms"])
+        return shard
+
+    async def _until_handed_over(self, before: Json) -> None:
+        await self.until(
+            lambda now: any(
+                shard["id"] == before["id"] and shard["actor"] != before["actor"] and shard["state"] == "serving"
+                for shard in now["shards"]
+            )
+        )
+
+    async def _freeze(self, processes: list[psutil.Process], shard: Json) -> None:
+        _signal_all(processes, signal.SIGSTOP)
+        try:
+            await self._until_handed_over(shard)
+            await self.until_all_move()
+        finally:
+            _signal_all(processes, signal.SIGCONT)
+
+
+@dataclass(frozen=True)
+class Event:
+    label: str
+    harm: Callable[[Stage], Awaitable[None]]
+    target_s: float | None
+    """None where it is enough that every room resumes."""
+    off_the_head: bool = False
+
+
+EVENTS = {
+    "none": Event("nothing fails", Stage.nothing, None),
+    "move": Event("a live move of the shard", Stage.move_shard, 0.25),
+    "actor-killed": Event("the actor is killed", Stage.kill_actor, 1),
+    "actor-frozen": Event("the actor is frozen", Stage.freeze_actor, 3),
+    "node-killed": Event("its node is killed", Stage.kill_node, 3, off_the_head=True),
+    "node-frozen": Event("its node is frozen, as if cut off", Stage.freeze_node, 3, off_the_head=True),
+    "supervisors": Event("all three supervisors are killed", Stage.kill_supervisors, _NO_PAUSE_S),
+    "nats": Event("one of three NATS servers is killed", Stage.kill_nats_servers, 2),
+    "head": Event("the Ray head is killed and restarted", Stage.kill_head, None),
+}
+
+
+def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(how)
+
+
+async def _set_stage(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool) -> Stage:
+    nats = cleanup.enter_context(NatsCluster(_NATS_SERVERS))
+    url = None if sqlite else cleanup.enter_context(Postgres()).fresh_database()
+    limits: Json = dict.fromkeys(("requests_per_s", "sockets_per_address", "signups_per_hour"), _NO_LIMIT)
+    cluster = await cleanup.enter_async_context(
+        Throwaway(nodes=2, actors_per_node=1, rooms_per_actor=max(rooms, 2), database=url, **limits, **nats.settings)
+    )
+    settings = Settings(data=cluster.data, database=url, nats_ca=None, **nats.settings)
+    bus = await NatsBus.connect(settings, "failover benchmark")
+    cleanup.push_async_callback(bus.close)
+    store = cleanup.enter_context(closing(Database(settings.database_url)))
+    stage = Stage(cluster, nats, Mailbox(Wiring(settings, bus, store)), PacedRooms(cluster.url, GAMES[game]))
+    # With one node closed and one actor on the other, all rooms share a shard.
+    head = f"/admin/nodes/{cluster.run['nodes'][0]['id']}"
+    await cluster.admin("POST", f"{head}/drain")
+    await stage.rooms.start(rooms, cleanup)
+    await cluster.admin("POST", f"{head}/undrain")
+    await stage.until_whole()
+    return stage
+
+
+async def _measure_event(stage: Stage, event: Event, rounds: int) -> Json:
+    waits_s, connections = [], stage.rooms.connections
+    for _ in range(rounds):
+        if event.off_the_head:
+            await stage.leave_head()
+        # The driver's own collections would pass for waits.
+        gc.collect()
+        await stage.until_all_move()
+        stage.rooms.longest_wait_s = 0
+        await event.harm(stage)
+        await stage.until_whole()
+        waits_s.append(round(stage.rooms.longest_wait_s, 3))
+        print(f"{event.label}: {waits_s[-1]} s", file=sys.stderr, flush=True)
+    closed = stage.rooms.connections - connections
+    met = not closed and (event.target_s is None or max(waits_s) <= event.target_s)
+    return {"longest_waits_s": waits_s, "target_s": event.target_s, "sockets_closed": closed, "met": met}
+
+
+async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rounds: int) -> Json:
+    async with AsyncExitStack() as cleanup:
+        print(f"Starting a cluster and seating {rooms} rooms", file=sys.stderr, flush=True)
+        stage = await _set_stage(cleanup, rooms, game, sqlite)
+        gc.disable()
+        cleanup.callback(gc.enable)
+        events = {name: await _measure_event(stage, EVENTS[name], rounds) for name in names}
+    database = "SQLite" if sqlite else "PostgreSQL"
+    return {"rooms": rooms, "game": game, "database": database, "events": events, "refusals": stage.rooms.refusals}
+
+
+def show(report: Json) -> None:
+    caption = f"{report['rooms']} rooms of {report['game']} on one shard and {report['database']}, a move a second each"
+    table = Table("event", "longest wait, s", "target", "sockets\nclosed", "", caption=caption, box=None)
+    for name, row in report["events"].items():
+        waits = "  ".join(f"{wait_s:.2f}" for wait_s in row["longest_waits_s"])
+        target = "" if row["target_s"] is None else f"{row['target_s']:g}"
+        table.add_row(EVENTS[name].label, waits, target, str(row["sockets_closed"]), "" if row["met"] else "MISSED")
+    Console().print(table)
+    if report["refusals"]:
+        print(f"Refused and tried again: {dict(report['refusals'])}")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m deploy.benchmarks.failover", description=__doc__)
+    parser.add_argument("--rooms", type=int, default=500, help="playing rooms on the shard (500)")
+    parser.add_argument("--rounds", type=int, default=2, help="how often each event happens (2)")
+    parser.add_argument("--only", nargs="+", choices=EVENTS, default=list(EVENTS), help="these events alone")
+    parser.add_argument("--game", choices=GAMES, default=next(iter(GAMES)))
+    parser.add_argument("--sqlite", action="store_true", help="use SQLite in place of a PostgreSQL of its own")
+    parser.add_argument("--json", action="store_true", help="print one JSON object in place of the table")
+    chosen = parser.parse_args(arguments)
+    if chosen.rooms < 1 or chosen.rounds < 1:
+        parser.error("--rooms and --rounds must be 1 or more")
+    allow_many_sockets()
+    try:
+        report = uvloop.run(measure(chosen.rooms, chosen.game, chosen.sqlite, chosen.only, chosen.rounds))
+    except CommandError as error:
+        sys.exit(str(error))
+    if chosen.json:
+        print(json.dumps(report))
+    else:
+        show(report)
+
+
+if __name__ == "__main__":
+    main()
