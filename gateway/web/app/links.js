@@ -1,0 +1,46 @@
+/** Links that a player passes on. */
+
+import { toast } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { tr } from "../core/i18n.js";
+
+/** Once a link has been dealt with, a reload should lead to the lobby. */
+export function forgetLink() {
+  history.replaceState(null, "", "/");
+}
+
+/** @param {string} text */
+export async function copy(text) {
+  const copied = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
+  const done = copied || copyBySelection(text);
+  toast(
+    done ? tr("已复制", "Copied") : tr("无法复制，请长按文字手动复制", "Could not copy. Select the text and copy it"),
+  );
+}
+
+/** Plain HTTP has no `navigator.clipboard`. @param {string} text */
+function copyBySelection(text) {
+  const field = /** @type {HTMLTextAreaElement} */ (h("textarea.unseen", { readonly: true }, text));
+  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(field);
+  field.select();
+  const copied = document.execCommand("copy");
+  field.remove();
+  return copied;
+}
+
+/** Buttons that copy a message with its link, and share it where the device can. @param {string} message @param {string} url */
+export function passOnButtons(message, url) {
+  // Closing the device's share sheet is a rejection, and no fault.
+  const share = () => navigator.share({ text: message, url }).catch(() => {});
+  return [
+    h(
+      "button.button.primary",
+      { "data-act": "copy", onclick: () => copy(`${message}\n${url}`) },
+      tr("复制链接", "Copy link"),
+    ),
+    "share" in navigator && h("button.button.green", { onclick: share }, tr("分享", "Share")),
+  ];
+}

@@ -1,0 +1,26 @@
+/** The one screen that is shown: the lobby, a room or a replay. */
+
+import { redrawDialogs } from "../core/dialog.js";
+import { patch } from "../core/dom.js";
+
+/** @typedef {() => import("../core/dom.js").Child} Screen */
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+/** @type {Screen} */
+let current = () => null;
+
+/** @param {Screen} screen */
+export function show(screen) {
+  current = screen;
+  redraw();
+}
+
+export function shown() {
+  return current;
+}
+
+export function redraw() {
+  patch(root, current());
+  redrawDialogs();
+}

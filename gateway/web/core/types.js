@@ -1,0 +1,84 @@
+/** The shapes of docs/protocol.md. */
+
+/** @import {Text} from "./i18n.js" */
+
+/** @typedef {boolean | number | string} OptionValue */
+/** @typedef {Record<string, OptionValue>} Options */
+/** @typedef {{do: string, cards?: string[], groups?: string[][], value?: string | number, choose?: number}} Move */
+/** @typedef {{e: string, seat?: number, say?: string} & Record<string, any>} GameEvent */
+/** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number}} Seat */
+/** @typedef {{id: number, by: number, answers: (boolean | null)[], deadlines: (number | null)[]}} Vote */
+/** @typedef {{commitment: string, seed: string, entropy: (string | null)[]}} Revealed */
+/** @typedef {{dealer: number, hands: string[][], wall: string[], cut?: string[]}} Deal */
+/** @typedef {Revealed & {number: number, deal: Deal, result: {scores: number[]}}} HandRecord */
+
+/**
+ * @typedef {object} Option
+ * @property {string} key
+ * @property {Text} label
+ * @property {{value: OptionValue, label: Text}[]} choices
+ * @property {OptionValue} default
+ * @property {Options} shown_if
+ */
+
+/**
+ * @typedef {object} Game
+ * @property {string} id
+ * @property {string} name
+ * @property {Text} names
+ * @property {Text} tagline
+ * @property {number[]} seats
+ * @property {boolean} plays_pot
+ * @property {Option[]} options
+ */
+/** @typedef {Game & {words: Record<string, Text>, calls: Record<string, Text>}} GameInFull */
+
+/**
+ * @typedef {object} State
+ * @property {string} room
+ * @property {string} match
+ * @property {string} game
+ * @property {Options} options
+ * @property {"owner" | "split"} pay
+ * @property {"waiting" | "playing" | "between" | "closed"} phase
+ * @property {number} hand
+ * @property {number | null} hands
+ * @property {(Seat | null)[]} seats
+ * @property {number} you
+ * @property {number} seq
+ * @property {{commitment: string, entropy: (string | null)[]}} deal
+ * @property {Revealed & {hand: number}} [revealed]
+ * @property {any} view
+ * @property {Move[]} legal
+ * @property {number | null} ask
+ * @property {number} [deadline]
+ * @property {GameEvent[]} events
+ * @property {Vote | null} vote
+ * @property {string} [reason]
+ * @property {number[]} [paid]
+ */
+
+/**
+ * @typedef {object} Match
+ * @property {string} id
+ * @property {string} room
+ * @property {string} game
+ * @property {Options} options
+ * @property {(Seat | null)[]} seats
+ * @property {number | null} [you]
+ * @property {number[]} totals
+ * @property {number} hands_played
+ * @property {number} created_at
+ * @property {number | null} closed_at
+ * @property {string | null} reason
+ * @property {HandRecord[]} hands
+ * @property {(Revealed & {hand: number}) | null} voided
+ */
+
+/**
+ * @typedef {object} Nearby
+ * @property {({lat: number, lon: number} | null)[]} positions
+ * @property {{seats: number[], meters: number | null, close: boolean, same_network: boolean}[]} pairs
+ */
+
+export {};

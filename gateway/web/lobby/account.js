@@ -1,0 +1,153 @@
+/** The player's name, recovery code, devices and room cards. */
+
+import { copy } from "../app/links.js";
+import { showPaged } from "../app/paged.js";
+import { session } from "../app/session.js";
+import { get, post } from "../core/api.js";
+import { closeDialogs, confirmed, openDialog, orToast, toast } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { dateTime, tr } from "../core/i18n.js";
+import { facts, mark, points } from "../core/widgets.js";
+import { section } from "../table/summary.js";
+
+/** @typedef {{id: string, created_at: number, current: boolean}} Token */
+/** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null}} Entry */
+
+/** @param {string} act @param {string} label @param {(() => void) | null} onclick */
+const smallButton = (act, label, onclick) => h("button.button.small", { "data-act": act, onclick }, label);
+
+export async function showAccount() {
+  /** @type {Token[]} */
+  let tokens = [];
+  const readTokens = async () => {
+    tokens = (await orToast(get("/me/tokens")))?.tokens ?? tokens;
+    dialog.redraw();
+  };
+  /** @param {string} [id] */
+  const revoke = async (id) => {
+    await orToast(post("/me/tokens/revoke", { id }));
+    await readTokens();
+  };
+  const signOut = async () => {
+    const warning = tr(
+      "退出后只能凭恢复码找回账号和房卡。",
+      "After signing out, only the recovery code brings your account back.",
+    );
+    if (!(await confirmed(warning, tr("退出登录", "Sign out")))) return;
+    const id = tokens.find((token) => token.current)?.id;
+    const revoking = id && post("/me/tokens/revoke", { id });
+    closeDialogs();
+    session.signOut();
+    if (revoking) await orToast(revoking);
+  };
+  const dialog = openDialog("account", () => ({
+    title: tr("我的账号", "Your account"),
+    body: h("div.stack", null, nameForm(), recovery(), devices(tokens, revoke)),
+    footer: h("button.button", { "data-act": "sign-out", onclick: signOut }, tr("退出登录", "Sign out")),
+  }));
+  await readTokens();
+}
+
+function nameForm() {
+  /** @param {SubmitEvent} event */
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (!(await orToast(post("/me/name", { name: new FormData(form).get("name") })))) return;
+    form.reset();
+    toast(tr("昵称已修改", "Your name is changed"));
+    await session.refresh();
+  };
+  const field = { name: "name", required: true, placeholder: session.me?.name, "aria-label": tr("新昵称", "New name") };
+  return section(
+    tr("昵称", "Name"),
+    h("form.inline", { onsubmit }, h("input.input", field), smallButton("rename", tr("修改", "Change"), null)),
+    h("p.note", null, tr("玩家ID：", "Player ID: "), h("span.code", null, session.me?.id)),
+  );
+}
+
+function recovery() {
+  const code = session.credentials?.recoveryCode;
+  const renew = async () => {
+    if (!(await confirmed(tr("生成新恢复码后，旧的立即失效。", "The old recovery code will stop working.")))) return;
+    const made = await orToast(post("/me/recovery-code"));
+    if (made) session.keepRecoveryCode(made.recovery_code);
+    await session.refresh();
+  };
+  const advice = tr(
+    "换手机或在第二台设备登录时要用它。请抄下来，不要告诉别人。",
+    "It signs you in on a new or second device. Write it down and keep it secret.",
+  );
+  return section(
+    tr("恢复码", "Recovery code"),
+    h(
+      "div.stack",
+      null,
+      code && h("p.code.secret", null, code),
+      h("p.note", null, advice),
+      h(
+        "div.row",
+        null,
+        code && smallButton("copy", tr("复制", "Copy"), () => copy(code)),
+        smallButton("renew", tr("生成新恢复码", "Make a new code"), renew),
+      ),
+    ),
+  );
+}
+
+/** @param {Token[]} tokens @param {(id?: string) => void} revoke */
+function devices(tokens, revoke) {
+  /** @param {Token} token */
+  const row = ({ id, created_at, current }) =>
+    h(
+      "li.line",
+      { key: id },
+      h("span", null, dateTime(created_at)),
+      current
+        ? mark(tr("本机", "This device"), "green")
+        : smallButton("revoke", tr("下线", "Revoke"), () => revoke(id)),
+    );
+  return section(
+    tr("已登录的设备", "Signed-in devices"),
+    h("ul.list", null, tokens.map(row)),
+    tokens.length > 2 &&
+      h("button.link", { onclick: () => revoke() }, tr("让其他设备全部下线", "Revoke all the others")),
+  );
+}
+
+export async function showStatement() {
+  await session.refresh();
+  const { me, info } = session;
+  if (!me) return;
+  /** @type {Record<string, string>} */
+  const kinds = {
+    grant: tr("获得", "Received"),
+    correct: tr("更正", "Corrected"),
+    hold: tr("冻结", "Held"),
+    release: tr("解冻", "Released"),
+    charge: tr("房费", "Paid for a room"),
+  };
+  /** @param {Entry} entry */
+  const row = ({ at, kind, amount, room, reason }) => {
+    const detail = [dateTime(at), room ? `${tr("房间", "Room")} ${room}` : reason].filter(Boolean).join(" · ");
+    const size = Math.abs(amount);
+    const change = ["hold", "release"].includes(kind)
+      ? h("span.note", null, size)
+      : points(kind === "charge" ? -size : amount);
+    return h("li.line", null, h("div", null, h("b", null, kinds[kind] ?? kind), h("p.note", null, detail)), change);
+  };
+  await showPaged("statement", {
+    path: "/me/statement",
+    key: "entries",
+    title: tr("房卡明细", "Room cards"),
+    above: [
+      facts([
+        [tr("可用", "Available"), me.cards - me.held],
+        [tr("冻结中", "Held"), me.held],
+      ]),
+      info.operator_contact && h("p.note", null, tr("获取房卡请联系：", "For more cards: "), info.operator_contact),
+    ],
+    empty: tr("还没有记录", "Nothing yet"),
+    row,
+  });
+}

@@ -1,0 +1,108 @@
+/** The lobby (大厅). */
+
+import { redraw } from "../app/screen.js";
+import { session } from "../app/session.js";
+import { h } from "../core/dom.js";
+import { language, setLanguage, text, tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+import { avatar } from "../core/widgets.js";
+import { showHistory } from "../history/list.js";
+import { loadModule } from "../table/load.js";
+import { showAccount, showStatement } from "./account.js";
+import { showCreate } from "./create.js";
+import { showKeypad } from "./join.js";
+import { showRules } from "./rules.js";
+import { showSettings } from "./settings.js";
+import { signedIn } from "./sign-in.js";
+
+/** @import {Game} from "../core/types.js" */
+
+const TILE_HUES = [24, 286, 208, 152, 352];
+
+/** @type {Map<string, import("../table/table.js").TableModule>} */
+const modules = new Map();
+
+export async function loadEmblems() {
+  await Promise.all(session.games.map(async ({ id }) => modules.set(id, await loadModule(id))));
+}
+
+export function lobby() {
+  /** @param {Parameters<typeof icon>[0]} name @param {string} label @param {() => void} onclick */
+  const entry = (name, label, onclick) => h("button.entry", { "data-act": name, onclick }, icon(name), label);
+  return h(
+    "main.screen.lobby",
+    { key: "lobby" },
+    h("header.lobby-top", null, player(), languageSwitch()),
+    h(
+      "div.brand",
+      null,
+      h("h1", null, "牌桌"),
+      h("p", null, tr("约上老友，打家乡的牌", "Hometown games with old friends")),
+    ),
+    h("ul.tiles", null, session.games.map(tile)),
+    h(
+      "nav.lobby-bottom",
+      null,
+      h(
+        "button.button.primary.join",
+        { "data-act": "join", onclick: showKeypad },
+        icon("keypad"),
+        tr("加入房间", "Join a room"),
+      ),
+      entry("history", tr("战绩", "History"), async () => (await signedIn()) && showHistory()),
+      entry("book", tr("玩法", "Rules"), () => showRules(session.games[0].id)),
+      entry("settings", tr("设置", "Settings"), showSettings),
+    ),
+  );
+}
+
+function player() {
+  const { me } = session;
+  if (!me)
+    return h("button.button.small", { "data-act": "sign-in", onclick: signedIn }, icon("user"), tr("登录", "Sign in"));
+  return [
+    h("button.player", { "data-act": "account", onclick: showAccount }, avatar(me), h("bdi.name", null, me.name)),
+    h(
+      "button.balance",
+      { "data-act": "statement", onclick: showStatement },
+      icon("ticket"),
+      tr("房卡", "Cards"),
+      h("b", null, me.cards - me.held),
+    ),
+  ];
+}
+
+function languageSwitch() {
+  const onclick = () => {
+    setLanguage(language() === "zh" ? "en" : "zh");
+    redraw();
+  };
+  return h(
+    "button.round.language",
+    { "data-act": "language", "aria-label": tr("English", "中文"), onclick },
+    tr("EN", "中"),
+  );
+}
+
+/** @param {Game} game @param {number} index */
+function tile(game, index) {
+  const props = { "data-game": game.id, style: { "--hue": TILE_HUES[index % TILE_HUES.length] } };
+  const faces = [modules.get(game.id)?.emblem()].flat();
+  return h(
+    "li",
+    null,
+    h(
+      "button.game-tile",
+      { ...props, onclick: () => showCreate(game) },
+      h(
+        "span.emblem",
+        { "aria-hidden": true },
+        faces.map((face) => h("span", null, face)),
+      ),
+      h("span.game-name", { lang: "zh-CN" }, game.name),
+      language() === "en" && h("span.game-alias", null, text(game.names)),
+      h("span.tagline", null, text(game.tagline)),
+      h("span.seat-count", null, tr(`${game.seats.join("/")}人`, `${game.seats.join("/")} players`)),
+    ),
+  );
+}

@@ -1,0 +1,53 @@
+/** A room's terms in words. */
+
+import { h } from "../core/dom.js";
+import { text, tr } from "../core/i18n.js";
+
+/** @import {Game, Option, Options} from "../core/types.js" */
+/** @typedef {{options: Options, hands?: number | null, pay?: string}} Terms */
+
+/** The options that take effect, given the others. @param {Game} game @param {Options} options */
+export function shownOptions(game, options) {
+  return game.options.filter((option) =>
+    Object.entries(option.shown_if).every(([key, value]) => options[key] === value),
+  );
+}
+
+/** @param {string} pay */
+export function payName(pay) {
+  return pay === "split" ? tr("AA支付", "Cost is split") : tr("房主支付", "Owner pays");
+}
+
+/** @param {number} count */
+export function roomCards(count) {
+  return tr(`${count}张房卡`, count === 1 ? "1 room card" : `${count} room cards`);
+}
+
+/** @param {number} count */
+export function handCount(count) {
+  return tr(`${count}局`, count === 1 ? "1 hand" : `${count} hands`);
+}
+
+/** @param {Game} game @param {Terms} terms */
+export function termsInWords(game, { options, hands, pay }) {
+  /** @param {Option} option */
+  const chosen = (option) => {
+    const choice = option.choices.find(({ value }) => value === options[option.key]);
+    if (choice?.value === true && choice.label.en === "On") return [text(option.label)];
+    return choice ? [text(option.label) + tr("：", ": ") + text(choice.label)] : [];
+  };
+  return [
+    ...(hands ? [handCount(hands)] : []),
+    ...(pay ? [payName(pay)] : []),
+    ...shownOptions(game, options).flatMap(chosen),
+  ];
+}
+
+/** @param {Game} game @param {Terms} terms */
+export function termList(game, terms) {
+  return h(
+    "ul.terms",
+    null,
+    termsInWords(game, terms).map((term) => h("li", null, term)),
+  );
+}

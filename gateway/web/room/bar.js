@@ -1,0 +1,92 @@
+/** The bar above the table, and the menu behind it. */
+
+import { confirmed, openDialog } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { text, tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+import { iconButton } from "../core/widgets.js";
+import { showMatch } from "../history/match.js";
+import { showRules } from "../lobby/rules.js";
+import { showSettings } from "../lobby/settings.js";
+import { termList } from "../lobby/terms.js";
+
+/** @import {Table} from "../table/table.js" */
+/** @import {Room} from "./room.js" */
+
+const SLOW_MS = 300;
+
+/** @param {Room} room @param {Table} table */
+export function bar(room, table) {
+  const { hands } = room.state;
+  const { latencyMs, connected } = room.socket;
+  const count = hands ? `${room.shownHand}/${hands}` : room.shownHand;
+  const signal = { class: (!connected || (latencyMs ?? 0) > SLOW_MS) && "slow", title: tr("网络延迟", "Latency") };
+  return h(
+    "header.bar",
+    null,
+    iconButton("menu", tr("菜单", "Menu"), { "data-act": "menu", onclick: () => showMenu(room, table) }),
+    h(
+      "h1.bar-title",
+      null,
+      h("b", null, text(table.game.names)),
+      h("span", null, `${tr("房间", "Room")} ${room.code}`),
+    ),
+    room.voting.reminder() ?? h("span.hand-number", null, tr(`第${count}局`, `Hand ${count}`)),
+    h("span.latency", signal, connected && latencyMs !== null ? `${latencyMs}ms` : "–"),
+    room.places.button(),
+  );
+}
+
+/** @param {Room} room @param {Table} table */
+function showMenu(room, table) {
+  /** @param {Parameters<typeof icon>[0]} name @param {string} label @param {() => void} act */
+  const item = (name, label, act) => {
+    const onclick = () => {
+      dialog.close();
+      act();
+    };
+    return h("button.menu-item", { "data-act": name, onclick }, icon(name), label);
+  };
+  const dialog = openDialog("menu", () => ({
+    title: `${text(table.game.names)} · ${room.code}`,
+    body: h(
+      "div.stack",
+      null,
+      termList(table.game, room.state),
+      h(
+        "div.menu",
+        null,
+        item("book", tr("玩法", "Rules"), () => showRules(table.game.id)),
+        room.state.view && !room.closed && item("history", tr("本场战绩", "Scores"), () => showMatch(room.match)),
+        item("settings", tr("设置", "Settings"), showSettings),
+        item("exit", ...wayOut(room)),
+      ),
+      h(
+        "details.figures",
+        null,
+        h("summary", null, tr("本局发牌承诺值", "This deal's commitment")),
+        h("p.code", null, room.state.deal.commitment),
+      ),
+    ),
+  }));
+}
+
+/** @param {Room} room @returns {[string, () => void]} */
+function wayOut(room) {
+  const { phase, you } = room.state;
+  /** @param {string} question */
+  const dissolve = (question) => async () => (await confirmed(question)) && room.command({ t: "dissolve" });
+  if (phase === "closed") return [tr("返回大厅", "Lobby"), room.exit];
+  if (phase !== "waiting") {
+    const question = tr(
+      "发起解散投票？没打完的这一局不计分。",
+      "Ask the table to end the match? An unfinished hand will not count.",
+    );
+    return [tr("申请解散", "Vote to end"), dissolve(question)];
+  }
+  if (you !== 0) return [tr("离开房间", "Leave"), () => room.command({ t: "leave" })];
+  return [
+    tr("解散房间", "Disband"),
+    dissolve(tr("解散房间？还没开始，不扣房卡。", "Disband the room? It has not started, so it costs nothing.")),
+  ];
+}

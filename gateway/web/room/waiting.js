@@ -1,0 +1,88 @@
+/** The table before its first deal. */
+
+import { passOnButtons } from "../app/links.js";
+import { openDialog } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { text, tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+import { mark } from "../core/widgets.js";
+import { termList, termsInWords } from "../lobby/terms.js";
+import { frame } from "../table/frame.js";
+import { actionButton } from "../table/pickers.js";
+
+/** @import {Table} from "../table/table.js" */
+/** @import {Room} from "./room.js" */
+
+/** @param {Room} room @param {Table} table */
+export function waitingTable(room, table) {
+  const { seats, you, pay } = room.state;
+  const empty = seats.filter((seat) => !seat).length;
+  const mayAddBots = empty > 0 && you === 0 && pay === "owner";
+  const addBot = () => room.command({ t: "add_bot" });
+  const startWithBots = async () => {
+    await Promise.all(Array.from({ length: empty }, addBot));
+    await room.ready();
+  };
+  const waitingFor = empty
+    ? tr(`还差${empty}人`, `Waiting for ${empty} more`)
+    : tr("等待所有人准备", "Waiting for everyone to be ready");
+  return frame(table, {
+    seat: (seat) => ({ marks: seat === 0 && mark(tr("房主", "Owner"), "gold") }),
+    middle: h(
+      "div.notice-board",
+      null,
+      h("span", null, tr("房间号", "Room code")),
+      h("b.big-code", null, room.code),
+      termList(table.game, room.state),
+    ),
+    prompts: [waitingFor],
+    hand:
+      !room.closed &&
+      h(
+        "div.actions.before-start",
+        null,
+        empty > 0 &&
+          actionButton("invite", [icon("share"), tr("邀请好友", "Invite")], () => showInvite(room, table), {
+            tone: "green",
+          }),
+        mayAddBots &&
+          empty > 1 &&
+          actionButton("add-bot", [icon("bot"), tr("加机器人", "Add a bot")], addBot, { tone: "plain" }),
+        !seats[you]?.ready &&
+          actionButton("ready", tr("准备", "Ready"), () => room.ready(), { tone: mayAddBots ? "plain" : "primary" }),
+        mayAddBots && actionButton("fill", tr("机器人补位开局", "Start with bots"), startWithBots),
+      ),
+  });
+}
+
+/** @param {Room} room @param {Table} table */
+function showInvite(room, { game }) {
+  const url = `${location.origin}/r/${room.code}`;
+  const message = `${text(game.names)} ${tr("房间号", "room")} ${room.code}\n${termsInWords(game, room.state).join(tr("，", ", "))}`;
+  const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  const onlyHere = tr(
+    "这个地址只有本机能打开。要邀请别的设备，请用服务器的局域网或公网地址打开本页。",
+    "This address works on this computer only. To invite other devices, open the page at the server's LAN or public address.",
+  );
+  const qr = {
+    src: `/r/${room.code}/qr.svg?${new URLSearchParams({ origin: location.origin })}`,
+    alt: tr("邀请二维码", "The invitation as a QR code"),
+  };
+  openDialog("invite", () => ({
+    title: tr("邀请好友", "Invite friends"),
+    body: h(
+      "div.invite",
+      null,
+      h("img.qr", qr),
+      h(
+        "div.stack.centred",
+        null,
+        h("b.big-code", null, room.code),
+        h("p.code.note", null, url),
+        termList(game, room.state),
+      ),
+      local && h("p.note", null, onlyHere),
+    ),
+    footer: passOnButtons(message, url),
+  }));
+}

@@ -1,0 +1,145 @@
+/** The felt, with a place for everything that a game lays on it. styles/table.css arranges the places. */
+
+import { h } from "../core/dom.js";
+import { tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+import { avatar, mark, points } from "../core/widgets.js";
+
+/** @import {Child} from "../core/dom.js" */
+/** @import {Table} from "./table.js" */
+
+/**
+ * @typedef {object} SeatParts
+ * @property {Child} [marks] labels on the seat's plate
+ * @property {Child} [held] beside the plate: card backs, an open hand, melds
+ * @property {Child} [front] towards the middle: what the seat has played
+ * @property {number} [score] in place of the match's score
+ */
+
+/**
+ * @typedef {object} FrameParts
+ * @property {(seat: number) => SeatParts} [seat]
+ * @property {number | null} [dealer] who wears 庄; by default `view.dealer`
+ * @property {Child} [info] facts about the hand, as `chip`s
+ * @property {Child} [middle]
+ * @property {string[]} [prompts] by default the words for `view.prompts`
+ * @property {Child} [actions] buttons; the frame adds the hint button
+ * @property {Child} [sheet] a `picker`, laid over the middle of the table
+ * @property {Child} [hand]
+ * @property {Child} [effect] a `stamp`
+ */
+
+/** @param {Table} table @param {FrameParts} parts */
+export function frame(table, parts) {
+  const { view } = table;
+  const seats = table.seats.map((_, seat) => ({ seat, place: table.place(seat), ...parts.seat?.(seat) }));
+  const dealer = parts.dealer === undefined ? view?.dealer : parts.dealer;
+  const prompts = parts.prompts ?? (view?.prompts ?? []).map((/** @type {string} */ id) => table.word(id));
+  const asked = table.legal.length > 0;
+  const props = {
+    class: [asked && "asked", table.replaying && "replaying"],
+    "data-game": view ? table.game.id : "",
+    "data-seats": seats.length,
+    "data-ask": asked && !table.busy ? table.scene?.ask : null,
+  };
+  return h(
+    "div.felt",
+    props,
+    h("div.watermark", { "aria-hidden": true }, table.game.name),
+    h("div.info", null, parts.info),
+    seats.map((one) =>
+      h(
+        "section.seat",
+        { key: one.place, class: `at-${one.place}`, "data-seat": one.seat, "aria-label": table.name(one.seat) },
+        plate(table, one.seat, one.seat === dealer, one),
+        h("div.held", null, one.held),
+      ),
+    ),
+    h(
+      "div.centre",
+      null,
+      seats.map(({ place, front }) => h("div.front", { key: place, class: `at-${place}` }, front)),
+      h("div.middle", null, parts.middle),
+    ),
+    parts.sheet ? h("div.sheet", null, parts.sheet) : null,
+    h(
+      "div.controls",
+      null,
+      h("div.prompts", { role: "status" }, promptsOf(table, prompts)),
+      h(
+        "fieldset.actions",
+        { disabled: table.busy },
+        asked && [hintButton(table), parts.actions],
+        table.host.controls?.(),
+      ),
+    ),
+    h("div.own", { key: `own ${table.scene?.hand}` }, parts.hand),
+    h("div.tools", null, table.host.tools?.()),
+    h("div.effects", { "aria-hidden": true }, parts.effect),
+  );
+}
+
+/** A fact for the frame's `info`. With `onclick` it is a button. @param {Child} label @param {Child} [value] @param {() => void} [onclick] */
+export function chip(label, value, onclick) {
+  const shown = [h("span", null, label), value !== undefined && h("b", null, value)];
+  return onclick ? h("button.chip", { onclick }, shown, icon("next")) : h("div.chip", null, shown);
+}
+
+/** A word that stays in front of a seat, such as 不出. @param {string} word @param {"gold" | "plain"} [tone] */
+export function spoken(word, tone = "plain") {
+  return h("span.spoken", { key: word, class: tone }, word);
+}
+
+/** A large word that flashes once over the table, for the frame's `effect`. @param {Table} table @param {string} word */
+export function stamp(table, word) {
+  return h("span.stamp", { key: `${table.seq} ${word}` }, word);
+}
+
+/** A card's back with the number held. @param {number} count */
+export function backs(count) {
+  const label = tr(`${count}张牌`, `${count} cards`);
+  return count > 0 && h("span.backs", { role: "img", "aria-label": label }, count);
+}
+
+/** @param {Table} table @param {string[]} prompts */
+function promptsOf(table, prompts) {
+  const left = table.secondsLeft;
+  return [
+    table.legal.length > 0 && !prompts.length && h("span.prompt", null, tr("轮到你了", "Your turn")),
+    prompts.map((prompt) => h("span.prompt", { key: prompt }, prompt)),
+    left !== null && h("span.countdown", { role: "timer" }, left),
+  ];
+}
+
+/** @param {Table} table */
+function hintButton(table) {
+  return h("button.button.blue", { key: "hint", "data-act": "hint", onclick: () => table.hint() }, tr("提示", "Hint"));
+}
+
+/** @param {Table} table @param {number} seat @param {boolean} deals @param {SeatParts} parts */
+function plate(table, seat, deals, { marks, score }) {
+  const who = table.seats[seat];
+  if (!who) {
+    const name = h("span.name", null, tr("空位", "Empty"));
+    return h("div.plate.empty", null, h("div.portrait", null, h("span.avatar", null, icon("user"))), name);
+  }
+  const inPlay = table.view && !table.view.summary;
+  const onTurn = inPlay && (table.view.turn === seat || (seat === table.you && table.legal.length > 0));
+  const offline = who.online === false && !who.bot;
+  const total = score ?? who.score;
+  return h(
+    "div.plate",
+    { class: [onTurn && "on-turn", offline && "offline"], "aria-current": Boolean(onTurn) },
+    h("div.portrait", null, avatar(who), deals && h("span.dealer", { title: tr("庄家", "Dealer") }, tr("庄", "D"))),
+    h("bdi.name", null, who.name),
+    total !== undefined && h("span.score", null, score === undefined ? points(total) : total),
+    h(
+      "div.marks",
+      null,
+      offline && mark(tr("离线", "Offline"), "red"),
+      !inPlay && who.ready && mark(tr("已准备", "Ready"), "green"),
+      marks,
+    ),
+    table.host.bubble?.(seat),
+  );
+}

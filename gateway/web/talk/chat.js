@@ -1,0 +1,157 @@
+/** What the table says: phrases, text, emoji and voice clips, shown as bubbles and kept in a short log. */
+
+import { session } from "../app/session.js";
+import { get, post } from "../core/api.js";
+import { openDialog, orToast } from "../core/dialog.js";
+import { h } from "../core/dom.js";
+import { text, tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+import { iconButton } from "../core/widgets.js";
+import { section } from "../table/summary.js";
+import { Microphone } from "./microphone.js";
+import { play } from "./sound.js";
+import { announce } from "./voices.js";
+
+/** @import {Room} from "../room/room.js" */
+/** @typedef {{seat: number, text?: string, phrase?: string, emoji?: string, clip?: string, seconds?: number}} Talk */
+/** @typedef {Talk & {name: string, number: number, untilMs: number}} Line */
+
+const EMOJI = ["😀", "😂", "😎", "😭", "😡", "🤔", "👍", "👏", "🙏", "🍵", "🌹", "💣"];
+const BUBBLE_MS = 4500;
+const LINES_KEPT = 50;
+const LONGEST_LINE = 200;
+
+export class Chat {
+  /** @type {Line[]} */
+  #lines = [];
+  /** Players, not seats: a lobby's seats change hands. @type {Set<string | undefined>} */
+  #muted = new Set();
+  #clips = Promise.resolve();
+
+  /** @param {Room} room */
+  constructor(room) {
+    this.room = room;
+    /** @param {Blob} wav @param {number} seconds */
+    const send = (wav, seconds) => orToast(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
+    this.microphone = new Microphone(send, () => room.redraw());
+  }
+
+  /** @param {Talk} talk */
+  receive(talk) {
+    const { seats, you } = this.room.state;
+    const who = seats[talk.seat];
+    if (!who || this.#muted.has(who.player)) return;
+    const untilMs = performance.now() + Math.max(BUBBLE_MS, (talk.seconds ?? 0) * 1000);
+    const line = { ...talk, name: who.name, number: (this.#lines.at(-1)?.number ?? 0) + 1, untilMs };
+    this.#lines = [...this.#lines.slice(1 - LINES_KEPT), line];
+    if (talk.phrase) announce("phrases", talk.phrase, session.info.phrases[talk.phrase]);
+    if (talk.clip && talk.seat !== you) this.#listen(talk.clip);
+  }
+
+  /** @param {number} seat */
+  bubble(seat) {
+    const line = this.#lines.filter((one) => one.seat === seat && one.untilMs > performance.now()).at(-1);
+    return line && h("div.bubble", { key: line.number, class: line.emoji && "emoji", role: "status" }, said(line));
+  }
+
+  buttons() {
+    return [
+      iconButton("chat", tr("聊天", "Chat"), { "data-act": "chat", onclick: () => this.#show() }),
+      this.microphone.button(),
+    ];
+  }
+
+  /** One at a time, so that nobody talks over anybody. @param {string} clip */
+  #listen(clip) {
+    const fetching = orToast(get(`/clips/${encodeURIComponent(clip)}`));
+    // A clip that this browser cannot decode must not hold up the next.
+    this.#clips = this.#clips.then(() => fetching.then((audio) => audio && play(audio))).catch(() => {});
+  }
+
+  #show() {
+    /** @param {Partial<Talk>} talk */
+    const say = async (talk) => (await this.room.command({ t: "talk", ...talk })) && dialog.close();
+    /** @param {SubmitEvent} event */
+    const onsubmit = (event) => {
+      event.preventDefault();
+      const typed = String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get("text")).trim();
+      if (typed) say({ text: typed });
+    };
+    const label = tr("说点什么…", "Say something…");
+    const field = {
+      name: "text",
+      maxlength: LONGEST_LINE,
+      autocomplete: "off",
+      placeholder: label,
+      "aria-label": label,
+    };
+    const phrases = Object.entries(session.info.phrases);
+    const draw = () => ({
+      title: tr("聊天", "Chat"),
+      body: h(
+        "div.stack",
+        null,
+        h(
+          "div.emojis",
+          null,
+          EMOJI.map((emoji) => h("button", { onclick: () => say({ emoji }) }, emoji)),
+        ),
+        h(
+          "div.phrases",
+          null,
+          phrases.map(([phrase, words]) => h("button", { onclick: () => say({ phrase }) }, text(words))),
+        ),
+        this.#lines.length > 0 &&
+          section(
+            tr("聊天记录", "Said so far"),
+            h("ol.log", null, this.#lines.map((line) => this.#logged(line)).reverse()),
+          ),
+        this.#muting(),
+      ),
+      footer: h(
+        "form.inline",
+        { onsubmit },
+        h("input.input", field),
+        h("button.button.primary", { "data-act": "send" }, tr("发送", "Send")),
+      ),
+    });
+    const dialog = openDialog("chat", draw, { wide: true });
+  }
+
+  /** @param {Line} line */
+  #logged(line) {
+    const { clip } = line;
+    const again =
+      clip &&
+      h(
+        "button.button.small",
+        { "aria-label": tr("再听一遍", "Play again"), onclick: () => this.#listen(clip) },
+        said(line),
+      );
+    return h("li", { key: line.number }, h("bdi.name", null, line.name), again || h("span.said", null, said(line)));
+  }
+
+  #muting() {
+    const { seats, you } = this.room.state;
+    const switches = seats.flatMap((who, seat) => {
+      if (!who || who.bot || seat === you) return [];
+      const onclick = () => {
+        if (!this.#muted.delete(who.player)) this.#muted.add(who.player);
+        this.room.redraw();
+      };
+      return h(
+        "button.tab",
+        { "data-act": "mute", "aria-pressed": this.#muted.has(who.player), onclick },
+        h("bdi.name", null, who.name),
+      );
+    });
+    return switches.length > 0 && section(tr("屏蔽", "Mute"), h("div.tabs", null, switches));
+  }
+}
+
+/** @param {Talk} talk */
+function said({ text: typed, phrase, emoji, clip, seconds = 0 }) {
+  if (clip) return [icon("sound"), ` ${Math.max(1, Math.round(seconds))}″`];
+  const words = phrase && session.info.phrases[phrase];
+  return h("bdi", null, words ? text(words) : (emoji ?? typed));
+}
