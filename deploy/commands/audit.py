@@ -1,0 +1,65 @@
+"""`paizhuo audit`: is the store sound?"""
+
+import json
+import os
+from typing import Annotated
+
+import typer
+from sqlalchemy import Connection, func, select
+
+from cluster.audit import audit as find_faults
+from cluster.settings import load_settings
+from cluster.store import schema
+from cluster.store.database import parse_url
+from cluster.store.migrate import check_schema
+from cluster.store.read_only import reading_only
+from deploy.errors import CommandError
+from deploy.options import ConfigOption, DatabaseOption, DataOption
+
+_COUNTED = {
+    "players": schema.players,
+    "ledger_entries": schema.ledger,
+    "rooms": schema.rooms,
+    "open_rooms": schema.snapshots,
+    "hands": schema.hands,
+}
+
+
+def audit(
+    data: DataOption = None,
+    database: DatabaseOption = None,
+    config: ConfigOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Check the cards, charges, journals and scores of a live or stopped store. Exits with 1 on any fault."""
+    settings = load_settings(config, data=data, database=database)
+    url = parse_url(settings.database_url)
+    if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):
+        raise CommandError(f"There is no store at {url.database}: name its folder with --data, or give --database")
+    with reading_only(settings.database_url) as db:
+        check_schema(db)
+        faults = _file_faults(db)
+        checked = {} if faults else _count(db)
+        faults = faults or find_faults(db)
+    if as_json:
+        print(json.dumps({"ok": not faults, "faults": faults, "checked": checked}))
+    else:
+        verdict = f"{len(faults)} fault{'s' * (len(faults) > 1)}." if faults else "No faults."
+        counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in checked.items())
+        print(*faults, f"{verdict} Checked: {counts or 'the file alone'}.", sep="\n")
+    if faults:
+        raise typer.Exit(1)
+
+
+def _file_faults(db: Connection) -> list[str]:
+    """Rows read from damaged pages would prove nothing."""
+    if db.dialect.name != "sqlite":
+        return []
+    found = db.exec_driver_sql("PRAGMA quick_check").scalars().all()
+    # A broken CHECK constraint is a fault of the rows, which the audit names better.
+    lines = [line for text in found for line in text.splitlines() if not line.startswith(("ok", "***", "CHECK"))]
+    return [f"The SQLite file is damaged: {line}" for line in lines]
+
+
+def _count(db: Connection) -> dict[str, int]:
+    return {name: db.execute(select(func.count()).select_from(table)).scalar_one() for name, table in _COUNTED.items()}
