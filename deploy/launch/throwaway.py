@@ -21,13 +21,18 @@ from deploy.launch.parts import python_module
 from deploy.launch.ports import LOOPBACK, free_port
 from deploy.launch.reaper import kill_sessions, members_of
 
+NO_LIMITS: dict[str, Any] = dict.fromkeys(
+    ("commands_per_s", "requests_per_s", "sockets_per_address", "signups_per_hour"), 10**6
+)
+"""Settings for a driver whose many fast players all come from one address."""
+
 _STOP_PATIENCE_S = 40
 
 
 class Throwaway:
     """`async with Throwaway(nodes=2, vote_timeout_s=5) as cluster` is ready to play on.
 
-    Without `data` it uses a temporary folder. `program` stands in for the `paizhuo` command. The caller's own
+    Without `data` it uses a temporary folder. `program` must become the `paizhuo` command. The caller's own
     `PAIZHUO_` variables are left out, so that a drill never lands on a real database.
     """
 
@@ -132,12 +137,11 @@ class Throwaway:
             return
         sessions = set()
         with suppress(psutil.Error):
-            launcher = psutil.Process(self._launcher_pid(self._launcher))
+            launcher = psutil.Process(self._launcher.pid)
             launcher.suspend()
             for process in launcher.children(recursive=True):
                 with suppress(OSError):
                     sessions.add(os.getsid(process.pid))
-            launcher.kill()
         self._launcher.kill()
         # A child that has only just been forked is still in our own session.
         await asyncio.to_thread(kill_sessions, sessions - {os.getsid(0)})
@@ -148,21 +152,12 @@ class Throwaway:
         if self._launcher is None:
             return None
         if self._launcher.poll() is None:
-            with suppress(ProcessLookupError):
-                os.kill(self._launcher_pid(self._launcher), how)
+            self._launcher.send_signal(how)
             try:
                 await asyncio.to_thread(self._launcher.wait, _STOP_PATIENCE_S)
             except subprocess.TimeoutExpired:
                 await self.kill_all()
         return self._launcher.returncode
-
-    def _launcher_pid(self, started: "subprocess.Popen[bytes]") -> int:
-        """`program` may be a wrapper, such as strace."""
-        run = read_run(self.data)
-        with suppress(psutil.Error):
-            if run and run["launcher"] in {child.pid for child in psutil.Process(started.pid).children(recursive=True)}:
-                return run["launcher"]
-        return started.pid
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
         environment = {

@@ -1,0 +1,81 @@
+"""Just enough of a WebSocket client. A library's costs as much CPU a frame as the server under test."""
+
+import asyncio
+from collections.abc import Callable
+from struct import pack
+from typing import cast
+
+from yarl import URL
+
+_TEXT, _CLOSE, _PING, _PONG = 0x1, 0x8, 0x9, 0xA
+_UPGRADE = (
+    "GET /api/v1/socket HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    "Sec-WebSocket-Key: cGFpemh1byBsb2FkIHJ1bg==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
+
+
+class BareSocket(asyncio.Protocol):
+    def __init__(self, url: URL, hello: bytes, on_frame: Callable[[bytes], None], on_lost: Callable[[str], None]):
+        self._host, self._hello, self._on_frame = url.authority, hello, on_frame
+        self._on_lost: Callable[[str], None] | None = on_lost
+        self._unread = b""
+        self._upgraded = False
+
+    def send(self, payload: bytes, opcode: int = _TEXT) -> None:
+        """With a mask of zeros, which leaves the payload as it is."""
+        size = len(payload)
+        if size < 126:
+            head = pack("!BBI", 0x80 | opcode, 0x80 | size, 0)
+        else:
+            head = pack("!BBHI", 0x80 | opcode, 0x80 | 126, size, 0)
+        if not self._transport.is_closing():
+            self._transport.write(head + payload)
+
+    def drop(self) -> None:
+        """Without a word, and without `on_lost`."""
+        self._on_lost = None
+        self._transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.write(_UPGRADE.format(host=self._host).encode())
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._lose("socket_lost")
+
+    def data_received(self, data: bytes) -> None:
+        if self._unread:
+            data = self._unread + data
+        start = 0 if self._upgraded else self._read_upgrade(data)
+        while self._upgraded and len(data) - start >= 2:
+            size, body = data[start + 1], start + 2
+            if size >= 126:
+                body += 2 if size == 126 else 8
+                size = int.from_bytes(data[start + 2 : body])
+            if body + size > len(data):
+                break
+            opcode, payload, start = data[start] & 0xF, data[body : body + size], body + size
+            if opcode == _TEXT:
+                self._on_frame(payload)
+            elif opcode == _PING:
+                self.send(payload, _PONG)
+            elif opcode == _CLOSE:
+                self._lose("socket_closed")
+        self._unread = data[start:]
+
+    def _read_upgrade(self, data: bytes) -> int:
+        head, found, _ = data.partition(b"\r\n\r\n")
+        if not found:
+            return 0
+        if head[9:12] == b"101":
+            self._upgraded = True
+            self.send(self._hello)
+        else:
+            self._lose(f"socket_refused_{head[9:12].decode(errors='replace')}")
+        return len(head) + len(found)
+
+    def _lose(self, why: str) -> None:
+        on_lost = self._on_lost
+        self.drop()
+        if on_lost is not None:
+            on_lost(why)
