@@ -1,0 +1,40 @@
+"""A frame holds no key but those of the protocol, so nothing hidden can ride beside the view."""
+
+from collections.abc import Iterator
+
+from engine.game import Json
+
+ROOM_EVENTS = frozenset({
+    "join", "leave", "ready", "online", "offline", "vote_opened", "vote_answered", "vote_failed", "hand_started",
+    "hand_ended", "clocks_restarted", "closed",
+})  # fmt: skip
+
+_KEYS = {
+    "state": {
+        "room", "match", "game", "options", "pay", "phase", "hand", "hands", "seats", "you", "seq", "deal", "revealed",
+        "view", "legal", "ask", "deadline", "events", "vote", "reason", "paid",
+    },
+    "welcome": {"player", "room", "now"},
+    "left": {"room", "reason"},
+    "error": {"code", "message", "message_en"},
+    "notice": {"code"},
+    "nearby": {"positions", "pairs"},
+}  # fmt: skip
+
+
+def unknown_keys(frame: Json) -> list[str]:
+    found = [key for key in frame if key not in ("t", "ack") and key not in _KEYS.get(frame["t"], ())]
+    return found + [f"{name}.{key}" for name, part, known in _parts(frame) for key in part or () if key not in known]
+
+
+def _parts(frame: Json) -> Iterator[tuple[str, Json | None, tuple[str, ...]]]:
+    yield "deal", frame.get("deal"), ("commitment", "entropy")
+    yield "revealed", frame.get("revealed"), ("hand", "commitment", "seed", "entropy")
+    yield "vote", frame.get("vote"), ("id", "by", "answers", "deadlines")
+    for seat in frame.get("seats", ()):
+        yield "seats", seat, ("player", "name", "online", "ready", "score", "bot")
+    for pair in frame.get("pairs", ()):
+        yield "pairs", pair, ("seats", "meters", "close", "same_network")
+    for event in frame.get("events", ()):
+        if event["e"] in ROOM_EVENTS:
+            yield "events", event, ("e", "seat", "to")
