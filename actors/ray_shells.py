@@ -45,7 +45,7 @@ async def _serve_rooms(actor_id: str, node_id: str) -> None:
     from actors.room_actor import RoomActor
     from cluster.tasks import Tasks
 
-    wiring = await _wire(f"actor {actor_id}")
+    wiring = await _wire(actor_id)
     actor = RoomActor(wiring, actor_id, node_id)
     tasks = Tasks()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))

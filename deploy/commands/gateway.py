@@ -22,7 +22,7 @@ def gateway(
     settings = load_settings(config, host=host, port=port, nats_urls=nats, database=database)
     check_joinable(settings, "gateway")
     with reserve_port(settings.host, settings.port):
+        start_logging("gateway")
         migrate_store(settings.database_url)
         uvloop.run(check_nats_login(settings))
-        start_logging("gateway")
         uvloop.run(serve(settings))

@@ -10,6 +10,8 @@ from cluster.settings import Settings
 _RAY_KEEPS_TO_ITSELF = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "off",
+    # Or Ray finds out its address by connecting to a public DNS server. Each node is told its own instead.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_AUTH_MODE": "token",
 }
 
@@ -61,13 +63,12 @@ def remove_old_ray_logs(data: Path) -> None:
         shutil.rmtree(session, ignore_errors=True)
 
 
-def ray_environment(settings: Settings, *, loopback_only: bool) -> dict[str, str]:
+def ray_environment(settings: Settings) -> dict[str, str]:
     environment = {
         **_RAY_TUNING,
         **settings_environment(settings),
         **_RAY_KEEPS_TO_ITSELF,
         "RAY_AUTH_TOKEN": settings.ray_token or "",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0" if loopback_only else "1",
         "HOME": str(ray_folder(settings.data)),
         # Packages installed with --user are found through the real home.
         "PYTHONUSERBASE": site.getuserbase(),

@@ -40,7 +40,8 @@ def main() -> None:
     try:
         node = _start_node(settings, role == "head", Path(tempfile.mkdtemp(dir=scratch)), int(sharing))
     except AuthenticationError:
-        sys.exit("Setting ray_token: the head refuses it")
+        print("the head refuses its ray_token", file=sys.stderr)
+        sys.exit(os.EX_CONFIG)
     supervisors = _start_supervisors(node, settings) if role == "head" else None
     status = asyncio.run(_hold(node, supervisors, settings))
     # Ray's own exit handlers wait for a head that may be gone. The launcher ends what is left.

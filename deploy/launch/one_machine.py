@@ -74,7 +74,7 @@ async def _start_parts(launcher: Launcher, settings: Settings, nats_server: str 
     _say(f"Starting {'NATS and ' if nats_server else ''}{_count(settings.nodes, 'Ray node')}")
     migrated = asyncio.Event()
     prepare_ray_folder(settings.data)
-    environment = ray_environment(settings, loopback_only=True)
+    environment = ray_environment(settings)
     for number in range(1, settings.nodes + 1):
         role, name = ("head", "the Ray head") if number == 1 else ("node", f"Ray node {number}")
         command = python_module("deploy.launch.node_process", role, str(launcher.scratch), str(settings.nodes))

@@ -27,6 +27,7 @@ def run_node(given: Settings, *, is_head: bool) -> None:
         _check_head(given)
     allow_many_sockets()
     folder = DataFolder(given.data)
+    start_logging("launcher")
     migrate_store(given.database_url)
     asyncio.run(check_nats_login(given))
     start_logging("launcher", folder.path)
@@ -43,8 +44,7 @@ async def _run(settings: Settings, folder: DataFolder, is_head: bool) -> None:
         launcher.spawn(to_stderr.keep_up())
         prepare_ray_folder(settings.data)
         command = python_module("deploy.launch.node_process", role, str(launcher.scratch), "1")
-        environment = ray_environment(settings, loopback_only=(settings.node_address or "").startswith("127."))
-        launcher.start(Part(role, name, command, environment, may_work=migrated))
+        launcher.start(Part(role, name, command, ray_environment(settings), may_work=migrated))
         launcher.mark_ready()
         if await launcher.until_signal() == signal.SIGTERM:
             await launcher.stop(role, how=signal.SIGTERM, patience_s=settings.node_drain_s + STOP_PATIENCE_S)
@@ -57,7 +57,7 @@ async def _run(settings: Settings, folder: DataFolder, is_head: bool) -> None:
 
 
 def _own_address(setting: str | None, is_head: bool) -> str | None:
-    """Ray would find it by asking for the route to a public server. Other nodes see theirs on the way to the head."""
+    """None for a node that will see its own address on the way to the head."""
     if setting is None and not is_head:
         return None
     name = setting or socket.gethostname()

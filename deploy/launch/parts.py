@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -58,7 +59,8 @@ class Part:
                 failures = 0
                 self._has_worked |= not self.announces
             # Whoever sent a signal, it is no sign of a wrong setting.
-            if status > 0 and not self._has_worked and failures + 1 >= _MOST_FAILED_STARTS:
+            hopeless = status == os.EX_CONFIG or (status > 0 and failures + 1 >= _MOST_FAILED_STARTS)
+            if hopeless and not self._has_worked:
                 raise CommandError(f"Cannot start {self.name}: {self._last_words or f'it exits with {status}'}")
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
             report(f"{self.name} {ending}; starting it again")

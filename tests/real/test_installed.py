@@ -1,8 +1,6 @@
 """`paizhuo up` from a wheel, outside the checkout, with every process under strace."""
 
 import asyncio
-import ipaddress
-import re
 import shutil
 import signal
 import sqlite3
@@ -19,11 +17,10 @@ from cluster.store.journal import unpack_entries
 from deploy.client import Client, Refused
 from deploy.launch.throwaway import Throwaway
 from tests.real.match import match_in_play
-from tests.support.real_cluster import CHECKOUT, eventually
+from tests.support.real_cluster import CHECKOUT, contacted, eventually, under_strace
 
 PACKAGES = ("engine", "cluster", "actors", "gateway", "deploy")
 NOT_IN_THE_WHEEL = ("deploy/Dockerfile", "deploy/compose/", "deploy/kubernetes/")
-CONTACTS = "connect,sendto,sendmsg,sendmmsg"
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +37,6 @@ def test_the_wheel_holds_every_file_of_the_packages(wheel):
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if name.startswith(PACKAGES)}
     assert packed == {name for name in names if not name.startswith(NOT_IN_THE_WHEEL)}
-
-
-def addresses_in(trace):
-    found = re.findall(r'inet_addr\("([^"]+)"\)|inet_pton\(AF_INET6, "([^"]+)"', trace)
-    addresses = {ipaddress.ip_address(four or six) for four, six in found}
-    return {getattr(address, "ipv4_mapped", None) or address for address in addresses}
 
 
 def listened_on(processes):
@@ -75,8 +66,7 @@ async def test_two_nodes_give_each_room_its_own_actor_and_keep_to_loopback(wheel
     # The current folder must not hide a package of ours.
     (elsewhere / "cluster").mkdir(parents=True)
     (elsewhere / "cluster/__init__.py").write_text("raise ImportError('the wrong cluster')")
-    traced = ["strace", "--follow-forks", "--seccomp-bpf", "--quiet=all", f"--trace={CONTACTS}", f"--output={trace}"]
-    program = [*traced, "env", f"--chdir={elsewhere}", f"PYTHONPATH={site}", str(site / "bin/paizhuo")]
+    program = [*under_strace(trace), "env", f"--chdir={elsewhere}", f"PYTHONPATH={site}", str(site / "bin/paizhuo")]
     # Too long for a socket's path, and awkward on a command line.
     data = tmp_path / ("牌桌 data " + "x" * 100)
     sizes = {"nodes": 2, "gateways": 2, "rooms_per_actor": 1, "actors_per_node": 1}
@@ -107,7 +97,4 @@ async def test_two_nodes_give_each_room_its_own_actor_and_keep_to_loopback(wheel
         assert "Traceback" not in cluster.output + (data / "logs/paizhuo.log").read_text()
         assert entries_to_replay(data) == [0]
 
-    calls = trace.read_text(errors="replace")
-    assert len({line.split()[0] for line in calls.splitlines() if "connect(" in line}) > 10
-    assert "htons(53)" not in calls
-    assert addresses_in(calls) == {ipaddress.ip_address("127.0.0.1")}
+    assert contacted(trace) == {"127.0.0.1"}

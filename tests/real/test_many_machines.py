@@ -22,7 +22,15 @@ from deploy.launch.postgres import Postgres
 from tests.real.match import match_in_play
 from tests.support.deployment_files import COMPOSE, SECRETS, compose_services
 from tests.support.namespaces import Network, why_no_namespaces
-from tests.support.real_cluster import PAIZHUO, environment_with, eventually, make_certificate, still_running
+from tests.support.real_cluster import (
+    PAIZHUO,
+    contacted,
+    environment_with,
+    eventually,
+    make_certificate,
+    still_running,
+    under_strace,
+)
 
 pytestmark = pytest.mark.skipif(bool(reason := why_no_namespaces()), reason=reason or "")
 
@@ -63,7 +71,8 @@ class Machines:
             **changes,
         }
         environment = service["environment"] | environment_with(**settings)
-        self._start(host, self.network.on(host, [*PAIZHUO, *service["command"]]), environment)
+        command = [*under_strace(self.folder / f"{host}.trace"), *PAIZHUO, *service["command"]]
+        self._start(host, self.network.on(host, command), environment)
 
     def output(self, name):
         return (self.folder / f"{name}.out").read_text()
@@ -154,6 +163,13 @@ async def test_a_room_goes_on_when_its_node_is_cut_off_and_the_old_owner_exits_o
     assert [client.connections for client in match.clients] == [1, 1, 1]
 
 
+async def test_nodes_contact_only_the_clusters_own_hosts(machines):
+    await eventually(lambda: machines.is_healthy("head") and machines.is_healthy("worker"))
+    ours = {"127.0.0.1", Network.HUB, *machines.network.addresses.values()}
+    for host in ("head", "worker"):
+        assert Network.HUB in contacted(machines.folder / f"{host}.trace") <= ours
+
+
 async def test_a_new_head_recovers_the_room_and_the_worker_joins_it_by_itself(machines, match):
     worker, earlier_id = machines.running["worker"], machines.node_id("worker")
     for process in machines.processes("head"):
@@ -179,7 +195,7 @@ async def test_sigterm_moves_a_nodes_rooms_away_before_it_exits(machines, match)
     assert [client.connections for client in match.clients] == [1, 1, 1]
     logged = [json.loads(line) for line in machines.output("worker").splitlines()]
     assert "Drained" in [line["message"] for line in logged]
-    assert any(line["role"].startswith("actor ") and "shard" in line for line in logged)
+    assert any(line["role"].startswith("actor-") and "shard" in line for line in logged)
 
 
 async def test_a_node_names_the_secret_that_is_wrong(machines):
@@ -190,7 +206,7 @@ async def test_a_node_names_the_secret_that_is_wrong(machines):
     for change, complaint in [
         ({"nats_password": "wrong"}, "nats_password: NATS refuses them"),
         ({"nats_ca": stranger}, "nats_ca: NATS has a certificate that is not trusted"),
-        ({"ray_token": "wrong"}, "ray_token: the head refuses it"),
+        ({"ray_token": "wrong"}, "the head refuses its ray_token"),
     ]:
         machines.start("worker", **change)
         assert await machines.exit_status("worker") == 1

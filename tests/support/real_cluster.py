@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -53,6 +54,21 @@ def still_running(processes):
         except psutil.NoSuchProcess:
             continue
     return running
+
+
+def under_strace(trace):
+    """Put before a command, which keeps its pid, to record whom it and all its descendants contact."""
+    options = "--daemonize --follow-forks --seccomp-bpf --quiet=all --trace=connect,sendto,sendmsg,sendmmsg"
+    return ["strace", *options.split(), f"--output={trace}"]
+
+
+def contacted(trace):
+    calls = trace.read_text(errors="replace")
+    # Guards against a trace of the first process alone.
+    assert len({line.split()[0] for line in calls.splitlines() if "connect(" in line}) > 5
+    assert "htons(53)" not in calls
+    found = re.findall(r'inet_addr\("([^"]+)"\)|inet_pton\(AF_INET6, "([^"]+)"', calls)
+    return {four or six.removeprefix("::ffff:") for four, six in found}
 
 
 def make_certificate(folder, *names):
