@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import orjson
 from sqlalchemy import Connection, Row, Table, Text, cast, select
@@ -12,7 +12,8 @@ from cluster.store.schema import hands, ledger, rooms, seats
 from engine.game import Json
 from engine.registry import GAMES
 
-Rows = Sequence[Row[Any]]
+AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
+Rows = Sequence[AnyRow]
 
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
 """What reading a value of the wrong shape raises."""
@@ -36,14 +37,14 @@ def room_faults(db: Connection) -> Iterator[str]:
         yield f"Player {seat.player_id} sits in match {seat.room_id}, which does not exist"
 
 
-def _by_room(db: Connection, table: Table, page: Rows) -> defaultdict[str, list[Row[Any]]]:
+def _by_room(db: Connection, table: Table, page: Rows) -> defaultdict[str, list[AnyRow]]:
     found = defaultdict(list)
     for row in db.execute(select(table).where(table.c.room_id.in_([room.id for room in page]))):
         found[row.room_id].append(row)
     return found
 
 
-def _faults(room: Row[Any], seated: Rows, entries: Rows, played: Rows) -> Iterator[str]:
+def _faults(room: AnyRow, seated: Rows, entries: Rows, played: Rows) -> Iterator[str]:
     try:
         roster = orjson.loads(room.roster)
         yield from _seat_faults(room, roster, seated)
@@ -57,14 +58,14 @@ def _people(roster: list[Json | None]) -> dict[str, int]:
     return {seat["player"]: index for index, seat in enumerate(roster) if seat is not None and not seat["bot"]}
 
 
-def _shares(room: Row[Any], roster: list[Json | None]) -> Counter[str]:
+def _shares(room: AnyRow, roster: list[Json | None]) -> Counter[str]:
     """What each player owes if the room is charged. Worked out anew, and not by the code that charges."""
     if room.pay == "owner":
         return Counter({room.owner_id: room.price})
     return Counter(dict.fromkeys(_people(roster), room.price // len(roster)))
 
 
-def _seat_faults(room: Row[Any], roster: list[Json | None], seated: Rows) -> Iterator[str]:
+def _seat_faults(room: AnyRow, roster: list[Json | None], seated: Rows) -> Iterator[str]:
     is_open, shares = room.closed_at is None, _shares(room, roster)
     if room.open_code != (room.code if is_open else None):
         yield "it is open, but its code does not lead to it" if is_open else "it is closed, but keeps its code"
@@ -79,7 +80,7 @@ def _seat_faults(room: Row[Any], roster: list[Json | None], seated: Rows) -> Ite
         yield f"player {player_id} is on the roster, but has no seat"
 
 
-def _card_faults(room: Row[Any], shares: Counter[str], entries: Rows) -> Iterator[str]:
+def _card_faults(room: AnyRow, shares: Counter[str], entries: Rows) -> Iterator[str]:
     is_open, held, charges = room.closed_at is None, Counter[str](), defaultdict(list)
     for entry in entries:
         if entry.kind in ROOM_KINDS:
@@ -102,7 +103,7 @@ def _card_faults(room: Row[Any], shares: Counter[str], entries: Rows) -> Iterato
             yield f"player {player_id} was charged {sum(paid)} cards, and owed {owed}"
 
 
-def _score_faults(room: Row[Any], played: Rows) -> Iterator[str]:
+def _score_faults(room: AnyRow, played: Rows) -> Iterator[str]:
     totals = orjson.loads(room.totals)
     if sum(totals):
         yield f"its totals {totals} do not sum to zero"
