@@ -1,9 +1,7 @@
 """`paizhuo load`."""
 
 import json
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -19,10 +17,9 @@ from deploy.launch.preparing import allow_many_sockets
 from deploy.launch.throwaway import NO_LIMITS, Throwaway
 from deploy.load.drill import Drill, Plan
 from deploy.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
+from deploy.progress import progress
 from engine.game import Json
 from engine.registry import GAMES
-
-_LINE_EVERY_S = 5
 
 
 def load(
@@ -55,7 +52,7 @@ def load(
     games = list(GAMES.values()) if game == "mixed" else [GAMES[game]]
     plan = Plan(games, rooms, seconds, warm_up, every, reconnect, leaves_rooms=is_running)
     allow_many_sockets()
-    with _progress() as show:
+    with progress() as show:
         report = uvloop.run(_drive_running(plan, url, data, show) if is_running else _drive_own(plan, own, show))
     if as_json:
         print(json.dumps(report))
@@ -81,24 +78,6 @@ async def _drive_running(plan: Plan, url: str | None, data: Path | None, show: C
         raise CommandError("Give the cluster's admin token in PAIZHUO_ADMIN_TOKEN")
     roles = Throwaway(data).processes if run else None
     return await Drill(plan, url.rstrip("/"), token, roles, show).run()
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
-    """One line that changes on a terminal; elsewhere, a line now and then."""
-    console, shown_at = Console(stderr=True, highlight=False), -float("inf")
-
-    def now_and_then(line: str) -> None:
-        nonlocal shown_at
-        if time.monotonic() - shown_at >= _LINE_EVERY_S:
-            shown_at = time.monotonic()
-            console.print(line)
-
-    if console.is_terminal:
-        with console.status("", refresh_per_second=2) as status:
-            yield status.update
-    else:
-        yield now_and_then
 
 
 def _print(report: Json) -> None:

@@ -41,6 +41,10 @@ class NatsCluster:
             self.kill(index)
         self._folder.cleanup()
 
+    @property
+    def pids(self) -> list[int]:
+        return [server.pid for server in self._servers.values()]
+
     def start(self, index: int) -> None:
         user, password = self.settings["nats_user"], self.settings["nats_password"]
         authorization = {"user": user, "password": password, "timeout": 10}
