@@ -54,6 +54,7 @@ class Limits:
         self.signups = Limit(Text("注册", "sign-ups"), settings.signups_per_hour / 3600, settings.signups_per_hour)
         self.wrong_codes_of_player = Limit(Text("输错号码", "wrong codes"), wrong / 60, wrong)
         self.wrong_codes_of_address = Limit(Text("输错号码", "wrong codes"), wrong / 6, 10 * wrong)
+        self.wrong_operator_tokens = Limit(Text("输错令牌", "wrong tokens"), wrong / 60, wrong)
 
     def forget_full(self) -> None:
         for limit in vars(self).values():

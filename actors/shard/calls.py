@@ -13,6 +13,7 @@ from cluster import refusals
 from cluster.mailbox import Handler
 from cluster.store.admission import Admission, Admitted
 from cluster.store.idempotency import RequestKey
+from cluster.store.operators import Deed
 from cluster.wiring import Wiring
 from engine.game import Json
 from engine.room.frames import shown_seat, shown_vote
@@ -59,7 +60,12 @@ class Calls:
         return await self._with_room(message["room"], describe)
 
     async def _command(self, message: Json) -> None:
-        await self._with_room(message["room"], lambda live: self._keeper.apply(live, None, message["command"]))
+        def apply(live: LiveRoom) -> None:
+            self._keeper.apply(live, None, message["command"])
+            if "deed" in message:
+                self._committer.changes().deeds.append((Deed(*message["deed"]), RequestKey(*message["request"])))
+
+        await self._with_room(message["room"], apply)
 
     def _commands(self, message: Json) -> None:
         for room_id, command in message["commands"]:

@@ -18,7 +18,7 @@ class Chronicle:
         self._unwritten: deque[Event] = deque(maxlen=_MOST_UNWRITTEN)
 
     def note(self, kind: Kind, cause: str, **facts: Any) -> None:
-        log.info("%s (%s): %s", kind, cause, facts)
+        log.info("%s (%s): %s", kind, cause, facts, extra={"shard": facts.get("shard_id")})
         self._unwritten.append(Event(self._wiring.clock(), kind, cause, **facts))
 
     async def write(self) -> None:

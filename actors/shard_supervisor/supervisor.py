@@ -18,6 +18,7 @@ from cluster import refusals, subjects
 from cluster.beats import BEAT_INTERVAL_S, SupervisorBeat
 from cluster.mailbox import Mailbox
 from cluster.tasks import Tasks
+from cluster.totals import Totals
 from cluster.wiring import Wiring
 from engine.game import Json
 
@@ -40,17 +41,22 @@ class ShardSupervisor:
         self._staffing = Staffing(census, self._watch, handovers)
         self._balancing = Balancing(census, handovers)
         self._nodes = Nodes(wiring, fleet, census, self._chronicle, self._balancing)
+        self._totals = Totals()
         self._store_read_at = self._beaten_at = NEVER
         self._all_served = self._said_ready = False
 
     def start(self) -> None:
         self._watch.start()
+        # Added up in one place, so that every gateway gives Prometheus the same counters.
+        self._mailbox.listen(subjects.ACTOR_BEATS, self._totals.add_actor)
+        self._mailbox.listen(subjects.GATEWAY_BEATS, self._totals.add_gateway)
         self._mailbox.serve(
             subjects.SHARD_SUPERVISOR,
             {
                 "create": self._creating.create,
                 "drain": self._nodes.drain,
                 "undrain": self._nodes.undrain,
+                "drains_changed": lambda _: self._nodes.read_store(),
                 "move": self._move,
                 "rebalance": lambda _: self._balancing.rebalance("operator"),
             },
@@ -130,6 +136,6 @@ class ShardSupervisor:
         return self._all_served and (self._creating.can_place() or can_start or self._creating.is_full())
 
     def _beat(self) -> None:
-        detail = self.detail
+        detail: Json = self.detail | {"totals": self._totals.counts}
         self._beaten_at, self._said_ready = self._census.now(), detail["ready"]
         self._mailbox.send(subjects.SUPERVISOR_BEATS, SupervisorBeat(name="shards", pid=os.getpid(), detail=detail))

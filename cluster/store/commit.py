@@ -7,7 +7,9 @@ from sqlalchemy import Connection, bindparam, delete, insert
 from cluster.store import journal, ledger, rooms, schema
 from cluster.store.admission import Admission, Admitted, admit
 from cluster.store.database import upsert_into
+from cluster.store.idempotency import RequestKey
 from cluster.store.journal import Entry
+from cluster.store.operators import Deed, record_once
 from cluster.store.shards import fence
 from engine.game import Json
 from engine.words import Refusal
@@ -45,6 +47,8 @@ class Changes:
     flags: dict[str, str] = field(default_factory=dict)
     stranded: dict[str, list[Entry]] = field(default_factory=dict)
     admissions: list[Admission] = field(default_factory=list)
+    deeds: list[tuple[Deed, RequestKey]] = field(default_factory=list)
+    """What operators did to these rooms."""
     prune_below: int | None = None
 
     def __bool__(self) -> bool:
@@ -64,6 +68,8 @@ def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Chang
     if changes.closed:
         rooms.update_rooms(db, changes.closed.items())
         db.execute(_DROP_SNAPSHOT, [{"room": room_id} for room_id in changes.closed])
+    for deed, request in changes.deeds:
+        record_once(db, deed, request)
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
     return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]

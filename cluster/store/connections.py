@@ -75,6 +75,10 @@ def day_of(now: float) -> int:
     return int((now + _CHINA_OFFSET_S) // _DAY_S)
 
 
+def day_start(day: int) -> float:
+    return day * _DAY_S - _CHINA_OFFSET_S
+
+
 def standings(db: Connection, token_hashes: Sequence[str]) -> dict[str, Standing]:
     return {token_hash: Standing(*rest) for token_hash, *rest in db.execute(_STANDINGS, {"hashes": token_hashes})}
 

@@ -41,7 +41,7 @@ players = Table(
     Column("cards", BigInteger, nullable=False),
     Column("held", BigInteger, nullable=False),
     Column("banned", Boolean, nullable=False),
-    Column("created_at", Double, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
     CheckConstraint("cards >= held AND held >= 0", name="players_own_what_is_held"),
 )
 
@@ -86,6 +86,7 @@ ledger = Table(
     Column("reason", Text),
     CheckConstraint("amount > 0", name="ledger_moves_something"),
     CheckConstraint("room_id IS NOT NULL OR reason IS NOT NULL", name="ledger_says_why"),
+    Index("ledger_by_kind", "kind", "at", "amount"),
     Index(
         "ledger_charges_once",
         "room_id",
@@ -143,7 +144,7 @@ rooms = Table(
     Column("pay", Text, nullable=False),
     Column("price", Integer, nullable=False),
     Column("owner_id", Text, ForeignKey("players.id"), nullable=False),
-    Column("created_at", Double, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
     Column("started", Boolean, nullable=False),
     Column("roster", _Json, nullable=False),
     Column("hands_played", Integer, nullable=False),
@@ -151,7 +152,7 @@ rooms = Table(
     Column("vote", _Json),
     # When the vote supervisor next has something to do for it.
     Column("due_at", Double, index=True),
-    Column("flag", Text),
+    Column("flag", Text, index=True),
     Column("closed_at", Double, index=True),
     Column("reason", Text),
     Column("charged", Boolean),
@@ -264,6 +265,6 @@ operator_log = Table(
     Column("at", Double, nullable=False),
     Column("operator", Text, nullable=False),
     Column("action", Text, nullable=False),
-    Column("target", Text),
+    Column("target", Text, index=True),
     Column("detail", _Json),
 )

@@ -1,9 +1,25 @@
-"""The operators' API, and what their dashboard is told."""
+"""The operators' API, and what their dashboard and Prometheus are told."""
 
 from aiohttp import web
 
-from gateway.admin import cluster, players
+from gateway.admin import cluster, exports, live, metrics, operators, players, rooms
+from gateway.admin.access import GUARD, Guard
+from gateway.admin.watch import WATCH, Watch
+from gateway.api import GATEWAY
 
 
 def add_admin(app: web.Application) -> None:
-    app.add_routes([*cluster.routes, *players.routes])
+    app[GUARD] = Guard(app[GATEWAY])
+    app[WATCH] = Watch(app[GATEWAY])
+    for module in (cluster, exports, live, metrics, operators, players, rooms):
+        app.add_routes(module.routes)
+    app.on_startup.append(_start)
+    app.on_shutdown.append(_stop)
+
+
+async def _start(app: web.Application) -> None:
+    app[WATCH].start()
+
+
+async def _stop(app: web.Application) -> None:
+    app[WATCH].stop()

@@ -80,6 +80,7 @@ def _create_tables() -> None:
         sa.Column("detail", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("operator_log_key")),
     )
+    op.create_index(op.f("operator_log_by_target"), "operator_log", ["target"], unique=False)
     op.create_table(
         "operator_tokens",
         sa.Column("name", sa.Text(), nullable=False),
@@ -104,6 +105,7 @@ def _create_tables() -> None:
         sa.UniqueConstraint("external_id", name=op.f("players_one_external_id")),
         sa.UniqueConstraint("recovery_hash", name=op.f("players_one_recovery_hash")),
     )
+    op.create_index(op.f("players_by_created_at"), "players", ["created_at"], unique=False)
     op.create_table(
         "shards",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -182,6 +184,8 @@ def _create_tables() -> None:
     )
     op.create_index(op.f("rooms_by_closed_at"), "rooms", ["closed_at"], unique=False)
     op.create_index(op.f("rooms_by_code"), "rooms", ["code"], unique=False)
+    op.create_index(op.f("rooms_by_created_at"), "rooms", ["created_at"], unique=False)
+    op.create_index(op.f("rooms_by_flag"), "rooms", ["flag"], unique=False)
     op.create_index(op.f("rooms_by_due_at"), "rooms", ["due_at"], unique=False)
     op.create_index(op.f("rooms_by_shard_id"), "rooms", ["shard_id"], unique=False)
     op.create_index("rooms_to_prune", "rooms", ["history_pruned", "closed_at"], unique=False)
@@ -221,6 +225,7 @@ def _create_tables() -> None:
     )
     op.create_index(op.f("ledger_by_player_id"), "ledger", ["player_id"], unique=False)
     op.create_index(op.f("ledger_by_room_id"), "ledger", ["room_id"], unique=False)
+    op.create_index("ledger_by_kind", "ledger", ["kind", "at", "amount"], unique=False)
     op.create_index(
         "ledger_charges_once",
         "ledger",
