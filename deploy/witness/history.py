@@ -20,10 +20,7 @@ def check_history(history: Json, by_hand: dict[int, dict[int, Witness]], counts:
     for number, record in enumerate(dealt_hands(history), 1):
         witnesses, finished = by_hand.get(number, {}), number <= len(records)
         deal = deal_hand(game, options, record["seed"], record["entropy"], dealer)
-        if finished:
-            moves = record["moves"]
-        else:
-            moves = find_moves(game, game.start(options, carry, deal), witnesses, bots)
+        moves = record["moves"] if finished else find_moves(game, game.start(options, carry, deal), witnesses, bots)
         hand = game.start(options, carry, deal)
         found = list(check_hand(hand, seats, moves, witnesses))
         due: Json = {"commitment": sha256(record["seed"].encode()).hexdigest()}

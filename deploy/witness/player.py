@@ -125,9 +125,13 @@ class Player:
         self._moves_at_wind_down = self.moves
 
     @property
+    def waiting(self) -> bool:
+        """For an answer, or for the first frame of a seat that it was granted."""
+        return bool(self._unanswered or self._request or self._awaited_room)
+
+    @property
     def done(self) -> bool:
-        busy = self.state or self._unanswered or self._request or self._awaited_room
-        return self._moves_at_wind_down is not None and not busy
+        return self._moves_at_wind_down is not None and self.state is None and not self.waiting
 
     def _show(self, frame: Json) -> None:
         code = frame["room"]

@@ -16,6 +16,9 @@ from deploy.witness.shapes import unknown_keys
 from deploy.witness.sights import Witness, add_witnesses
 from engine.game import Json
 
+_SHUT_OUT = ("room_fault", "replaced", "unauthorized")
+"""A recording player reads only its newest socket, so nothing can have replaced that."""
+
 
 @dataclass
 class Verdict:
@@ -31,8 +34,8 @@ def check(records: Sequence[Record], prices: Prices | None = None) -> Verdict:
     for player, frame in evidence.other_frames:
         if unknown := unknown_keys(frame):
             found.append(Violation("secrecy", f"a {frame['t']} frame has {', '.join(unknown)}", player=player))
-        elif frame.get("code") == "room_fault":
-            found.append(Violation("progress", "a room's rules threw", player=player))
+        elif frame.get("code") in _SHUT_OUT:
+            found.append(Violation("progress", f"was told {frame['code']}, and so could not go on", player=player))
         counts["refusals"] += frame["t"] == "error"
     for match in evidence.matches.values():
         found += (each._replace(match=match.id) for each in _check_match(match, prices, counts))

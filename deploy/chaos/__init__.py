@@ -1,0 +1,1 @@
+"""`paizhuo chaos`: faults on a real cluster, under players who write down what they see."""

@@ -1,0 +1,144 @@
+"""One drill: faults for a while, then healing, and then every check."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+
+from cluster.audit import audit
+from cluster.store.database import Database
+from deploy.chaos import faults
+from deploy.chaos.crowd import Crowd, playing
+from deploy.chaos.keeping import keep_evidence
+from deploy.chaos.report import Fault, Report
+from deploy.chaos.schedule import Planned, rounds
+from deploy.chaos.stage import Stage, staged
+from deploy.errors import CommandError
+from deploy.witness.evidence import Violation
+from deploy.witness.verdict import check
+
+_CALM_S = 1
+_RECOVERY_PATIENCE_S = 40
+_HEALING_PATIENCE_S = 120
+
+
+@dataclass(frozen=True)
+class Plan:
+    seed: int
+    seconds: float
+    players: int
+    on_postgres: bool
+    kinds: list[faults.Kind]
+    evidence: Path
+    """Made only after a violation."""
+
+
+@dataclass
+class Drill:
+    plan: Plan
+    show: Callable[[str], None]
+    """Takes the line that says how far it is."""
+    tell: Callable[[Fault], None]
+    _faults: list[Fault] = field(default_factory=list)
+    _found: list[Violation] = field(default_factory=list)
+    _began_at: float = 0
+
+    async def run(self) -> Report:
+        plan = self.plan
+        self.show("Starting a cluster of two nodes and two gateways")
+        async with staged(plan.on_postgres) as stage:
+            token, rng = stage.cluster.admin_token, Random(f"players {plan.seed}")
+            async with playing(stage.url, token, rng, plan.players) as crowd:
+                await self._harm(stage, crowd)
+                await self._heal(stage, crowd)
+            self.show("Checking what the players saw")
+            verdict = await asyncio.to_thread(check, crowd.records)
+            audited = await asyncio.to_thread(_audit, stage.database_url)
+            violations = [str(each) for each in (*self._found, *crowd.violations, *verdict.violations)] + audited
+            database = "PostgreSQL" if plan.on_postgres else "SQLite"
+            report = Report(plan.seed, database, plan.players, self._faults, violations, verdict.counts)
+            if violations:
+                report.evidence = await asyncio.to_thread(keep_evidence, plan.evidence, stage, crowd.records, report)
+            return report
+
+    async def _harm(self, stage: Stage, crowd: Crowd) -> None:
+        async def show_progress() -> None:
+            while True:
+                done = f"{time.time() - self._began_at:.0f} of {self.plan.seconds:g} s"
+                self.show(f"{done}: {len(self._faults)} faults, {crowd.moves:,} moves acknowledged")
+                await asyncio.sleep(0.5)
+
+        self._began_at = time.time()
+        async with asyncio.TaskGroup() as group:
+            helpers = [group.create_task(stage.keep_looking()), group.create_task(show_progress())]
+            await _until(lambda: crowd.moves > 0, _RECOVERY_PATIENCE_S)
+            self._began_at = time.time()
+            for planned in rounds(Random(self.plan.seed), self.plan.kinds):
+                if not await self._round(stage, crowd, planned) or time.time() - self._began_at > self.plan.seconds:
+                    break
+            for helper in helpers:
+                helper.cancel()
+
+    async def _round(self, stage: Stage, crowd: Crowd, planned: list[Planned]) -> bool:
+        """False if the cluster or a player has not recovered, which leaves it to the healing to judge."""
+        async with asyncio.TaskGroup() as group:
+            strikes = [group.create_task(self._strike(stage, each)) for each in planned]
+        await asyncio.sleep(_CALM_S)
+        await _undrain(stage)
+        recovered = await stage.is_whole(_RECOVERY_PATIENCE_S)
+        whole_at = time.time()
+        recovered = recovered and await _until(lambda: not crowd.is_waiting_since(whole_at), _RECOVERY_PATIENCE_S)
+        struck = [fault for strike in strikes if (fault := strike.result()) is not None]
+        for fault in sorted(struck, key=lambda fault: fault.at):
+            fault.alone, fault.pause_s = len(struck) == 1, crowd.longest_wait_s(fault.at, whole_at)
+            self._faults.append(fault)
+            self.tell(fault)
+        return recovered
+
+    async def _strike(self, stage: Stage, planned: Planned) -> Fault | None:
+        await asyncio.sleep(planned.after_s)
+        with suppress(faults.NoTarget):
+            async with planned.kind.strike(stage, Random(planned.seed)) as target:
+                now = time.time()
+                fault = Fault(planned.kind.name, target, now, now - self._began_at, planned.hold_s)
+                await asyncio.sleep(planned.hold_s)
+            return fault
+        return None
+
+    async def _heal(self, stage: Stage, crowd: Crowd) -> None:
+        self.show("Healing, and playing every room to its end")
+        await _undrain(stage)
+        if not await stage.is_whole(_HEALING_PATIENCE_S):
+            self._found.append(Violation("progress", f"the cluster was not whole after {_HEALING_PATIENCE_S} s"))
+        crowd.wind_down()
+        if not await _until(lambda: crowd.done, _HEALING_PATIENCE_S):
+            stuck = ", ".join(each.player.record.player for each in crowd.visitors if not each.player.done)
+            self._found.append(Violation("progress", f"after {_HEALING_PATIENCE_S} s these still waited: {stuck}"))
+        try:
+            async with asyncio.timeout(_HEALING_PATIENCE_S):
+                await crowd.read_accounts()
+        except (CommandError, TimeoutError) as error:
+            self._found.append(Violation("progress", f"reading the accounts failed: {error!r}"))
+
+
+async def _undrain(stage: Stage) -> None:
+    """For a drain whose own undoing fell into another fault."""
+    await stage.look()
+    for node in stage.map["nodes"]:
+        if node["draining"]:
+            await faults.tell_node(stage, node["id"], "undrain")
+
+
+async def _until(condition: Callable[[], bool], patience_s: float) -> bool:
+    deadline = time.monotonic() + patience_s
+    while not condition() and time.monotonic() < deadline:  # noqa: ASYNC110
+        await asyncio.sleep(0.05)
+    return condition()
+
+
+def _audit(url: str) -> list[str]:
+    with closing(Database(url)) as database, database.reading() as db:
+        return [f"audit: {fault}" for fault in audit(db)]

@@ -1,0 +1,78 @@
+"""`paizhuo chaos`."""
+
+import asyncio
+import json
+import os
+import secrets
+import signal
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import uvloop
+
+from deploy.chaos.drill import Drill, Plan
+from deploy.chaos.faults import Kind, kinds
+from deploy.chaos.report import Report
+from deploy.errors import CommandError
+from deploy.launch.preparing import allow_many_sockets
+from deploy.progress import progress
+
+_MOST_VIOLATIONS_SHOWN = 20
+
+
+def chaos(
+    seed: Annotated[int | None, typer.Option(min=0, help="Fixes the order of faults.", show_default="random")] = None,
+    seconds: Annotated[int, typer.Option(min=1, help="For how long faults begin.")] = 60,
+    postgres: Annotated[bool, typer.Option("--postgres", help="On a PostgreSQL of its own, not SQLite.")] = False,
+    players: Annotated[int, typer.Option(min=4, max=500, help="Socket clients.")] = 24,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Only faults whose names hold these words. Repeatable.")
+    ] = None,
+    evidence: Annotated[Path, typer.Option(metavar="DIR", help="Where a failed drill leaves its folder.")] = Path(),
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as the last line.")] = False,
+) -> None:
+    """Kill, freeze and cut off the parts of a throwaway cluster, and check what its players saw."""
+    seed = secrets.randbelow(10**6) if seed is None else seed
+    if not evidence.is_dir() or not os.access(evidence, os.W_OK):
+        raise CommandError(f"Cannot keep evidence in {evidence.resolve()}: name a writable folder with --evidence")
+    folder = evidence.resolve() / f"chaos-{seed}-{time.strftime('%Y%m%d-%H%M%S')}"
+    plan = Plan(seed, seconds, players, postgres, _chosen(kinds(postgres), only), folder)
+    allow_many_sockets()
+    print(f"Seed {seed}. A + marks faults that overlap.", flush=True)
+    with progress() as show:
+        report = uvloop.run(_until_signal(Drill(plan, show, lambda fault: print(fault, flush=True))))
+    if isinstance(report, signal.Signals):
+        print("Interrupted. The cluster is gone, and nothing was checked.")
+        raise typer.Exit(128 + report)
+    for violation in report.violations[:_MOST_VIOLATIONS_SHOWN]:
+        print(f"VIOLATION {violation}")
+    print("\n".join(report.lines()))
+    if as_json:
+        print(json.dumps(report.json()))
+    if report.violations:
+        raise typer.Exit(1)
+
+
+def _chosen(known: list[Kind], only: list[str] | None) -> list[Kind]:
+    for words in only or ():
+        if not any(words.lower() in kind.name.lower() for kind in known):
+            raise CommandError(f"No fault is named {words!r}; there are: {', '.join(kind.name for kind in known)}")
+    return [kind for kind in known if not only or any(words.lower() in kind.name.lower() for words in only)]
+
+
+async def _until_signal(drill: Drill) -> Report | signal.Signals:
+    """Only the first signal counts, so that a second cannot cut the cleaning up short."""
+    running, caught = asyncio.create_task(drill.run()), list[signal.Signals]()
+
+    def interrupt(number: signal.Signals) -> None:
+        if not caught:
+            running.cancel()
+        caught.append(number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            asyncio.get_running_loop().add_signal_handler(number, interrupt, number)
+    await asyncio.wait([running])
+    return caught[0] if running.cancelled() else running.result()
