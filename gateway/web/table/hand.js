@@ -83,8 +83,8 @@ function toggle(table, key, { most = Number.POSITIVE_INFINITY }) {
   table.redraw();
 }
 
-/** @param {Table} table @param {HandRules} rules */
-function sweeping(table, rules) {
+/** The props that let a finger sweep over a hand. @param {Table} table @param {HandRules} rules */
+export function sweeping(table, rules) {
   /** @param {PointerEvent} event */
   const keyAt = (event) =>
     document.elementFromPoint(event.clientX, event.clientY)?.closest(".pick:enabled")?.getAttribute("data-key");

@@ -20,6 +20,7 @@ import { text } from "../core/i18n.js";
  * @property {(Seat | null)[]} seats
  * @property {number} you
  * @property {Options} options
+ * @property {string} [match] its id, in a room
  * @property {number} hand
  * @property {number} seq
  * @property {GameEvent[]} events
