@@ -91,11 +91,12 @@ function side({ view, you }, seat) {
 
 /** @param {Table} table @param {number} seat */
 function marks(table, seat) {
-  const { step, dealer, seat_points, bids } = table.view;
+  const { step, dealer, seat_points } = table.view;
+  const bid = lastBid(table, seat);
   const won = seat_points?.[seat];
   return [
     step === "bid" && seat === dealer && mark(tr("首家", "Opener"), "gold"),
-    bids.at(-1)?.do === "grab" && bids.at(-1).seat === seat && mark(table.word("grab"), "gold"),
+    bid && (step === "bid" || bid.do === "grab") && mark(bidInWords(table, bid), bid.do === "pass" ? "grey" : "red"),
     side(table, seat),
     won > 0 && mark(tr(`${won}分`, `${won} pts`), "gold"),
   ];
@@ -115,6 +116,11 @@ function tag({ view }, card) {
   return view.trump && (readCard(card).suit ?? view.trump) === view.trump && tr("主", "T");
 }
 
+/** @param {Table} table @param {number} seat */
+function lastBid({ view }, seat) {
+  return view.bids.filter((/** @type {{seat: number}} */ bid) => bid.seat === seat).at(-1);
+}
+
 /** @param {Table} table @param {{do: string, value?: number}} bid */
 function bidInWords(table, bid) {
   return table.word(bid.do === "bid" ? `bid_${bid.value}` : bid.do);
@@ -122,9 +128,9 @@ function bidInWords(table, bid) {
 
 /** A seat's last bid, then its card in the open trick. A finished trick stays until the next lead. @param {Table} table @param {number} seat */
 function front(table, seat) {
-  const { trick, bids, winners, played, step, turn } = table.view;
+  const { trick, winners, played, step, turn } = table.view;
   if (!trick || (!trick.length && !winners.length)) {
-    const bid = bids.filter((/** @type {{seat: number}} */ one) => one.seat === seat).at(-1);
+    const bid = lastBid(table, seat);
     if (!bid || trick || (step === "bid" && seat === turn)) return null;
     return [spoken(bidInWords(table, bid), bid.do === "pass" ? "plain" : "gold"), bid.cards && tinyRow(bid.cards)];
   }

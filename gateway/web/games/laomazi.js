@@ -29,6 +29,8 @@ import { sameMove } from "../table/table.js";
  * @property {{move: Move, prompt: string}[]} [warnings]
  */
 
+export const stylesheet = new URL("./laomazi.css", import.meta.url);
+
 /** @param {string} card */
 const rankOf = (card) => readCard(card).rank;
 

@@ -137,7 +137,7 @@ function plate(table, seat, deals, { marks, score }) {
       "div.marks",
       null,
       offline && mark(tr("离线", "Offline"), "red"),
-      !inPlay && who.ready && mark(tr("已准备", "Ready"), "green"),
+      !inPlay && who.ready && !(who.bot && table.view) && mark(tr("已准备", "Ready"), "green"),
       marks,
     ),
     table.host.bubble?.(seat),

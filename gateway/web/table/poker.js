@@ -128,7 +128,7 @@ function rosette() {
 
 function joker() {
   return [
-    [..."JOKER"].map((letter, row) => svg("text.joker", { x: 11, y: 16 + row * 13 }, letter)),
+    [..."JOKER"].map((letter, row) => svg("text.joker", { x: 10, y: 11 + row * 8.3 }, letter)),
     svg("path", { d: "M40 58l15 5-6 4 3 8-8-3-4 8-4-8-8 3 3-8-6-4z" }),
     face(),
     svg("path", { d: "M31 44q0-9-7-8 7-8 12 1 0-8 4-13 4 5 4 13 5-9 12-1-7-1-7 8-9-4-18 0z" }),
