@@ -88,6 +88,10 @@ class Gateway:
         shards = self.heard.fresh(self.heard.supervisors).get("shards")
         if self.door.draining or not self.wiring.bus.connected or shards is None or not shards["detail"]["ready"]:
             return False
+        # A store that cannot be written, as on a full disk, can still be read.
+        served = [beat["shard"] for beat in self.heard.fresh(self.heard.actors).values() if beat["shard"]]
+        if served and all(shard["stalled"] for shard in served):
+            return False
         try:
             async with asyncio.timeout(_CALL_S):
                 await self.store.read(rooms.due_rooms, 0, 1)

@@ -1,14 +1,19 @@
 """Voice clips, kept for a few minutes so that any gateway can serve them."""
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from cluster.store.schema import clips
 from engine.words import Refusal, Text
+
+CLIPS_A_PLAYER = 20
 
 
 def add_clip(
     db: Connection, clip_id: str, room_id: str, player_id: str, media_type: str, audio: bytes, expires_at: float
 ) -> None:
+    """A player's oldest clips make way, so that nobody can fill the disk by talking."""
+    theirs = select(clips.c.id).where(clips.c.player_id == player_id).order_by(clips.c.expires_at.desc())
+    db.execute(delete(clips).where(clips.c.id.in_(theirs.offset(CLIPS_A_PLAYER - 1))))
     row = {"id": clip_id, "room_id": room_id, "player_id": player_id, "media_type": media_type, "audio": audio}
     db.execute(insert(clips), {**row, "expires_at": expires_at})
 

@@ -121,10 +121,12 @@ class Door:
             if kind is WSMsgType.TEXT or kind is WSMsgType.BINARY:
                 if session is not None and not wire.closing:
                     hub.receive(session, message.data)
-            elif kind is WSMsgType.PING:
-                wire.pong(message.data)
-            elif kind is WSMsgType.PONG:
-                if session is not None and wire.is_confirmation(message.data):
+            elif kind is WSMsgType.PING or kind is WSMsgType.PONG:
+                if session is not None:
+                    hub.count_noise(session)
+                if kind is WSMsgType.PING:
+                    wire.pong(message.data)
+                elif session is not None and wire.is_confirmation(message.data):
                     hub.confirmed(session)
             else:
                 if session is not None and kind is WSMsgType.CLOSE:

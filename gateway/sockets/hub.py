@@ -86,6 +86,9 @@ class Hub:
         if self.sessions.get(session.player_id) is session:
             intake.take_frame(session, frame, self._limits, self.router, self._wiring.clock)
 
+    def count_noise(self, session: Session) -> None:
+        intake.count_noise(session, self._limits)
+
     def confirmed(self, session: Session) -> None:
         """The client has read all that it was sent before the last `Wire.confirm`."""
         if session.unconfirmed_farewell and session.told_farewell_of is not None:

@@ -58,12 +58,16 @@ def frame_too_large() -> Refusal:
     return Refusal("too_large", Text("一帧最多 16 KB", "A frame may have at most 16 KB"))
 
 
-def _refuse(session: Session, refused_id: str | None, refusal: Refusal, limits: Limits) -> None:
+def count_noise(session: Session, limits: Limits) -> None:
+    """Refused frames and WebSocket pings cost time too. A socket that sends little else is closed."""
     try:
         limits.flood.take(session.player_id)
     except RateLimited as flooding:
         session.wire.close(closes.BROKE_A_RULE, flooding)
-        return
+
+
+def _refuse(session: Session, refused_id: str | None, refusal: Refusal, limits: Limits) -> None:
+    count_noise(session, limits)
     # An earlier copy is on its way and may yet be applied, so that one's answer is the answer.
     if refused_id not in session.pending:
         session.wire.send(error_frame(refusal, refused_id))
