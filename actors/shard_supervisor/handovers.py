@@ -24,9 +24,12 @@ _UNKNOWN_OUTAGE_S = 1e9
 _SLOWEST_RESEND_S = 1
 _RETRY_S = 0.2
 _STOP_WAIT_S = 0.1
+_CHECKPOINT_S = 5
 _PREPARE_S = 20
 _RELEASE_S = 3
 _MOST_PATIENCE = 16
+_HURRY_A_ROOM_S = 0.002
+_LONGEST_HURRY_S = 2
 
 
 class _Failed(Exception):
@@ -41,12 +44,15 @@ class Handovers:
         self._chronicle, self._mailbox, self._tasks = chronicle, mailbox, tasks
         self.opening: dict[str, float] = {}
         """Since when each of these actors has been getting a new shard."""
+        self.hurrying_until = NEVER
+        """Until about then, players wait for a shard's rooms to be loaded and shown again."""
 
     def open(self, actor: Actor) -> None:
         self.opening[actor.id] = self._census.now()
         self._begin(self._open(actor), None, "opening", actor)
 
     def recover(self, shard: Shard, actor: Actor) -> None:
+        self._hurry(shard)
         self._begin(self._recover(shard, actor), shard, "recovering", actor)
 
     def move(self, shard: Shard, old: Actor, new: Actor, wish: Wish) -> None:
@@ -57,6 +63,10 @@ class Handovers:
 
     def drop(self, shard: Shard) -> None:
         self._begin(self._drop(shard), shard, "retiring", None)
+
+    def _hurry(self, shard: Shard) -> None:
+        until = self._census.now() + min(shard.rooms * _HURRY_A_ROOM_S, _LONGEST_HURRY_S)
+        self.hurrying_until = max(self.hurrying_until, until)
 
     def _begin(self, steps: Coroutine[Any, Any, None], shard: Shard | None, work: Work, actor: Actor | None) -> None:
         """The shard and the actor are spoken for from now until the steps end."""
@@ -104,13 +114,16 @@ class Handovers:
     async def _move(self, shard: Shard, old: Actor, new: Actor, wish: Wish) -> None:
         census, from_node = self._census, shard.node
         shard.moved_at = census.now()
-        await self._insist(old, lambda: {"t": "checkpoint"}, _PREPARE_S, patience=2, resend_s=3)
+        # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
+        with suppress(_Failed):
+            await self._insist(old, lambda: {"t": "checkpoint"}, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
         preload = {"t": "preload", "shard": shard.id}
         await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
         if census.wishes.get(shard.id) is not wish or shard.stalled or not census.is_fresh(new):
             raise _Failed("the move is no longer wanted, or no longer safe")
         since = census.now()
         del census.wishes[shard.id]
+        self._hurry(shard)
         try:
             # Whatever becomes of the release, the take fences the old owner.
             await self._insist(old, lambda: {"t": "release"}, _RELEASE_S)

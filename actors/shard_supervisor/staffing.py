@@ -31,8 +31,12 @@ class Staffing:
 
     def start_actors(self, waiting_rooms: int) -> None:
         census = self._census
+        orphans = len(census.orphans())
+        # An actor that nobody waits for must not take the CPU from one that players do.
+        if not orphans and not waiting_rooms and census.now() < self._handovers.hurrying_until:
+            return
         starting = Counter(actor.node for actor in census.actors.values() if actor.heard_at == NEVER)
-        for node_id in plan_starts(census.sites(), len(census.orphans()), waiting_rooms):
+        for node_id in plan_starts(census.sites(), orphans, waiting_rooms):
             host = census.hosts[node_id]
             # Starting is all CPU: more at once than there are cores only makes the first one later.
             if starting[node_id] < max(2, ceil(host.node.cores)) and census.now() >= host.start_after:

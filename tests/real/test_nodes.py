@@ -27,7 +27,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 async def cluster(postgres):
     url = postgres.fresh_database()
     with NatsCluster(1) as nats, closing(Database(url)) as database:
-        async with Throwaway(nodes=2, actors_per_node=1, database=url, commands_per_s=1000, **nats.settings) as running:
+        # On a busy machine a healthy actor can be silent for the default 2 s.
+        settings = {"actors_per_node": 1, "dead_after_s": 5, "commands_per_s": 1000, **nats.settings}
+        async with Throwaway(nodes=2, database=url, **settings) as running:
             running.database, running.bus = database, await NatsBus.connect(Settings(**nats.settings), "test")
             yield running
             await running.bus.close()

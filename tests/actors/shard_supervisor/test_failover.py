@@ -26,6 +26,14 @@ async def test_the_fleets_word_moves_a_shard_to_the_standby_at_once(tmp_path):
 
 
 @on_virtual_time
+async def test_the_next_standby_starts_only_after_a_large_shard_has_had_the_cpu(tmp_path):
+    async with Rig(tmp_path, actors_per_node=1) as rig:
+        await asyncio.gather(*(rig.create() for _ in range(200)))
+        rig.fleet.kill(rig.stored()[0].actor_id)
+        assert 0.4 <= await rig.until(lambda: len(rig.fleet.started) == 3) < 1
+
+
+@on_virtual_time
 async def test_a_silent_actor_is_ended_before_its_shard_is_taken(tmp_path):
     async with Rig(tmp_path) as rig:
         await rig.spread(1)
