@@ -1,0 +1,189 @@
+"""The faults of a run. Each seed gets its own mix, and they overlap."""
+
+import asyncio
+from functools import partial
+
+from cluster import subjects
+from cluster.mailbox import Mailbox
+from tests.simulation.world import GATEWAYS, SUPERVISORS, Part
+
+
+class Storm:
+    def __init__(self, world, clients):
+        self._world, self._clients, self._rng, self._trace = world, clients, world.rng, world.trace
+        self._repairs = {}
+        operator = Part(world, "operator")
+        self._operator = operator.run(Mailbox, operator.wiring)
+
+    async def rage(self, duration_s):
+        world, rng = self._world, self._rng
+        weights = {fault: weight * rng.choice((0, 1, 1, 3)) + 0.01 for fault, weight in _FAULTS.items()}
+        world.network.fault_rate = rng.choice((0, 0.005, 0.02, 0.08))
+        world.server.fault_rate = rng.choice((0, 0.002, 0.01))
+        world.server.slowness = rng.choice((1, 4, 15))
+        # An owner that is given up on and lives is what fencing is for.
+        world.fleet.slowest_kill_s = rng.choice((0.2, 8))
+        world.server.on_write = partial(self._ambush, rng.choice((0, 0.05, 0.2)))
+        pause_s, ends_at = rng.choice((0.4, 0.8, 1.5)), world.loop.time() + duration_s
+        while (left_s := ends_at - world.loop.time()) > 1e-6:
+            await asyncio.sleep(min(rng.expovariate(1 / pause_s), left_s))
+            if world.parts:
+                rng.choices(list(weights), list(weights.values()))[0](self)
+
+    def heal(self):
+        world = self._world
+        world.network.fault_rate = world.server.fault_rate = 0
+        world.server.on_write = lambda process, write: None
+        for key in list(self._repairs):
+            self._repair(key)
+        self._trace.note("* healed")
+
+    def crash(self, part=None):
+        part = part or self._any_part()
+        self._trace.count(f"crashes of {_role(part)}", part)
+        part.crash()
+
+    def freeze(self, part=None):
+        part = part or self._any_part()
+        part.freeze()
+        self._for_a_while(f"freezes of {_role(part)}", part, part.thaw)
+
+    def disconnect(self):
+        part = self._any_part()
+        part.bus.disconnect()
+        self._for_a_while("bus disconnects", part, part.bus.reconnect)
+
+    def restart_bus(self):
+        for part in self._world.parts.values():
+            part.bus.disconnect()
+        buses = [part.bus for part in self._world.parts.values()]
+        self._for_a_while("bus restarts", "", lambda: [bus.reconnect() for bus in buses])
+
+    def partition(self):
+        """Either way or both, and nobody is told."""
+        rng, cuts = self._rng, self._world.network.cuts
+        side = [self._any_part() for _ in range(rng.randint(1, 3))]
+        ways = rng.choice(({(True, False)}, {(False, True)}, {(True, False), (False, True)}))
+        cuts.append(cut := lambda sender, receiver: (sender in side, receiver in side) in ways)
+        self._for_a_while("partitions", side, partial(cuts.remove, cut))
+
+    def isolate_node(self):
+        """Its actors live on and reach the store, but the supervisor can neither hear nor kill them."""
+        fleet, cuts = self._world.fleet, self._world.network.cuts
+        if (node := self._any_node()) is None:
+            return
+        fleet.unreachable.add(node)
+        cuts.append(cut := lambda one, other: {one.node or one.name, other.node or other.name} == {node, "shards"})
+        self._for_a_while("nodes isolated", node, lambda: (cuts.remove(cut), fleet.unreachable.discard(node)), (2, 6))
+
+    def lose_node(self):
+        fleet = self._world.fleet
+        if (node := self._any_node()) is None:
+            return
+        fleet.lose_node(node, noticed=self._rng.random() < 0.3)
+        self._for_a_while("nodes lost", node, lambda: (fleet.lose_node(node, noticed=True), fleet.add_node()))
+
+    def drain_node(self):
+        if (node := self._any_node()) is not None:
+            self._ask({"t": "drain", "node": node})
+            self._for_a_while("drains asked for", node, partial(self._ask, {"t": "undrain", "node": node}))
+
+    def move_shard(self):
+        if owners := self._owners():
+            self._ask({"t": "move", "shard": self._rng.choice(owners).program._shard.id})
+
+    def terminate_actor(self):
+        """What SIGTERM does."""
+        if owners := self._owners():
+            part = self._rng.choice(owners)
+            self._trace.count("actors terminated", part)
+            part.spawn(part.program.release())
+
+    def stop_store(self):
+        self._raise_for_a_while("store outages", self._world.server, "outages")
+
+    def stall_store(self):
+        self._raise_for_a_while("store stalls", self._world.server, "stalls")
+
+    def cut_store(self):
+        self._raise_for_a_while("store links cut", self._any_part().store, "cuts")
+
+    def step_clock(self):
+        part = self._any_part()
+        part.skew_s = self._rng.uniform(-3, 3)
+        self._trace.count("clock steps", part)
+
+    def silence_socket(self):
+        if (client := self._rng.choice(self._clients)).socket is not None:
+            self._trace.count("sockets gone silent", client.name)
+            client.socket.go_silent()
+
+    def drop_sockets(self):
+        away_s = self._rng.choice((0, 0, 2, 6))
+        for client in self._rng.sample(self._clients, self._rng.randint(1, len(self._clients) // 2)):
+            self._trace.count("sockets dropped", client.name)
+            client.go_away(away_s)
+
+    def _ambush(self, chance, process, write):
+        """Strikes at the commits that matter most, after which the process never hears the outcome, or only late."""
+        changes = write.args[-1] if write.name == "commit" else None
+        weighty = changes is None or changes.admissions or changes.farewells or changes.hands
+        if process.running and self._rng.random() < (chance if weighty else chance / 50) / (1 if changes else 5):
+            self._trace.count("ambushes", write.name)
+            self._rng.choice((self.crash, self.crash, self.freeze))(process)
+
+    def _ask(self, message):
+        self._trace.note(f"* the operator asks {message}")
+        self._operator.send(subjects.SHARD_SUPERVISOR, message)
+
+    def _owners(self):
+        return [part for part in self._world.actors if part.program._shard is not None and part.program._shard.rooms]
+
+    def _any_part(self):
+        world = self._world
+        named = [[world.parts[name] for name in names if name in world.parts] for names in (SUPERVISORS, GATEWAYS)]
+        groups = [self._owners(), self._owners(), world.actors, *named]
+        return self._rng.choice(self._rng.choice([group for group in groups if group]))
+
+    def _any_node(self):
+        nodes = self._world.fleet.node_ids
+        return self._rng.choice(nodes) if nodes else None
+
+    def _raise_for_a_while(self, name, target, counter):
+        setattr(target, counter, getattr(target, counter) + 1)
+        who = getattr(target, "process", "")
+        self._for_a_while(name, who, lambda: setattr(target, counter, getattr(target, counter) - 1))
+
+    def _for_a_while(self, name, detail, repair, span_s=None):
+        duration_s = self._rng.uniform(*span_s or self._rng.choice(((0, 0.5), (0, 2), (2, 5))))
+        self._trace.count(name, f"{detail} for {duration_s:.3f} s")
+        self._repairs[key := object()] = repair
+        self._world.loop.outside(duration_s, self._repair, key)
+
+    def _repair(self, key):
+        if repair := self._repairs.pop(key, None):
+            repair()
+
+
+def _role(part):
+    return "actors" if part.node else "gateways" if part.name in GATEWAYS else f"the {part.name} supervisor"
+
+
+_FAULTS = {
+    Storm.crash: 5,
+    Storm.freeze: 4,
+    Storm.disconnect: 1.5,
+    Storm.restart_bus: 0.5,
+    Storm.partition: 2,
+    Storm.isolate_node: 1.5,
+    Storm.lose_node: 1,
+    Storm.drain_node: 1.5,
+    Storm.move_shard: 2,
+    Storm.terminate_actor: 0.7,
+    Storm.stop_store: 0.5,
+    Storm.stall_store: 0.7,
+    Storm.cut_store: 1,
+    Storm.step_clock: 0.7,
+    Storm.silence_socket: 1.5,
+    Storm.drop_sockets: 1.5,
+}

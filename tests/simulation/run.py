@@ -1,0 +1,160 @@
+"""One seed: play through a storm of faults, heal everything, wind the rooms down, and check."""
+
+import asyncio
+import gc
+import logging
+from collections import Counter
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from random import Random
+
+from sqlalchemy import select
+
+from cluster.audit import audit
+from cluster.store import schema
+from cluster.store.timeline import recent_events
+from deploy.witness.evidence import Violation
+from deploy.witness.verdict import check
+from tests.simulation.clients import Client
+from tests.simulation.faults import Storm
+from tests.simulation.processes import ProcessLoop
+from tests.simulation.trace import Trace
+from tests.simulation.truth import disagreement
+from tests.simulation.world import GATEWAYS, World
+
+_CARDS = (60, 60, 60, 60, 60, 4, 1)
+"""One player each. The poor ones are refused now and then."""
+_CALM_S, _STORM_S = 1.5, 9
+_SETTLE_S, _WIND_DOWN_S = 20, 60
+
+
+@dataclass
+class Outcome:
+    seed: int
+    violations: list[Violation]
+    counts: Counter
+    digest: str
+
+    def __str__(self):
+        shown = "".join(f"\n  {violation}" for violation in self.violations[:5])
+        return f"Seed {self.seed} failed:{shown}\n  Repeat it: python -m tests.simulation --seeds {self.seed} --trace"
+
+
+def run_seed(seed, show=None):
+    """`show` is given each line of the trace."""
+    with closing(ProcessLoop()) as loop:
+        return loop.run_until_complete(_run(seed, show))
+
+
+async def _run(seed, show):
+    trace = Trace(show)
+    with _alone(trace):
+        try:
+            await _play(World(Random(seed), trace))
+        except Exception:
+            logging.getLogger(__name__).exception("The run broke off")
+        return Outcome(seed, list(trace.violations), trace.counts, trace.digest)
+
+
+@contextmanager
+def _alone(trace):
+    """The run has the logs to itself, and the garbage collector, whose timing no seed fixes, waits."""
+    root, loop = logging.getLogger(), asyncio.get_running_loop()
+    handlers, level = root.handlers, root.level
+    root.handlers = [trace]
+    root.setLevel(trace.level)
+    gc.disable()
+    try:
+        yield
+    finally:
+        loop.set_exception_handler(lambda *_: None)
+        loop.abandon_tasks()
+        root.handlers = handlers
+        root.setLevel(level)
+        gc.enable()
+
+
+async def _play(world):
+    world.start()
+    invitations = {}
+    clients = [Client(world, f"player-{index}", cards, invitations) for index, cards in enumerate(_CARDS)]
+    storm = Storm(world, clients)
+    await asyncio.sleep(_CALM_S)
+    await storm.rage(_STORM_S)
+    storm.heal()
+    _audit(world)
+
+    # Nothing that a player does may be needed to set things right. One stays away, and must be shown so.
+    absent = world.rng.choice(clients)
+    absent.go_away(float("inf"))
+    for client in clients:
+        client.idle = True
+    await _until(world, _SETTLE_S, lambda: _away(clients, absent) or disagreement(world, clients))
+
+    absent.go_away(0)
+    for client in clients:
+        client.idle = False
+        client.player.wind_down()
+    await _until(world, _WIND_DOWN_S, lambda: _unfinished(clients) or _away(clients) or disagreement(world, clients))
+    await _until(world, _SETTLE_S, lambda: _unready(world))
+    _audit(world)
+    _judge(world, clients)
+
+
+async def _until(world, limit_s, what_is_wrong):
+    give_up_at = world.loop.time() + limit_s
+    while wrong := what_is_wrong():
+        if world.loop.time() > give_up_at:
+            world.trace.violate("progress", f"after {limit_s} s without a fault, {wrong}")
+            return
+        await asyncio.sleep(0.4)
+
+
+def _away(clients, absent=None):
+    return next((f"{each.name} has no socket" for each in clients if not each.connected and each is not absent), None)
+
+
+def _unfinished(clients):
+    return next((f"{client.name} cannot finish" for client in clients if not client.player.done), None)
+
+
+def _unready(world):
+    for name in GATEWAYS:
+        heard = name in world.parts and world.parts[name].program.heard
+        shards = heard and heard.fresh(heard.supervisors).get("shards")
+        if not (shards and shards["detail"]["ready"]):
+            return f"{name} is not ready"
+    return None
+
+
+def _audit(world):
+    with world.server.transaction() as db:
+        for fault in audit(db):
+            world.trace.violate("audit", fault)
+
+
+def _judge(world, clients):
+    trace = world.trace
+    with world.server.transaction() as db:
+        for client in clients:
+            client.read_account(db)
+        trace.counts.update(f"timeline: {event.kind}" for event in recent_events(db, 1000))
+        for room in db.execute(select(schema.rooms)):
+            trace.counts[f"rooms {room.reason}"] += 1
+            trace.counts[f"hands of {room.game}"] += room.hands_played
+    verdict = check([client.player.record for client in clients])
+    trace.violations += verdict.violations
+    trace.counts.update({f"checked: {name}": number for name, number in verdict.counts.items()})
+    for client in clients:
+        frames = b"\n".join(entry.text for entry in client.player.record.entries if entry.kind == "frame")
+        trace.counts.update({name: frames.count(text) for name, text in _SEEN_IN_FRAMES.items()})
+
+
+_SEEN_IN_FRAMES = {
+    "votes seen to open": b'"vote_opened"',
+    "votes seen to fail": b'"vote_failed"',
+    "seats left": b'"reason":"left"',
+    "seats lost while offline": b'"reason":"offline"',
+    "pauses announced": b'"paused"',
+    "clocks restarted": b'"clocks_restarted"',
+}

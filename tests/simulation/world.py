@@ -1,0 +1,129 @@
+"""The cluster: its real classes, each in a process of its own, on two nodes and two gateways."""
+
+import asyncio
+from random import Random
+
+from actors.fleet import FleetError
+from actors.local_fleet import LocalFleet
+from actors.presence import PresenceSupervisor
+from actors.shard_supervisor import ShardSupervisor
+from actors.votes import VoteSupervisor
+from cluster.settings import Settings
+from cluster.wiring import Wiring
+from gateway.core import Gateway
+from tests.simulation.bus import Bus, Network
+from tests.simulation.processes import CURRENT, Process
+from tests.simulation.store import Server, Store
+
+SUPERVISORS = ("shards", "votes", "presence")
+GATEWAYS = ("gateway-a", "gateway-b")
+
+_FIRST_INSTANT = 1_800_000_000
+# Short enough for each to run out within a run.
+_CLOCKS = {
+    "lobby_grace_s": 1.5,
+    "lobby_expiry_s": 8,
+    "vote_timeout_s": 2.5,
+    "vote_limit_s": 6,
+    "vote_retry_s": 1,
+    "abandon_s": 4,
+    "claim_clock_s": 0.3,
+    "bot_pause_s": 0.05,
+    "outage_s": 2,
+}
+
+
+class Part(Process):
+    """A process of the cluster. `program` is the real class that it runs."""
+
+    def __init__(self, world, name, node=None):
+        super().__init__(name, node)
+        self.bus, self.store = Bus(world.network, self), Store(world.server, self)
+        self.skew_s = world.rng.uniform(-world.most_skew_s, world.most_skew_s)
+        self.program = None
+        rng = Random(world.rng.getrandbits(64))
+        self.wiring = Wiring(world.settings, self.bus, self.store, self._clock, rng, lambda: self.loop.time() / 100)
+
+    def _clock(self):
+        return _FIRST_INSTANT + self.loop.time() + self.skew_s
+
+
+class World:
+    def __init__(self, rng, trace):
+        self.rng, self.trace, self.loop = rng, trace, asyncio.get_running_loop()
+        actors_per_node, rooms_per_actor = rng.choice(((1, 2000), (1, 2000), (2, 2000), (1, 2), (2, 1)))
+        # Built without reading the environment, which must not change a run.
+        self.settings = Settings.model_construct(
+            actors_per_node=actors_per_node, rooms_per_actor=rooms_per_actor, admin_token="simulated", **_CLOCKS
+        )
+        self.most_skew_s = rng.choice((0.05, 1, 3))
+        self.network, self.server = Network(rng, trace), Server(rng, trace)
+        self.fleet = Fleet(self)
+        self.parts = {}
+        """The living ones, by name."""
+
+    def start(self):
+        for name in (*SUPERVISORS, *GATEWAYS):
+            self._start(name)
+
+    def add_part(self, name, node=None):
+        part = self.parts[name] = Part(self, name, node)
+        part.on_crash.append(lambda: self.parts.pop(name))
+        return part
+
+    @property
+    def actors(self):
+        return [part for part in self.parts.values() if part.node is not None]
+
+    def _start(self, name):
+        part = self.add_part(name)
+        part.on_crash.append(lambda: self.loop.outside(self.rng.uniform(0.1, 2), self._start, name))
+        if name == "shards":
+            part.program = part.run(ShardSupervisor, part.wiring, self.fleet)
+        else:
+            program = {"votes": VoteSupervisor, "presence": PresenceSupervisor}.get(name, Gateway)
+            part.program = part.run(program, part.wiring)
+        part.run(part.program.start)
+
+
+class Fleet(LocalFleet):
+    """Each actor is a process. Starting one, killing one and the word of its death all take time."""
+
+    def __init__(self, world):
+        super().__init__(lambda actor_id: world.parts[actor_id].wiring, nodes=2)
+        self._world = world
+        self.slowest_kill_s = 0.2
+
+    @property
+    def node_ids(self):
+        return [node_id for node_id in self._nodes if node_id not in self.unreachable]
+
+    async def start_actor(self, actor_id, node_id):
+        await asyncio.sleep(self._world.rng.uniform(0.05, 0.4))
+        if node_id not in self._nodes:
+            raise FleetError(f"there is no node {node_id}")
+        if node_id not in self.unreachable:
+            part = self._world.add_part(actor_id, node_id)
+            part.on_crash.append(lambda: LocalFleet.kill(self, actor_id))
+            part.run(_at_once, super().start_actor(actor_id, node_id))
+            part.program = self.running[actor_id]
+
+    async def stop_actor(self, actor_id):
+        await asyncio.sleep(self._world.rng.uniform(0, self.slowest_kill_s))
+        await super().stop_actor(actor_id)
+
+    def watch(self, actor_id, on_death):
+        watcher = CURRENT.get()
+        super().watch(actor_id, lambda: watcher.later(self._world.rng.uniform(0, 0.05), on_death))
+
+    def kill(self, actor_id):
+        if part := self._world.parts.get(actor_id):
+            part.crash()
+
+
+def _at_once(coroutine):
+    try:
+        coroutine.send(None)
+    except StopIteration:
+        return
+    raise AssertionError("it was not expected to wait")
