@@ -32,6 +32,7 @@ $(BIN)/pip:
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Paizhuo into .venv"
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
+	@$(BIN)/python -m compileall -q engine cluster actors gateway deploy
 	@touch $@
 
 .venv/installed-dev: .venv/installed

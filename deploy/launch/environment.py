@@ -1,11 +1,19 @@
 """The environment of child processes. Settings and secrets travel in it, never on a command line."""
 
 import os
+import re
 import shutil
 import site
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from cluster.settings import Settings
+
+_KEPT_SESSIONS = 2
+_KEPT_ACTOR_LOGS = 200
+_ACTOR_LOG = re.compile(r".*worker.*[-_](\d{1,7})\.(?:log|out|err)", re.IGNORECASE)
 
 _RAY_KEEPS_TO_ITSELF = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -33,6 +41,8 @@ _RAY_TUNING = {
     "RAY_kill_worker_timeout_milliseconds": "100",
     # How a node learns that its head has been replaced, or has given it up.
     "RAY_raylet_liveness_self_check_interval_ms": "1000",
+    # Rooms play on while the head is away. After Ray's own minute, every node would end.
+    "RAY_gcs_rpc_server_reconnect_timeout_s": str(7 * 86400),
     "RAY_ROTATION_MAX_BYTES": str(5 * 2**20),
     "RAY_ROTATION_BACKUP_COUNT": "1",
 }
@@ -58,9 +68,14 @@ def prepare_ray_folder(data: Path) -> None:
 
 
 def remove_old_ray_logs(data: Path) -> None:
-    """Every head makes a new folder. The last two are worth keeping."""
-    for session in sorted(ray_folder(data).glob("session_2*"))[:-2]:
+    """Ray makes a folder for every head and several files for every actor, and removes none."""
+    for session in sorted(ray_folder(data).glob("session_2*"))[:-_KEPT_SESSIONS]:
         shutil.rmtree(session, ignore_errors=True)
+    with suppress(OSError):
+        of_actors = {path: _ACTOR_LOG.fullmatch(path.name) for path in ray_folder(data).glob("session_2*/logs/**/*")}
+        ended = [path for path, name in of_actors.items() if name and not psutil.pid_exists(int(name[1]))]
+        for path in sorted(ended, key=os.path.getmtime)[:-_KEPT_ACTOR_LOGS]:
+            path.unlink()
 
 
 def ray_environment(settings: Settings) -> dict[str, str]:

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from deploy.launch.parts import Part, python_module
 log = logging.getLogger(__name__)
 
 STOP_PATIENCE_S = 8
+_ECHO_S = 0.5
 
 
 class Launcher:
@@ -28,6 +30,7 @@ class Launcher:
         self._say = say
         self._url = url
         self._ready = False
+        self._signalled_at = 0.0
         self._parts: list[Part] = []
         self._tasks: list[asyncio.Task[None]] = []
         self._ended: asyncio.Future[signal.Signals] = asyncio.get_running_loop().create_future()
@@ -76,7 +79,8 @@ class Launcher:
         """A second SIGINT ends the wait."""
         self._ready = False
         self._record()
-        stopped = asyncio.gather(*(part.stop(how, patience_s) for part in self._parts if part.role in roles))
+        stops = [part.stop(how, patience_s) for part in self._parts if part.role in roles]
+        stopped = asyncio.gather(*stops, return_exceptions=True)
         waits: list[asyncio.Future[Any]] = [stopped, self._hurried]
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
 
@@ -91,9 +95,10 @@ class Launcher:
     def _signalled(self, number: signal.Signals) -> None:
         if not self._ended.done():
             self._ended.set_result(number)
-        elif number == signal.SIGINT:
-            # Wrappers such as make pass on the very Ctrl-C that we have just had.
-            asyncio.get_running_loop().call_later(1, self._hurried.cancel)
+            self._signalled_at = time.monotonic()
+        # A wrapper may pass on the very Ctrl-C that we have just had.
+        elif number == signal.SIGINT and time.monotonic() - self._signalled_at > _ECHO_S:
+            self._hurried.cancel()
 
     def _check(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()) is not None and not self._ended.done():

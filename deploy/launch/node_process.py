@@ -24,11 +24,13 @@ from cluster.settings import Settings, load_settings
 from deploy.launch.environment import ray_folder, remove_old_ray_logs
 from deploy.launch.parts import announce
 from deploy.launch.ports import join_address, split_address
-from deploy.launch.ray_node import RayNode, start_ray_node, wait_for_head
+from deploy.launch.ray_node import RayNode, head_has_moved, start_ray_node, wait_for_head
 
 log = logging.getLogger(__name__)
 
 _RELEASE_PATIENCE_S = 5
+_LOOK_EVERY_S = 0.5
+_TIDY_EVERY_S = 600
 
 
 def main() -> None:
@@ -43,8 +45,8 @@ def main() -> None:
         print("the head refuses its ray_token", file=sys.stderr)
         sys.exit(os.EX_CONFIG)
     supervisors = _start_supervisors(node, settings) if role == "head" else None
-    status = asyncio.run(_hold(node, supervisors, settings))
-    # Ray's own exit handlers wait for a head that may be gone. The launcher ends what is left.
+    status = asyncio.new_event_loop().run_until_complete(_hold(node, supervisors, settings))
+    # Ray's own exit handlers, and threads that are in a call to it, wait for a head that may be gone.
     os._exit(status)
 
 
@@ -55,7 +57,6 @@ def _start_node(settings: Settings, is_head: bool, sockets: Path, sharing: int) 
         log.info("Waiting for the head at %s", join_address(host, port))
         head_address, own_address = wait_for_head(host, port)
         head, address = join_address(head_address, port), address or own_address
-    remove_old_ray_logs(settings.data)
     return start_ray_node(
         address=address or "",
         head=head,
@@ -82,6 +83,8 @@ def _start_supervisors(node: RayNode, settings: Settings) -> RaySupervisors:
 
 
 async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
+    # Imported late, while the supervisors start.
+    from cluster.tasks import Tasks
     from deploy.launch.node_duties import drain, restart_silent_supervisors
 
     signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
@@ -90,24 +93,34 @@ async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Set
     node_id = short_node_id(node.node_id)
     log.info("The node has started", extra={"node": node_id})
     announce(node_id)
-    watching = asyncio.create_task(restart_silent_supervisors(settings, supervisors.restart)) if supervisors else None
+    duties = Tasks()
+    duties.every(_TIDY_EVERY_S, lambda: asyncio.to_thread(remove_old_ray_logs, settings.data))
+    if supervisors is not None:
+        duties.spawn(restart_silent_supervisors(settings, supervisors.restart))
 
-    signalled = asyncio.create_task(signals.get())
-    while not signalled.done():
-        if ended := node.ended_processes():
-            print(
-                f"Ray's {ended[0]} has ended; its logs are in {ray_folder(settings.data)}", file=sys.stderr, flush=True
-            )
-            return 1
-        await asyncio.wait([signalled], timeout=0.25)
-    if signalled.result() == signal.SIGTERM:
+    signalled, broken = asyncio.create_task(signals.get()), asyncio.create_task(_until_broken(node, settings))
+    await asyncio.wait([signalled, broken], return_when=asyncio.FIRST_COMPLETED)
+    if broken.done():
+        print(broken.result(), file=sys.stderr, flush=True)
+    elif signalled.result() == signal.SIGTERM:
         await drain(settings, node_id)
-    if supervisors and watching:
-        watching.cancel()
+    duties.cancel()
+    if supervisors is not None and not broken.done():
         # Or they would replace each actor that leaves.
         supervisors.stop()
     await _release_actors(node)
-    return 0
+    return 1 if broken.done() else 0
+
+
+async def _until_broken(node: RayNode, settings: Settings) -> str:
+    joined_address, _ = split_address(node.gcs_address, 0)
+    while not (ended := node.ended_processes()):
+        if not node.head:
+            host, _ = split_address(settings.ray_head or "", settings.ray_port)
+            if await asyncio.to_thread(head_has_moved, host, joined_address):
+                return "The head has a new address"
+        await asyncio.sleep(_LOOK_EVERY_S)
+    return f"Ray's {ended[0]} has ended; its logs are in {ray_folder(settings.data)}"
 
 
 async def _release_actors(node: RayNode) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import http.client
+import os
 import secrets
 import ssl
 import time
@@ -25,6 +26,8 @@ _SLOW_START_S = 60
 def run_cluster(given: Settings) -> None:
     check_certificates(given)
     allow_many_sockets()
+    # The store holds every hidden card, and its folder may be one that others can read.
+    os.umask(0o077)
     folder = DataFolder(given.data)
     with reserve_port(given.host, given.port) as holder:
         nats_server = None if given.nats_urls else find_nats_server(given.nats_server, _say)

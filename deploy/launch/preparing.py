@@ -9,6 +9,7 @@ from cluster.settings import Settings, SettingsError
 from deploy.launch.ports import split_address
 
 _ENOUGH_OPEN_FILES = 2**20
+_MIGRATION_ATTEMPTS = 3
 
 
 def check_certificates(settings: Settings) -> None:
@@ -61,11 +62,19 @@ def allow_many_sockets() -> None:
 def migrate_store(url: str) -> Path | None:
     """Returns the writers' lock of an SQLite store."""
     # Imported late: `paizhuo up` does this while Ray starts.
-    from cluster.store.database import Database, writer_lock_path
+    from cluster.store.database import Database, StoreUnavailable, writer_lock_path
     from cluster.store.migrate import migrate
 
-    with closing(Database(url)) as database, database.writing() as db:
-        migrate(db)
+    with closing(Database(url)) as database:
+        # Roles that start together queue for the migration, and the wait for a lock is limited.
+        for attempts_left in reversed(range(_MIGRATION_ATTEMPTS)):
+            try:
+                with database.writing() as db:
+                    migrate(db)
+                break
+            except StoreUnavailable:
+                if not attempts_left:
+                    raise
     return writer_lock_path(database.url) if database.is_sqlite else None
 
 

@@ -51,6 +51,14 @@ def start_ray_node(*, address: str, head: str | None, port: int, sharing: int, l
     return RayNode(parameters, head=head is None, shutdown_at_exit=False)
 
 
+def head_has_moved(host: str, joined_address: str) -> bool:
+    """Whether its name now stands for another machine. Ray notices only a new head at the old address."""
+    try:
+        return joined_address not in {str(entry[4][0]) for entry in socket.getaddrinfo(host, None)}
+    except OSError:
+        return False
+
+
 def wait_for_head(host: str, port: int) -> tuple[str, str]:
     """The head's address and ours on the way to it, once it listens."""
     while True:

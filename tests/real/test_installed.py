@@ -1,6 +1,7 @@
 """`paizhuo up` from a wheel, outside the checkout, with every process under strace."""
 
 import asyncio
+import os
 import shutil
 import signal
 import sqlite3
@@ -59,7 +60,7 @@ def entries_to_replay(data):
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
-async def test_two_nodes_give_each_room_its_own_actor_and_keep_to_loopback(wheel, tmp_path):
+async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_keep_to_loopback(wheel, tmp_path):
     site, elsewhere, trace = tmp_path / "site", tmp_path / "elsewhere", tmp_path / "trace"
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--target", site, wheel]
     await asyncio.to_thread(subprocess.run, install, check=True)
@@ -87,7 +88,13 @@ async def test_two_nodes_give_each_room_its_own_actor_and_keep_to_loopback(wheel
         with pytest.raises(Refused) as refused:
             await (await Client.sign_up(cluster.url, "晚到")).create_room("laomazi")
         assert (refused.value.status, refused.value.code) == (503, "cluster_full")
+
+        first_ids = {node["id"] for node in cluster.run["nodes"]}
+        os.kill(cluster.run["head"], signal.SIGKILL)
+        await eventually(lambda: not {node["id"] for node in cluster.run["nodes"]} & {None, *first_ids})
+        await cluster.wait_ready()
         await matches[0].finish()
+        await matches[1].play(1)
 
         processes = psutil.Process(cluster.run["launcher"]).children(recursive=True)
         assert listened_on(processes) == {"127.0.0.1"}

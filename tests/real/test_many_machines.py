@@ -165,18 +165,20 @@ async def test_a_room_goes_on_when_its_node_is_cut_off_and_the_old_owner_exits_o
 
 async def test_nodes_contact_only_the_clusters_own_hosts(machines):
     await eventually(lambda: machines.is_healthy("head") and machines.is_healthy("worker"))
-    ours = {"127.0.0.1", Network.HUB, *machines.network.addresses.values()}
     for host in ("head", "worker"):
-        assert Network.HUB in contacted(machines.folder / f"{host}.trace") <= ours
+        addresses = contacted(machines.folder / f"{host}.trace")
+        assert Network.HUB in addresses
+        assert [address for address in addresses if not address.startswith(("10.77.0.", "127.0.0."))] == []
 
 
-async def test_a_new_head_recovers_the_room_and_the_worker_joins_it_by_itself(machines, match):
+async def test_a_new_head_elsewhere_recovers_the_room_and_the_worker_joins_it_by_itself(machines, match):
     worker, earlier_id = machines.running["worker"], machines.node_id("worker")
     for process in machines.processes("head"):
         with suppress(psutil.NoSuchProcess):
             process.kill()
     await machines.exit_status("head")
     await match.play(1)
+    machines.network.move("head", "10.77.0.100")
     machines.start("head")
     await eventually(lambda: machines.node_id("worker") not in (None, earlier_id))
     await match.finish()

@@ -89,6 +89,16 @@ def test_a_second_cluster_may_have_neither_its_port_nor_its_folder(cluster, tmp_
     assert f"in use by process {cluster.run['launcher']}" in refusal_of("up", "--data", cluster.data, "--port", 0)
 
 
+async def test_a_second_cluster_on_postgresql_runs_beside_it(cluster, postgres_url):
+    async with Throwaway(database=postgres_url, actors_per_node=1, commands_per_s=1000) as second:
+        async with match_in_play(cluster.url) as one, match_in_play(second.url) as other:
+            await asyncio.gather(one.finish(), other.finish())
+        assert not (second.data / "paizhuo.db").exists()
+        processes = every_process(second)
+        assert await second.stop(signal.SIGTERM) == 0
+        assert not still_running(processes)
+
+
 async def test_the_actor_is_killed(cluster):
     async with match_in_play(cluster.url) as match:
         shard = await busy_shard(cluster)
@@ -129,6 +139,14 @@ async def test_every_supervisor_is_killed(cluster):
         assert (await busy_shard(cluster))["pid"] == shard["pid"]
         await kill_with_a_move_under_way(match, shard["pid"])
         await match.finish()
+
+
+async def test_a_frozen_supervisor_is_replaced(cluster):
+    [pid] = [each["pid"] for each in (await cluster.cluster())["supervisors"] if each["name"] == "votes"]
+    frozen = psutil.Process(pid)
+    frozen.suspend()
+    await eventually(lambda: not still_running([frozen]))
+    await cluster.wait_ready()
 
 
 async def test_a_process_frozen_while_it_writes_to_the_store_is_killed(cluster):

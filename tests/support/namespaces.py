@@ -29,8 +29,8 @@ class Network:
         self.addresses = {name: f"10.77.0.{number}" for number, name in enumerate(hosts, 2)}
         self._prefix = f"paizhuo-{secrets.token_hex(3)}-"
         self._hosts_file = folder / "hosts"
-        lines = [f"{address} {name}" for name, address in self.addresses.items()]
-        self._hosts_file.write_text("\n".join(["127.0.0.1 localhost", f"{self.HUB} {' '.join(hub_names)}", *lines, ""]))
+        self._hub_names = hub_names
+        self._write_names()
 
     def __enter__(self):
         with ExitStack() as undo:
@@ -59,6 +59,12 @@ class Network:
         enter = ["nsenter", f"--net=/run/netns/{self._prefix}{host}", "unshare", "--mount", "--uts"]
         return [*enter, "sh", "-c", with_names, str(self._hosts_file), *map(str, command)]
 
+    def move(self, host, address):
+        """Its name leads to a new address, as for a pod or a container that was replaced."""
+        self._ip(host, "address flush dev eth0", f"address add {address}/24 dev eth0")
+        self.addresses[host] = address
+        self._write_names()
+
     @contextmanager
     def cut_off(self, host):
         """Every packet to or from the host vanishes."""
@@ -69,6 +75,12 @@ class Network:
             yield
         finally:
             subprocess.run(self.on(host, ["nft", "delete table inet cut"]), check=True)
+
+    def _write_names(self):
+        names = {"localhost": "127.0.0.1", **dict.fromkeys(self._hub_names, self.HUB), **self.addresses}
+        # In place, since it is mounted, and never empty on the way.
+        with self._hosts_file.open("r+" if self._hosts_file.exists() else "w") as file:
+            file.write("".join(f"{address:<15} {name}\n" for name, address in names.items()))
 
     def _ip(self, host, *commands):
         subprocess.run(
