@@ -12,14 +12,15 @@ log = logging.getLogger(__name__)
 
 class Tasks:
     def __init__(self) -> None:
-        self._running: set[asyncio.Task[Any]] = set()
+        # In order, so that a simulation's seed fixes which is cancelled first.
+        self._running: dict[asyncio.Task[Any], None] = {}
 
     def __len__(self) -> int:
         return len(self._running)
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         task = asyncio.create_task(work)
-        self._running.add(task)
+        self._running[task] = None
         task.add_done_callback(self._finished)
 
     def every(self, interval_s: float, step: Callable[[], Awaitable[None] | None]) -> None:
@@ -31,7 +32,7 @@ class Tasks:
             task.cancel()
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
-        self._running.discard(task)
+        del self._running[task]
         if not task.cancelled() and (error := task.exception()) is not None:
             _report(error)
 

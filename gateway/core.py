@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 
 from cluster import refusals, subjects
 from cluster.beats import BEAT_INTERVAL_S, GatewayBeat
@@ -126,7 +125,7 @@ class Gateway:
             "pid": os.getpid(),
             "sockets": len(self.door.wires),
             "draining": self.door.draining,
-            "cpu_s": time.process_time(),
+            "cpu_s": self.wiring.cpu_clock(),
             "commands": self.hub.router.commands,
         }
         self.mailbox.send(subjects.GATEWAY_BEATS, beat)
