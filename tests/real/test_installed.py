@@ -75,6 +75,11 @@ async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_kee
     async with Throwaway(data, program=program, commands_per_s=1000, **sizes) as cluster, AsyncExitStack() as stack:
         async with aiohttp.request("GET", cluster.url, raise_for_status=True) as page:
             assert "牌桌" in await page.text()
+
+        async def both_nodes_have_actors():
+            return len({actor["node"] for actor in (await cluster.cluster())["warm"]}) == 2
+
+        await eventually(both_nodes_have_actors)
         matches = [await stack.enter_async_context(match_in_play(cluster.url, hands=1)) for _ in range(2)]
 
         async def each_room_alone():
