@@ -188,7 +188,7 @@ class Client:
 
     async def _converse(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         was_in = self.state["room"] if self.state is not None and self.state["phase"] != "closed" else None
-        await socket.send_json({"t": "hello", "token": self.token, "room": was_in})
+        await socket.send_json({"t": "hello", "token": self.token, "room": was_in, "client": self._prefix})
         async for message in socket:
             if message.type is not aiohttp.WSMsgType.TEXT:
                 continue

@@ -30,6 +30,7 @@ class Standing(NamedTuple):
     last_seen: bool | None
     last_frame: bytes | None
     last_command_ids: list[str] | None
+    client: str | None
 
 
 class Mismatch(NamedTuple):
@@ -47,7 +48,7 @@ class Mismatch(NamedTuple):
 _STANDINGS = (
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
     .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
-    .add_columns(*farewells.c["room_id", "code", "seen", "frame", "command_ids"])
+    .add_columns(*farewells.c["room_id", "code", "seen", "frame", "command_ids"], connections.c.client)
     .select_from(
         tokens.join(players)
         .outerjoin(connections)
@@ -84,21 +85,25 @@ def standings(db: Connection, token_hashes: Sequence[str]) -> dict[str, Standing
 
 
 def open_connections(
-    db: Connection, now: float, gateway_id: str, token_hashes: Sequence[str]
+    db: Connection, now: float, gateway_id: str, token_hashes: Sequence[str], clients: Sequence[str | None]
 ) -> list[tuple[Standing, int] | None]:
     """For each hello, its player's standing before it and its connection number. None for an unknown token."""
     known = standings(db, token_hashes)
     hellos = Counter(known[token].player_id for token in token_hashes if token in known and not known[token].banned)
+    newest = {
+        known[token].player_id: client for token, client in zip(token_hashes, clients, strict=True) if token in known
+    }
     numbers: dict[str, int] = {}
     if hellos:
         add = upsert_into(db, connections)
-        later = {"number": connections.c.number + add.excluded.number, "gateway_id": gateway_id, "opened_at": now}
+        opening = {"gateway_id": gateway_id, "opened_at": now}
+        later = {**opening, "number": connections.c.number + add.excluded.number, "client": add.excluded.client}
         opened = db.execute(
             add.on_conflict_do_update(index_elements=["player_id"], set_=later).returning(
                 connections.c.player_id, connections.c.number
             ),
             [
-                {"player_id": player_id, "number": count, "gateway_id": gateway_id, "opened_at": now}
+                {**opening, "player_id": player_id, "number": count, "client": newest[player_id]}
                 for player_id, count in sorted(hellos.items())
             ],
         )

@@ -61,6 +61,8 @@ connections = Table(
     Column("number", BigInteger, nullable=False),
     Column("gateway_id", Text),
     Column("opened_at", Double, nullable=False),
+    # A hash of the `client` in its hello.
+    Column("client", Text),
 )
 
 # The days, counted in UTC+8 from 1970, on which each player opened a socket.
@@ -221,7 +223,7 @@ clips = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("room_id", Text, nullable=False),
-    Column("player_id", Text, nullable=False),
+    Column("player_id", Text, nullable=False, index=True),
     Column("media_type", Text, nullable=False),
     Column("audio", LargeBinary, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),

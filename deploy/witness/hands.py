@@ -69,7 +69,7 @@ def _misfit(steps: list[_Step], seat: int, witness: Witness, index: int) -> Viol
         promise, what = "one_past", "an earlier step than the frame before it"
     elif any(sight.view == due.view for due in dues):
         promise, what = "secrecy", "moves or events that were not this seat's to see"
-    elif strange := [key for key in view if all(key not in each for each in views)]:
+    elif strange := [key for key in view if key != "summary" and all(key not in each for each in views)]:
         promise, what = "secrecy", f"{', '.join(strange)}, which the seat's view never has"
     else:
         nearest = min(([key for key in {**each, **view} if each.get(key) != view.get(key)] for each in views), key=len)

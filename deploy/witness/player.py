@@ -66,7 +66,8 @@ class Player:
         """The first frame for a new socket."""
         self.welcomed = False
         self.record.add(now, "opened", {})
-        return {"t": "hello", "token": token, "room": self._awaited_room or (self.state and self.state["room"])}
+        was_in = self._awaited_room or (self.state and self.state["room"])
+        return {"t": "hello", "token": token, "room": was_in, "client": "witness"}
 
     def dropped(self, now: float) -> None:
         """The socket was lost against the player's will."""

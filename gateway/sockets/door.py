@@ -103,12 +103,12 @@ class Door:
         hello = parse(message.data)
         if not isinstance(hello, dict) or hello.get("t") != "hello":
             raise bad_frame("第一帧必须是 hello", 'The first frame must be {"t": "hello", "token": "..."}')
-        token, was_in = hello.get("token"), hello.get("room")
-        if not isinstance(token, str):
+        token, was_in, client = (_text(hello.get(key)) for key in ("token", "room", "client"))
+        if token is None:
             raise refusals.unauthorized()
         try:
             async with asyncio.timeout(_SIGN_IN_S):
-                return await self._hub.sign_in(wire, address, token, was_in if isinstance(was_in, str) else None)
+                return await self._hub.sign_in(wire, address, token, was_in, client)
         except TimeoutError:
             raise refusals.unavailable() from None
 
@@ -132,6 +132,10 @@ class Door:
                 if session is not None and kind is WSMsgType.CLOSE:
                     hub.confirmed(session)
                 return
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
 
 
 def _restarting() -> Refusal:

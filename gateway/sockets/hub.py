@@ -61,9 +61,11 @@ class Hub:
         self._unsubscribe()
         self._tasks.cancel()
 
-    async def sign_in(self, wire: Wire, address: str, token: str, was_in: str | None) -> Session:
+    async def sign_in(
+        self, wire: Wire, address: str, token: str, was_in: str | None, client: str | None = None
+    ) -> Session:
         """Sends the welcome. Raises `Refusal`."""
-        token_hash = hash_secret(token)
+        token_hash, client = hash_secret(token), hash_secret(client)[:16] if client else None
         network = hmac.new((self._wiring.settings.admin_token or "").encode(), address.encode(), "sha256").hexdigest()
         signed_in: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
 
@@ -71,7 +73,7 @@ class Hub:
             if signed_in.done():
                 self.registry.closed(standing.player_id, connection)
                 return
-            session = Session(wire, standing.player_id, token_hash, connection, network[:16], was_in=was_in)
+            session = Session(wire, standing.player_id, token_hash, connection, network[:16], client, was_in=was_in)
             self._welcome(session, standing)
             signed_in.set_result(session)
 
@@ -79,7 +81,7 @@ class Hub:
             if not signed_in.done():
                 signed_in.set_exception(why)
 
-        self.registry.hello(Hello(token_hash, accept, refuse))
+        self.registry.hello(Hello(token_hash, client, accept, refuse))
         return await signed_in
 
     def receive(self, session: Session, frame: str | bytes) -> None:
@@ -109,11 +111,18 @@ class Hub:
 
     def _welcome(self, session: Session, standing: Standing) -> None:
         if older := self.sessions.get(session.player_id):
-            self._dismiss(older, closes.REPLACED, _replaced())
+            self._replace(older, session.client)
         self.sessions[session.player_id] = session
         welcome = {"t": "welcome", "player": session.player_id, "room": standing.code, "now": self._wiring.clock()}
         session.wire.send(orjson.dumps(welcome))
         self._follow(session, standing, [])
+
+    def _replace(self, session: Session, newer_client: str | None) -> None:
+        if session.client is not None and session.client == newer_client:
+            # A hello that its client gave up on may be written after the next. This may be the socket that it reads.
+            self._dismiss(session, closes.TRY_LATER, refusals.unavailable())
+        else:
+            self._dismiss(session, closes.REPLACED, _replaced())
 
     def _dismiss(self, session: Session, code: int, why: Refusal) -> None:
         self.sign_out(session)
@@ -163,7 +172,7 @@ class Hub:
             elif (standing := found.get(session.token_hash)) is None or standing.banned:
                 self._dismiss(session, closes.SHUT_OUT, refusals.banned() if standing else refusals.unauthorized())
             elif (standing.connection or 0) > session.connection:
-                self._dismiss(session, closes.REPLACED, _replaced())
+                self._replace(session, standing.client)
             else:
                 self._follow(session, standing, command_ids)
 

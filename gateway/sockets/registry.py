@@ -23,6 +23,7 @@ _RETRY_S = 0.25
 @dataclass(frozen=True)
 class Hello:
     token_hash: str
+    client: str | None
     accept: Callable[[Standing, int], None]
     """Gets the player's standing and the connection's number."""
     refuse: Callable[[Refusal], None]
@@ -96,7 +97,8 @@ class Registry:
         if not (hellos := self._hellos[:_HELLOS_A_TRANSACTION]):
             return
         hashes, now = [hello.token_hash for hello in hellos], self._wiring.clock()
-        answers = await self._wiring.store.write(connections.open_connections, now, self._gateway_id, hashes)
+        clients = [hello.client for hello in hellos]
+        answers = await self._wiring.store.write(connections.open_connections, now, self._gateway_id, hashes, clients)
         del self._hellos[: len(hellos)]
         if self._hellos:
             self._wake()

@@ -32,6 +32,8 @@ class Session:
     connection: int
     network: str
     """A keyed hash of its address."""
+    client: str | None = None
+    """A hash of the name that its client gives to all its sockets."""
     place: Place | None = None
     pending: dict[str, tuple[Json, float]] = field(default_factory=dict)
     """Unanswered commands by id, each with the time of its arrival."""

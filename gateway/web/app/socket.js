@@ -28,6 +28,7 @@ export class Socket {
   #wire = null;
   /** @type {Map<string, {command: object, resolve: (frame: any) => void, reject: (error: Refused) => void}>} */
   #unanswered = new Map();
+  #client = randomId();
   #failures = 0;
   #clockAheadS = 0;
   #pingSentMs = 0;
@@ -74,7 +75,8 @@ export class Socket {
   #open() {
     this.#hangUp();
     const wire = new WebSocket(`${location.origin.replace("http", "ws")}/api/v1/socket`);
-    wire.onopen = () => this.#write({ t: "hello", token: this.token, room: this.listener.room() ?? undefined });
+    const hello = { t: "hello", token: this.token, client: this.#client };
+    wire.onopen = () => this.#write({ ...hello, room: this.listener.room() ?? undefined });
     wire.onmessage = (message) => this.#receive(JSON.parse(message.data));
     wire.onclose = () => this.#retry();
     this.#wire = wire;

@@ -48,6 +48,7 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("clips_key")),
     )
     op.create_index(op.f("clips_by_expires_at"), "clips", ["expires_at"], unique=False)
+    op.create_index(op.f("clips_by_player_id"), "clips", ["player_id"], unique=False)
     op.create_table(
         "draining_nodes",
         sa.Column("node_id", sa.Text(), nullable=False),
@@ -135,6 +136,7 @@ def _create_tables() -> None:
         sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("gateway_id", sa.Text(), nullable=True),
         sa.Column("opened_at", sa.Double(), nullable=False),
+        sa.Column("client", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("connections_has_player_id")),
         sa.PrimaryKeyConstraint("player_id", name=op.f("connections_key")),
     )
