@@ -18,7 +18,7 @@ from cluster.settings import Settings, SettingsError
 WEB = Path(__file__).parent / "web"
 AMAP_ORIGIN = "https://restapi.amap.com"
 
-_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
 _VOICES = ("mandarin", "dialect")
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
@@ -93,7 +93,8 @@ def _answer(request: web.Request, asset: _Asset, safety: dict[str, str]) -> web.
     body = asset.body
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         body, headers["Content-Encoding"] = asset.gzipped, "gzip"
-    return web.Response(body=body, content_type=asset.content_type, charset="utf-8", headers=headers)
+    charset = "utf-8" if asset.content_type.startswith("text/") else None
+    return web.Response(body=body, content_type=asset.content_type, charset=charset, headers=headers)
 
 
 @cache

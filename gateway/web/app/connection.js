@@ -18,6 +18,8 @@ let socket = null;
 let room = null;
 /** The match whose closing frame the player has walked away from. @type {string | null} */
 let dismissed = null;
+/** The room on show when the server last said that the player has no seat. @type {Room | null} */
+let unseated = null;
 
 /** The code of the room that the player is in, unless it has ended. @returns {string | null} */
 const lastRoom = () => recall(`room.${session.me?.id}`, null);
@@ -44,6 +46,9 @@ function leaveRoom() {
 
 /** @param {any} frame */
 function onFrame(frame) {
+  if (frame.t === "welcome") unseated = frame.room ? null : room;
+  // A last frame comes before the first pong. There is none if the player has since sat in another room.
+  if (frame.t === "pong" && room && room === unseated && !room.closed) leaveRoom();
   if (frame.t === "announcement") tell("announcement", tr("公告", "Announcement"), frame.text);
   else if (frame.t === "state") onState(frame);
   else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) {

@@ -14,13 +14,15 @@ export function showDealCheck(match, hand) {
   const record = match.hands.find(({ number }) => number === hand) ?? match.voided;
   if (!record) return;
   const seen = witnessed(match.id, hand, match.you ?? -1);
-  const checks = Object.entries(verify(record, seen));
+  const bots = match.seats.flatMap((who, seat) => (who?.bot ? [seat] : []));
+  const checks = Object.entries(verify(record, seen, bots));
   const fair = checks.every(([, passed]) => passed);
   /** @type {Record<string, string>} */
   const claims = {
     commitment: tr("公开的种子与承诺值相符", "The revealed seed matches the commitment"),
     deck: tr("重新洗牌，每张牌的位置都相同", "Shuffling again puts every card in the same place"),
     dealer: tr("首局定庄的抽签也出自这个种子", "The draw for first dealer follows from it too"),
+    bots: tr("机器人没有参与洗牌", "The bots added nothing to the shuffle"),
     promise: tr("承诺值就是你准备前看到的那个", "The commitment is the one shown before you were ready"),
     entropy: tr("洗牌用上了你的随机数", "Your own random number went into the shuffle"),
     cards: tr("你拿到的正是这副牌", "You were dealt those very cards"),

@@ -12,7 +12,7 @@ import { sha256 } from "./sha256.js";
  * @property {string[]} [cards] those that it was dealt
  */
 
-/** @typedef {"commitment" | "deck" | "dealer" | "promise" | "entropy" | "cards"} Check */
+/** @typedef {"commitment" | "deck" | "dealer" | "promise" | "entropy" | "cards" | "bots"} Check */
 
 const RANGE = 2 ** 32;
 
@@ -26,9 +26,10 @@ const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
  * Each check that applies, and whether it passed. A voided hand has no deal to compare.
  * @param {Revealed & Partial<HandRecord>} record
  * @param {Witnessed | null} [witnessed]
+ * @param {number[]} [bots] their seats. The server plays them, so with entropy of theirs it could choose the deal
  * @returns {Partial<Record<Check, boolean>>}
  */
-export function verify(record, witnessed) {
+export function verify(record, witnessed, bots = []) {
   const { deal, seed, entropy, commitment } = record;
   /** @type {Partial<Record<Check, boolean>>} */
   const checks = {};
@@ -44,6 +45,7 @@ export function verify(record, witnessed) {
         : below(sizes.length) === deal.dealer;
     }
   }
+  if (bots.length) checks.bots = bots.every((seat) => !entropy[seat]);
   if (witnessed) {
     checks.promise = witnessed.commitment === commitment;
     if (deal) checks.entropy = witnessed.entropy.includes(entropy[witnessed.seat] ?? "");

@@ -71,15 +71,15 @@ export function summary(table) {
 
 /** @param {Table} table */
 function info(table) {
-  const { contract, trump, called, void_call, points, kitty, winners } = table.view;
+  const { contract, trump, called, void_call, points, kitty } = table.view;
   return [
-    contract && chip(tr("叫分", "Bid"), contract, () => showRecord(table)),
+    contract && chip(tr("叫分", "Bid"), contract),
     trump && chip(tr("主", "Trumps"), h("span.card-in-text.sign", null, suitSign(trump))),
     called && chip(tr("叫牌", "Called"), cardInText(called)),
-    void_call && chip(tr("在底牌中", "In the kitty"), cardInText(void_call)),
+    void_call && chip(tr("在底牌中", "In kitty"), cardInText(void_call)),
     points !== undefined && chip(tr("闲家得分", "Defenders"), points),
     kitty && chip(tr("底牌", "Kitty"), undefined, () => showKitty(table)),
-    winners?.length > 0 && chip(tr("记录", "Tricks"), undefined, () => showRecord(table)),
+    contract && chip(tr("记录", "Log"), undefined, () => showRecord(table)),
   ];
 }
 
@@ -128,10 +128,10 @@ function bidInWords(table, bid) {
 
 /** A seat's last bid, then its card in the open trick. A finished trick stays until the next lead. @param {Table} table @param {number} seat */
 function front(table, seat) {
-  const { trick, winners, played, step, turn } = table.view;
+  const { trick, winners, played, step, turn, declarer } = table.view;
   if (!trick || (!trick.length && !winners.length)) {
     const bid = lastBid(table, seat);
-    if (!bid || trick || (step === "bid" && seat === turn)) return null;
+    if (!bid || trick || (step === "bid" ? seat === turn : seat !== declarer)) return null;
     return [spoken(bidInWords(table, bid), bid.do === "pass" ? "plain" : "gold"), bid.cards && tinyRow(bid.cards)];
   }
   const finished = trick.length === 0;
