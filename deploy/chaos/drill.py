@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+import traceback
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -9,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from cluster.audit import audit
-from cluster.store.database import Database
+from cluster.store.database import Database, StoreUnavailable
 from deploy.chaos import faults
 from deploy.chaos.crowd import Crowd, playing
 from deploy.chaos.keeping import keep_evidence
@@ -18,7 +20,8 @@ from deploy.chaos.schedule import Planned, rounds
 from deploy.chaos.stage import Stage, staged
 from deploy.errors import CommandError
 from deploy.witness.evidence import Violation
-from deploy.witness.verdict import check
+from deploy.witness.record import Record
+from deploy.witness.verdict import Verdict, check
 
 _CALM_S = 1
 _RECOVERY_PATIENCE_S = 40
@@ -55,7 +58,7 @@ class Drill:
                 await self._harm(stage, crowd)
                 await self._heal(stage, crowd)
             self.show("Checking what the players saw")
-            verdict = await asyncio.to_thread(check, crowd.records)
+            verdict = await asyncio.to_thread(_check, crowd.records)
             audited = await asyncio.to_thread(_audit, stage.database_url)
             violations = [str(each) for each in (*self._found, *crowd.violations, *verdict.violations)] + audited
             database = "PostgreSQL" if plan.on_postgres else "SQLite"
@@ -139,6 +142,17 @@ async def _until(condition: Callable[[], bool], patience_s: float) -> bool:
     return condition()
 
 
+def _check(records: list[Record]) -> Verdict:
+    try:
+        return check(records)
+    except (LookupError, TypeError, ValueError):
+        # A frame or history too malformed to check must not cost the evidence.
+        return Verdict([Violation("one_past", f"the records make no sense: {traceback.format_exc(-2)}")], Counter())
+
+
 def _audit(url: str) -> list[str]:
-    with closing(Database(url)) as database, database.reading() as db:
-        return [f"audit: {fault}" for fault in audit(db)]
+    try:
+        with closing(Database(url)) as database, database.reading() as db:
+            return [f"audit: {fault}" for fault in audit(db)]
+    except StoreUnavailable as error:
+        return [f"audit: the store cannot be read: {error}"]

@@ -32,7 +32,7 @@ def check_commands(match: Match, stay: Stay, own: list[Json], everyones: list[Js
         yield Violation("refused", f"opened {len(proposals)} votes with {len(allowed('dissolve'))} accepted proposals")
     if stay.player == match.owner and len(bots) > len(allowed("add_bot")):
         yield Violation("refused", f"seated {len(bots)} bots with {len(allowed('add_bot'))} accepted commands")
-    if entropies - {None, *(each["entropy"] for each in allowed("ready"))}:
+    if entropies - {None, *(each.get("entropy") for each in allowed("ready"))}:
         yield Violation("refused", "is shown with entropy that no accepted `ready` gave")
     if refusals - {each["vote"] for each in allowed("vote") if not each["agree"]}:
         yield Violation("refused", "is shown refusing a vote, which no accepted command did")
