@@ -78,5 +78,8 @@ class Response(web.WebSocketResponse):
         if self.wire is not None:
             if code == closes.TOO_LARGE:
                 self.wire.send(error_frame(frame_too_large()))
+            if self.wire.closing and self.close_code is not None:
+                # The client has answered our close frame, and a second one is a protocol error to browsers.
+                self.wire.drop()
             self.wire.closing = True
         return await super().close(code=code, message=message, drain=False)

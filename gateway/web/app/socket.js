@@ -142,9 +142,6 @@ export class Socket {
       this.listener.onChange();
     }
     if (frame.t === "error" && FINAL_REFUSALS.includes(frame.code)) {
-      // The server is closing it. A second close from this side would cross that one.
-      if (this.#wire) this.#wire.onclose = null;
-      this.#wire = null;
       this.stop();
       this.listener.onStop(new Refused(frame));
       return;
