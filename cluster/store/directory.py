@@ -3,11 +3,10 @@
 import unicodedata
 from typing import Any, NamedTuple
 
-import orjson
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select, tuple_, union, update
 
 from cluster import refusals
-from cluster.store.schema import connections, hands, ledger, participants, players, rooms, seats, tokens
+from cluster.store.schema import connections, ledger, participants, players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
 
@@ -70,18 +69,13 @@ def room_row(db: Connection, id_or_code: str) -> Json:
 
 def room_in_full(db: Connection, id_or_code: str) -> Json:
     [room] = _with_presence(db, [room_row(db, id_or_code)])
-    records = db.scalars(select(hands.c.record).where(hands.c.room_id == room["id"]).order_by(hands.c.number))
-    finished = [
-        {"number": hand["number"], "ended_at": hand["ended_at"], "scores": hand["result"]["scores"]}
-        for hand in map(orjson.loads, records)
-    ]
     entries = (
         select(*ledger.c["id", "at", "kind", "amount"], ledger.c.player_id.label("player"), players.c.name)
         .join(players)
         .where(ledger.c.room_id == room["id"])
         .order_by(ledger.c.id)
     )
-    return {**room, "finished_hands": finished, "ledger": [dict(row) for row in db.execute(entries).mappings()]}
+    return {**room, "ledger": [dict(row) for row in db.execute(entries).mappings()]}
 
 
 def clear_flag(db: Connection, room_id: str) -> None:

@@ -6,11 +6,14 @@ from copy import deepcopy
 
 from cluster.totals import Counts, Totals, quantile_s
 from engine.game import Json
+from engine.registry import GAMES
 from gateway.heard import Heard
 
 STEP_S = 5
 KEPT_S = 3600
-FIGURES = ("players", "rooms", "moves_per_s", "move_p50_s", "move_p99_s", "commit_p50_s", "commit_p99_s")
+PHASES = ("waiting", "playing", "between")
+RATES = ("moves_per_s", "move_p50_s", "move_p99_s", "commit_p50_s", "commit_p99_s")
+FIGURES = ("players", "rooms", *RATES, *(f"rooms_{kind}" for kind in (*PHASES, *GAMES)))
 
 
 class History:
@@ -18,7 +21,7 @@ class History:
         self._heard, self._clock = heard, asyncio.get_running_loop().time
         self._totals = Totals()
         self._window: deque[tuple[float, Counts]] = deque(maxlen=STEP_S + 1)
-        self.rates: Json = dict.fromkeys(FIGURES[2:])
+        self.rates: Json = dict.fromkeys(RATES)
         """Over the last `STEP_S`. None where there was nothing to measure."""
         self.points: deque[list[float | None]] = deque(maxlen=KEPT_S // STEP_S)
         """Each is a time and then the `FIGURES`. There are none for a time in which the bus was away."""
@@ -50,8 +53,10 @@ class History:
     def is_due(self, now: float) -> bool:
         return not self.points or now // STEP_S > (self.points[-1][0] or 0) // STEP_S
 
-    def keep(self, now: float, figures: Json) -> None:
-        self.points.append([round(now, 1), *(figures[name] for name in FIGURES)])
+    def keep(self, now: float, figures: Json, phases: dict[str, dict[str, int]]) -> None:
+        by_phase = {f"rooms_{phase}": sum(rooms.get(phase, 0) for rooms in phases.values()) for phase in PHASES}
+        named = figures | by_phase | {f"rooms_{game}": sum(phases.get(game, {}).values()) for game in GAMES}
+        self.points.append([now, *(named[name] for name in FIGURES)])
 
     def inherit(self, points: list[list[float | None]]) -> None:
         """Another gateway's, from before this one began."""

@@ -8,6 +8,7 @@ from aiohttp import web
 
 from cluster.store.database import StoreUnavailable
 from cluster.store.players import hash_secret
+from engine.game import Json
 from engine.words import Refusal
 from gateway.access import bearer
 from gateway.admin.access import ADMIN, GUARD, operator_of
@@ -34,7 +35,7 @@ async def status(request: web.Request) -> web.Response:
 async def history(request: web.Request) -> web.Response:
     await operator_of(request)
     points = request.app[WATCH].history.since(request.app[GATEWAY].wiring.clock() - KEPT_S)
-    return answer({"columns": ["at", *FIGURES], "step_s": STEP_S, "points": points})
+    return answer(_table(points))
 
 
 @routes.get(f"{API}/admin/live", allow_head=False)
@@ -53,7 +54,7 @@ async def live(request: web.Request) -> web.StreamResponse:
             if points := watch.history.since(told_until):
                 told_until = points[-1][0] or 0
             async with asyncio.timeout(_SLOW_READER_S):
-                await response.write(b"data: %b\n\n" % orjson.dumps({**pushed, "points": points}))
+                await response.write(b"data: %b\n\n" % orjson.dumps({**pushed, "history": _table(points)}))
             await asyncio.sleep(_PUSH_S)
     except (ConnectionError, TimeoutError):
         if request.transport is not None:
@@ -61,6 +62,10 @@ async def live(request: web.Request) -> web.StreamResponse:
     finally:
         revoked.cancel()
     return response
+
+
+def _table(points: list[list[float | None]]) -> Json:
+    return {"columns": ["at", *FIGURES], "step_s": STEP_S, "points": points}
 
 
 async def _revoked(request: web.Request) -> None:

@@ -17,11 +17,10 @@ from engine.registry import GAMES
 from gateway.admin.access import GUARD
 from gateway.admin.asking import choice_asked
 from gateway.admin.health import short, unserved
+from gateway.admin.history import PHASES
 from gateway.admin.parts import SHARD_STATES
 from gateway.admin.watch import WATCH
 from gateway.api import GATEWAY
-
-_PHASES = ("waiting", "playing", "between")
 
 routes = web.RouteTableDef()
 
@@ -81,7 +80,7 @@ def _of_parts(status: Json) -> Iterator[Metric]:
 def _of_rooms(status: Json) -> Iterator[Metric]:
     rooms = GaugeMetricFamily("paizhuo_rooms", "Open rooms.", labels=["game", "phase"])
     for game in GAMES:
-        for phase in _PHASES:
+        for phase in PHASES:
             rooms.add_metric([game, phase], status["phases"].get(game, {}).get(phase, 0))
     yield rooms
     paused = sum(shard["rooms"] for shard in unserved(status))

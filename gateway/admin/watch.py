@@ -100,7 +100,8 @@ class Watch:
         self._hearing.heard()
         self.history.sample()
         if self._hearing.unbroken_s and self.history.is_due(now := self._gateway.wiring.clock()):
-            self.history.keep(now, self._picture()["figures"])
+            picture = self._picture()
+            self.history.keep(now, picture["figures"], picture["phases"])
 
     async def _probe(self) -> None:
         gateway = self._gateway

@@ -1,0 +1,91 @@
+/** Finding rooms. The server searches and pages, so the number of rooms does not matter here. */
+
+import { h } from "../../core/dom.js";
+import { tr } from "../../core/i18n.js";
+import { icon } from "../../core/icons.js";
+import { feed } from "../feed.js";
+import { load } from "../loading.js";
+import { lamp, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
+import { refined, route, withQuery } from "../route.js";
+import { endingName, gameName, moment, NONE, phaseName, shardState, short } from "../words.js";
+
+/** @import {Seat} from "../../core/types.js" */
+/** @import {Column} from "../parts.js" */
+/** @import {Room} from "../types.js" */
+
+export function roomsPage() {
+  const { q, show, game, shard, before } = route().query;
+  const loaded = load("rooms", withQuery("/admin/rooms", { q, show, game, shard, before, limit: 25 }));
+  /** @param {string} key @param {string} label */
+  const narrowed = (key, label) => h("a.button.small", { key, href: refined({ [key]: null }) }, label, icon("close"));
+  const tools = [
+    game && narrowed("game", gameName(game)),
+    shard && narrowed("shard", tr(`分片 ${shard}`, `Shard ${shard}`)),
+    switcher("show", [
+      ["open", tr("进行中", "Open")],
+      ["flagged", tr("有故障", "Flagged")],
+      ["closed", tr("已结束", "Closed")],
+      ["all", tr("全部", "All")],
+    ]),
+  ];
+  const search = searchBox(tr("房号、玩家昵称或 ID", "A room's code, or a player's name or id"));
+  return panel(
+    "rooms",
+    { title: search, tools, stale: loaded.stale },
+    once(loaded, ({ rooms, next }) => [roomSheet(rooms), pager(next)]),
+  );
+}
+
+/** @param {Room[]} rooms */
+export function roomSheet(rooms) {
+  /** @type {Column<Room>[]} */
+  const columns = [
+    [tr("房号", "Room"), (room) => roomLink(room.id, room.code)],
+    [tr("游戏", "Game"), (room) => gameName(room.game), "wide"],
+    [tr("状态", "State"), (room) => h("div.tags", null, roomTags(room))],
+    [
+      tr("玩家", "Players"),
+      (room) =>
+        h(
+          "div.company",
+          null,
+          room.seats.map((seat) => sitter(seat, room)),
+        ),
+      "grow",
+    ],
+    [tr("已打局数", "Hands"), handsPlayed, "num wide"],
+    [tr("位置", "Runs on"), (room) => h("span.mono", null, whereItRuns(room)), "wide"],
+    [tr("创建于", "Created"), (room) => moment(room.created_at), "num wide"],
+  ];
+  return sheet(columns, rooms, tr("没有符合条件的房间", "No room matches"));
+}
+
+/** @param {Room} room @param {string} [phase] as its actor says, which the store does not know between hands */
+export function roomTags(room, phase = room.started ? "playing" : "waiting") {
+  const state = shardOf(room)?.state ?? "";
+  return [
+    room.closed_at === null ? tag(phaseName(phase), room.started ? "ok" : "notice") : tag(endingName(room.reason)),
+    ["recovering", "silent", "stalled"].includes(state) && tag(shardState(state), "critical"),
+    room.vote && tag(tr("投票中", "Voting"), "warning"),
+    room.flag && tag(tr("有故障", "Flagged"), "critical"),
+  ];
+}
+
+/** @param {Room} room */
+export const handsPlayed = ({ hands_played, hands }) => (hands ? `${hands_played} / ${hands}` : String(hands_played));
+
+/** @param {Room} room */
+export function whereItRuns(room) {
+  return room.shard === null ? NONE : `#${room.shard} · ${short(shardOf(room)?.node ?? null)}`;
+}
+
+/** @param {Room} room */
+const shardOf = (room) => feed.status?.shards.find(({ id }) => id === room.shard);
+
+/** @param {Seat | null} seat @param {Room} room */
+function sitter(seat, room) {
+  if (!seat) return null;
+  if (seat.bot || !seat.player) return h("span.note", null, icon("bot"), h("bdi", null, seat.name));
+  const presence = seat.online ? lamp("ok", tr("在线", "Online")) : lamp("plain", tr("离线", "Offline"));
+  return h("span", null, room.closed_at === null && presence, playerLink(seat.player, seat.name));
+}

@@ -1,0 +1,98 @@
+/** The shapes of the operators' API. /api/v1/openapi.json describes them in full. */
+
+/** @import {Text} from "../core/i18n.js" */
+/** @import {Options, Seat, Vote} from "../core/types.js" */
+
+/** @typedef {"ok" | "notice" | "warning" | "critical"} Level */
+/** @typedef {{name: string, read_only: boolean, manages_tokens: boolean}} Operator */
+/** @typedef {{level: Level, code: string, text: Text, rooms: number | null, players: number | null, shards: number[]}} Problem */
+/** @typedef {{id: number, node: string | null, actor: string | null, pid: number | null, epoch: number, rooms: number, load: number, state: string}} Shard */
+/** @typedef {{up: boolean, age_s: number | null, pid: number | null}} Process */
+/** @typedef {{columns: string[], step_s: number, points: (number | null)[][]}} History */
+/** @typedef {{id: number, at: number, kind: string, amount: number, reason?: string | null, room?: string | null, match?: string | null}} Entry */
+/** @typedef {{id: number, at: number, operator: string, action: string, target: string | null, player_name: string | null, detail: Record<string, any>}} Deed */
+
+/**
+ * @typedef {object} ClusterNode
+ * @property {string} id
+ * @property {string} address
+ * @property {number} cores
+ * @property {number} actor_limit
+ * @property {number} rooms
+ * @property {number} load
+ * @property {boolean} draining
+ * @property {boolean} silent
+ * @property {boolean} empty
+ */
+
+/**
+ * @typedef {object} ClusterEvent
+ * @property {number} id
+ * @property {number} at
+ * @property {string} kind
+ * @property {string} cause
+ * @property {number | null} shard
+ * @property {string | null} from_node
+ * @property {string | null} to_node
+ * @property {number | null} rooms
+ * @property {number | null} duration_s
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {number} now
+ * @property {string} gateway
+ * @property {{level: Level, problems: Problem[]}} health
+ * @property {{up: boolean}} nats
+ * @property {{kind: string, up: boolean | null, answered_in_s: number | null}} store
+ * @property {Record<string, number | null>} figures
+ * @property {Record<string, Record<string, number>>} phases
+ * @property {number} room_capacity
+ * @property {boolean} map_is_stale
+ * @property {ClusterNode[]} nodes
+ * @property {Shard[]} shards
+ * @property {{id: string, node: string}[]} warm
+ * @property {(Process & {id: string, sockets: number, draining: boolean})[]} gateways
+ * @property {(Process & {name: string})[]} supervisors
+ * @property {ClusterEvent[]} latest_events
+ * @property {History} history
+ */
+
+/**
+ * @typedef {object} Room
+ * @property {string} id
+ * @property {string} code
+ * @property {string} game
+ * @property {boolean} started
+ * @property {number | null} hands
+ * @property {number} hands_played
+ * @property {(Seat | null)[]} seats
+ * @property {number[]} totals
+ * @property {Vote | null} vote
+ * @property {string | null} flag
+ * @property {number | null} shard
+ * @property {number} created_at
+ * @property {number | null} closed_at
+ * @property {string | null} reason
+ * @property {boolean | null} charged
+ */
+/** @typedef {{phase: string, hand: number, seats: (Seat | null)[], set_aside: boolean}} LiveRoom */
+/** @typedef {Room & {options: Options, pay: string, price: number, history_pruned: boolean, live: LiveRoom | null, ledger: (Entry & {player: string, name: string})[]}} RoomInFull */
+
+/**
+ * @typedef {object} Player
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} external_id
+ * @property {number} cards
+ * @property {number} held
+ * @property {boolean} banned
+ * @property {boolean} online
+ * @property {number} created_at
+ * @property {number | null} connected_at
+ * @property {string | null} room
+ * @property {string | null} match
+ * @property {number} [tokens]
+ */
+
+export {};

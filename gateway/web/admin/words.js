@@ -1,0 +1,143 @@
+/** The API's names and numbers in the reader's language. A name from a newer release is shown as it is. */
+
+import { text, tr } from "../core/i18n.js";
+import { session } from "./session.js";
+
+export const NONE = "–";
+
+/** @param {Record<string, [string, string]>} table @returns {(name: string | null) => string} */
+const wordsOf = (table) => (name) => (name && Object.hasOwn(table, name) ? tr(...table[name]) : (name ?? ""));
+
+export const phaseName = wordsOf({
+  waiting: ["等待开局", "Waiting"],
+  playing: ["对局中", "Playing"],
+  between: ["局间", "Between hands"],
+});
+
+export const endingName = wordsOf({
+  finished: ["已打完", "Finished"],
+  dissolved: ["投票解散", "Dissolved"],
+  disbanded: ["房主解散", "Disbanded"],
+  expired: ["超时未开局", "Expired"],
+  abandoned: ["无人在线", "Abandoned"],
+  operator: ["被管理员结束", "Ended by operator"],
+});
+
+export const shardState = wordsOf({
+  serving: ["正常", "Serving"],
+  opening: ["启动中", "Opening"],
+  moving: ["迁移中", "Moving"],
+  retiring: ["回收中", "Retiring"],
+  recovering: ["转移中", "Failing over"],
+  stalled: ["无法写入", "Stalled"],
+  silent: ["无心跳", "Silent"],
+});
+
+export const supervisorName = wordsOf({
+  shards: ["分片", "Shards"],
+  votes: ["投票", "Votes"],
+  presence: ["在线", "Presence"],
+});
+
+export const eventName = wordsOf({
+  failover: ["故障转移", "Failover"],
+  move: ["迁移", "Move"],
+  drain: ["开始排空", "Drain begun"],
+  drained: ["已排空", "Drained"],
+  undrain: ["取消排空", "Undrained"],
+  node_joined: ["节点加入", "Node joined"],
+  node_left: ["节点离开", "Node left"],
+});
+
+export const causeName = wordsOf({
+  actor_died: ["actor 进程退出", "the actor died"],
+  actor_silent: ["actor 没有心跳", "the actor fell silent"],
+  node_lost: ["节点失联", "its node was lost"],
+  shard_unserved: ["actor 不再服务", "the actor stopped serving"],
+  move_failed: ["迁移失败", "a move failed"],
+  moved: ["迁移中断", "a move broke off"],
+  retired: ["actor 已回收", "the actor was retired"],
+  stray: ["多余的 actor", "a stray actor"],
+  restart: ["集群重启", "the cluster restarted"],
+  operator: ["管理员指定", "an operator asked"],
+  rebalance: ["重新均衡", "rebalancing"],
+  drain: ["排空节点", "draining"],
+  hot_node: ["节点负载高", "the node ran hot"],
+  node_joined: ["有新节点", "a node joined"],
+  requested: ["收到请求", "on request"],
+  started: ["已启动", "it started"],
+  drained: ["排空后停机", "stopped once drained"],
+  lost: ["失联", "it was lost"],
+});
+
+export const entryName = wordsOf({
+  grant: ["发放", "Granted"],
+  correct: ["扣回", "Corrected"],
+  hold: ["冻结", "Held"],
+  release: ["解冻", "Released"],
+  charge: ["消耗", "Charged"],
+});
+
+export const actionName = wordsOf({
+  add_player: ["创建或登录玩家", "Added or signed in a player"],
+  grant_cards: ["发放房卡", "Granted cards"],
+  correct_cards: ["扣回房卡", "Took cards back"],
+  ban: ["封禁玩家", "Banned a player"],
+  unban: ["解除封禁", "Lifted a ban"],
+  revoke_player_tokens: ["吊销玩家令牌", "Revoked a player's tokens"],
+  end_room: ["结束房间", "Ended a room"],
+  clear_flag: ["清除故障标记", "Cleared a flag"],
+  drain: ["排空节点", "Drained a node"],
+  undrain: ["取消排空", "Undrained a node"],
+  move_shard: ["迁移分片", "Moved a shard"],
+  rebalance: ["重新均衡", "Rebalanced"],
+  announce: ["发布公告", "Announced"],
+  add_token: ["新建令牌", "Made a token"],
+  revoke_token: ["吊销令牌", "Revoked a token"],
+});
+
+/** @param {string} id */
+export function gameName(id) {
+  const game = session.games.find((each) => each.id === id);
+  return game ? text(game.names) : id;
+}
+
+/** Enough of a node's or a gateway's id to tell it from the others. @param {string | null} id */
+export const short = (id) => id?.slice(0, 8) ?? NONE;
+
+const NUMBERS = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 1 });
+
+/** @param {number | null | undefined} value */
+export const number = (value) => (typeof value === "number" ? NUMBERS.format(value) : NONE);
+
+/** @param {number} value @param {string} zh the measure word and noun @param {string} en the singular */
+export const counted = (value, zh, en) => `${number(value)} ${tr(zh, value === 1 ? en : `${en}s`)}`;
+
+/** @param {number} count */
+export const roomCount = (count) => counted(count, "个房间", "room");
+
+/** @param {number} count */
+export const playerCount = (count) => counted(count, "名玩家", "player");
+
+/** @param {number} share */
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+/** @param {number | null | undefined} seconds */
+export function duration(seconds) {
+  if (typeof seconds !== "number") return NONE;
+  if (seconds < 1) return `${number(seconds < 0.01 ? seconds * 1000 : Math.round(seconds * 1000))} ms`;
+  if (seconds < 120) return `${number(seconds < 10 ? seconds : Math.round(seconds))} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** By the reader's clock, to the second. @param {number} unixSeconds */
+export const timeOfDay = (unixSeconds) => new Date(unixSeconds * 1000).toTimeString().slice(0, 8);
+
+/** With its date, unless that is today. @param {number | null} unixSeconds */
+export function moment(unixSeconds) {
+  if (unixSeconds === null) return NONE;
+  const then = new Date(unixSeconds * 1000);
+  const day = [then.getFullYear(), then.getMonth() + 1, then.getDate()].map((part) => String(part).padStart(2, "0"));
+  const today = then.toDateString() === new Date().toDateString();
+  return today ? timeOfDay(unixSeconds) : `${day.join("-")} ${timeOfDay(unixSeconds).slice(0, 5)}`;
+}
