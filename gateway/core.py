@@ -2,11 +2,14 @@
 
 import asyncio
 import os
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from cluster import refusals, subjects
 from cluster.beats import BEAT_INTERVAL_S, GatewayBeat
 from cluster.mailbox import Mailbox, NoAnswer
 from cluster.store import idempotency, rooms
+from cluster.store.admission import refuse_for_good
 from cluster.store.database import StoreUnavailable
 from cluster.store.idempotency import RequestKey
 from cluster.tasks import Tasks
@@ -19,6 +22,8 @@ from gateway.heard import Heard
 from gateway.limits import Limits
 from gateway.sockets.door import Door
 from gateway.sockets.hub import Hub
+
+Check = Callable[[], Awaitable[object]]
 
 _CALL_S = 2
 _PATIENCE_S = 30
@@ -48,15 +53,18 @@ class Gateway:
         self.tasks.cancel()
         self.mailbox.close()
 
-    async def call(self, subject: str, message: Json, patience_s: float = _PATIENCE_S) -> Json:
-        """For calls that are safe to repeat. Raises the callee's `Refusal`, or `unavailable` at last."""
+    async def call(
+        self, subject: str, message: Json, patience_s: float = _PATIENCE_S, on_silence: Check | None = None
+    ) -> Json:
+        """For calls that are safe to repeat. Raises the `Refusal` of the callee or `on_silence`, or `unavailable`."""
         loop = asyncio.get_running_loop()
         give_up_at = loop.time() + patience_s
         while loop.time() < give_up_at:
             try:
                 return await self.mailbox.call(subject, message, _CALL_S)
             except NoAnswer:
-                continue
+                if on_silence is not None:
+                    await on_silence()
             except Refusal as refused:
                 if refused.code != "unavailable":
                     raise
@@ -73,15 +81,18 @@ class Gateway:
     async def join_room(self, player_id: str, code: str, request: RequestKey | None) -> Json:
         try:
             room = await self.store.read(rooms.open_room, code)
-            if all(seat is not None and seat["player"] != player_id for seat in room["roster"]):
-                raise refusal("room_full")
         except Refusal:
             if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
                 return answer
             raise
-        return await self._admit(
-            subjects.shard(room["shard_id"]), {"t": "join", "room": room["id"]}, player_id, request
-        )
+        if all(seat is not None and seat["player"] != player_id for seat in room["roster"]):
+            if request is None:
+                raise refusal("room_full")
+            return await self._refuse(player_id, request, refusal("room_full"))
+        # A shard is dropped after its last room, and then nobody is left to answer.
+        still_open = partial(self.store.read, rooms.open_room, code)
+        message = {"t": "join", "room": room["id"]}
+        return await self._admit(subjects.shard(room["shard_id"]), message, player_id, request, still_open)
 
     async def is_ready(self) -> bool:
         shards = self.heard.fresh(self.heard.supervisors).get("shards")
@@ -102,15 +113,30 @@ class Gateway:
         """After a change to a player's seat, tokens or ban: the gateway that has the socket looks it up."""
         self.mailbox.send(subjects.ALL_GATEWAYS, {"t": "recheck", "players": [player_id]})
 
-    async def _admit(self, subject: str, message: Json, player_id: str, request: RequestKey | None) -> Json:
+    async def _admit(
+        self, subject: str, message: Json, player_id: str, request: RequestKey | None, on_silence: Check | None = None
+    ) -> Json:
         # Without a key from the caller, this gateway's own repeats still need one.
         request = request or RequestKey(self.wiring.random_hex(32), "")
-        reply = await self.call(subject, {**message, "player": player_id, "request": tuple(request)})
+        message = {**message, "player": player_id, "request": tuple(request)}
+        answer: Json
+        try:
+            answer = (await self.call(subject, message, on_silence=on_silence))["answer"]
+        except Refusal as refused:
+            if refused.code in ("unavailable", "cluster_full"):
+                raise
+            answer = await self._refuse(player_id, request, refused)
         if player_id in self.hub.sessions:
             self.hub.recheck_players([player_id])
         else:
             self.mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": [player_id]})
-        answer: Json = reply["answer"]
+        return answer
+
+    async def _refuse(self, player_id: str, request: RequestKey, why: Refusal) -> Json:
+        """Raises `why`, once no other try can succeed any more. If one already has, its answer stands."""
+        answer = await self.store.write(refuse_for_good, self.wiring.clock(), player_id, request, why)
+        if answer is None:
+            raise why
         return answer
 
     def _tidy(self) -> None:

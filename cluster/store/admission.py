@@ -16,6 +16,7 @@ from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room, empty_room, load_room, save_room
 from engine.room.terms import Terms
+from engine.words import Refusal
 
 _APPLICANT = (
     select(players.c.name, (players.c.cards - players.c.held).label("free_cards"), connections.c.gateway_id)
@@ -84,6 +85,14 @@ def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Ad
     db.execute(insert(seats), {**seat_row, **seat_columns(room, index)})
     ledger.post(db, admission.now, "hold", admission.player_id, held, admission.room_id)
     return replace(_answered(db, admission, answer), change=(room, effects))
+
+
+def refuse_for_good(db: Connection, now: float, player_id: str, request: RequestKey, why: Refusal) -> Json | None:
+    """Other tries with this key may still be on their way. Returns the answer of one that has succeeded."""
+    ledger.lock_players(db, [player_id])
+    if idempotency.remember(db, now, request, {"refused": why.json()}):
+        return None
+    return idempotency.recall(db, request)
 
 
 def _answered(db: Connection, admission: Admission, answer: Json) -> Admitted:

@@ -20,6 +20,7 @@ class RequestKey(NamedTuple):
 
 
 def recall(db: Connection, request: RequestKey) -> Json | None:
+    """Raises the `Refusal` that the key was given, if any."""
     stored = db.execute(_RECALL, {"key": request.key}).first()
     if stored is None:
         return None
@@ -28,7 +29,9 @@ def recall(db: Connection, request: RequestKey) -> Json | None:
             "idempotency_conflict",
             Text("这个 Idempotency-Key 已用于另一个请求", "This Idempotency-Key was used for another request"),
         )
-    answer: Json = stored.answer
+    answer: Json | None = stored.answer
+    if answer is not None and (refused := answer.get("refused")):
+        raise Refusal(refused["code"], Text(refused["message"], refused["message_en"]))
     return answer
 
 
