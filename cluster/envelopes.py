@@ -33,19 +33,20 @@ Delivery = tuple[Label, bytes]
 _LABEL_BYTES = 500
 
 
-def pack_commands(gateway_id: str, envelopes: list[Envelope]) -> Iterator[bytes]:
-    payload = orjson.dumps((gateway_id, envelopes))
+def pack_commands(gateway_id: str, envelopes: list[Envelope], epoch: int) -> Iterator[bytes]:
+    """`epoch` is the shard's, as far as the gateway knows."""
+    payload = orjson.dumps((gateway_id, envelopes, epoch))
     if len(payload) <= MOST_MESSAGE_BYTES or len(envelopes) == 1:
         yield payload
     else:
         half = len(envelopes) // 2
-        yield from pack_commands(gateway_id, envelopes[:half])
-        yield from pack_commands(gateway_id, envelopes[half:])
+        yield from pack_commands(gateway_id, envelopes[:half], epoch)
+        yield from pack_commands(gateway_id, envelopes[half:], epoch)
 
 
-def unpack_commands(payload: bytes) -> tuple[str, list[Envelope]]:
-    gateway_id, envelopes = orjson.loads(payload)
-    return gateway_id, envelopes
+def unpack_commands(payload: bytes) -> tuple[str, list[Envelope], int]:
+    gateway_id, envelopes, epoch = orjson.loads(payload)
+    return gateway_id, envelopes, epoch
 
 
 def split_deliveries(deliveries: list[Delivery]) -> Iterator[list[Delivery]]:

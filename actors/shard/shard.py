@@ -56,7 +56,7 @@ class Shard:
         return self._keeper.moves
 
     def start(self, outage_s: float) -> None:
-        sockets = Sockets(self._wiring.settings, self._keeper, self._committer)
+        sockets = Sockets(self._wiring.settings, self._keeper, self._committer, self.epoch)
         self._unsubscribe = self._wiring.bus.subscribe(subjects.shard_commands(self.id), sockets.receive)
         self._mailbox.serve(subjects.shard(self.id), self._calls.handlers)
         self.resume(outage_s)

@@ -22,13 +22,14 @@ _BESIDE_THE_JOURNAL = frozenset({"attach", "hint", "talk", "position"})
 
 
 class Sockets:
-    def __init__(self, settings: Settings, keeper: Keeper, committer: Committer) -> None:
+    def __init__(self, settings: Settings, keeper: Keeper, committer: Committer, epoch: int) -> None:
+        self._epoch = epoch
         self._close_m, self._keeper, self._committer = settings.close_seats_m, keeper, committer
 
     def receive(self, payload: bytes) -> None:
-        # What a full shard drops, its gateways send again.
-        if not self._committer.full:
-            gateway_id, envelopes = unpack_commands(payload)
+        gateway_id, envelopes, epoch = unpack_commands(payload)
+        # What was meant for an earlier owner, that one may have refused. What is dropped, its gateway sends again.
+        if epoch >= self._epoch and not self._committer.full:
             for room_id, player_id, connection, command in envelopes:
                 self._take(gateway_id, room_id, player_id, connection, command)
 

@@ -181,5 +181,6 @@ class Router:
         """All that arrived in one pass of the loop goes as one message a shard."""
         outgoing, self._outgoing = self._outgoing, defaultdict(list)
         for shard_id, envelopes in outgoing.items():
-            for payload in pack_commands(self._gateway_id, envelopes):
+            link = self._links.get(shard_id)
+            for payload in pack_commands(self._gateway_id, envelopes, link.epoch) if link else ():
                 self._bus.publish(subjects.shard_commands(shard_id), payload)
