@@ -16,7 +16,7 @@ from actors.shard_supervisor.staffing import Staffing
 from actors.shard_supervisor.watch import Watch
 from cluster import refusals, subjects
 from cluster.beats import BEAT_INTERVAL_S, SupervisorBeat
-from cluster.mailbox import Mailbox
+from cluster.mailbox import Handler, Mailbox
 from cluster.tasks import Tasks
 from cluster.totals import Totals
 from cluster.wiring import Wiring
@@ -26,6 +26,7 @@ _TICK_S = 0.25
 _LIST_NODES_S = 1
 _READ_STORE_S = 5
 _COUNT_FLEET_S = 15
+_FEW_ROOMS = 10
 
 
 class ShardSupervisor:
@@ -44,6 +45,7 @@ class ShardSupervisor:
         self._totals = Totals()
         self._store_read_at = self._beaten_at = NEVER
         self._all_served = self._said_ready = False
+        self._said_outline: object = None
 
     def start(self) -> None:
         self._watch.start()
@@ -53,9 +55,9 @@ class ShardSupervisor:
         self._mailbox.serve(
             subjects.SHARD_SUPERVISOR,
             {
-                "create": self._creating.create,
-                "drain": self._nodes.drain,
-                "undrain": self._nodes.undrain,
+                "create": self._shown_first(self._creating.create),
+                "drain": self._shown_first(self._nodes.drain),
+                "undrain": self._shown_first(self._nodes.undrain),
                 "drains_changed": lambda _: self._nodes.read_store(),
                 "move": self._move,
                 "rebalance": lambda _: self._balancing.rebalance("operator"),
@@ -88,6 +90,22 @@ class ShardSupervisor:
     def _informed(self) -> bool:
         return self._nodes.store_read and self._watch.settled
 
+    def _shown_first(self, handle: Callable[[Json], Awaitable[Json | None]]) -> Handler:
+        """Whoever gets the answer and then looks at the cluster sees its effect."""
+
+        async def answer(message: Json) -> Json | None:
+            answered = await handle(message)
+            if self._outline() != self._said_outline:
+                self._beat()
+            return answered
+
+        return answer
+
+    def _outline(self) -> object:
+        """What is worth a heartbeat of its own when it changes."""
+        shards = self._census.shards.values()
+        return [(shard.id, shard.epoch, min(shard.rooms, _FEW_ROOMS)) for shard in shards], list(self._census.draining)
+
     def _move(self, message: Json) -> None:
         if not self._informed:
             raise refusals.unavailable()
@@ -103,7 +121,6 @@ class ShardSupervisor:
         self._watch.send_echo()
         self._creating.expire_waiting()
         if self._informed and self._watch.hears:
-            self._nodes.note_changes()
             self._balancing.plan()
             self._staffing.retire_one(self._creating.waiting)
         self._changed.set()
@@ -118,10 +135,11 @@ class ShardSupervisor:
         # The order is who gets a warm actor first.
         self._staffing.recover_orphans()
         if self._informed:
+            self._nodes.note_changes()
             self._balancing.begin_moves()
             self._creating.place_waiting()
             self._staffing.start_actors(self._creating.waiting)
-            if not self._said_ready and self._is_ready():
+            if (not self._said_ready and self._is_ready()) or self._outline() != self._said_outline:
                 self._beat()
 
     def _is_ready(self) -> bool:
@@ -138,4 +156,5 @@ class ShardSupervisor:
     def _beat(self) -> None:
         detail: Json = self.detail | {"totals": self._totals.counts}
         self._beaten_at, self._said_ready = self._census.now(), detail["ready"]
+        self._said_outline = self._outline()
         self._mailbox.send(subjects.SUPERVISOR_BEATS, SupervisorBeat(name="shards", pid=os.getpid(), detail=detail))

@@ -27,6 +27,14 @@ async def test_rooms_get_actors_of_their_own_and_share_only_past_the_limit(tmp_p
 
 
 @on_virtual_time
+async def test_a_new_room_is_on_the_map_by_the_time_it_is_answered(tmp_path):
+    async with Rig(tmp_path) as rig:
+        for rooms in range(1, 6):
+            await rig.create()
+            assert sum(shard["rooms"] for shard in rig.beat["shards"]) == rooms
+
+
+@on_virtual_time
 async def test_a_burst_is_spread_evenly_and_waits_for_no_actor_to_start(tmp_path):
     async with Rig(tmp_path, nodes=2) as rig:
         began_at = rig.loop.time()
