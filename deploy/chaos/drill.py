@@ -1,4 +1,4 @@
-"""One drill: faults for a while, then healing, and then every check."""
+"""One drill: rounds of faults, each healed, then play to the end of every room, and then every check."""
 
 import asyncio
 import time
@@ -24,8 +24,8 @@ from deploy.witness.record import Record
 from deploy.witness.verdict import Verdict, check
 
 _CALM_S = 1
-_RECOVERY_PATIENCE_S = 40
-_HEALING_PATIENCE_S = 120
+_PATIENCE_S = 120
+"""Whatever has not recovered by then never will."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Drill:
             token, rng = stage.cluster.admin_token, Random(f"players {plan.seed}")
             async with playing(stage.url, token, rng, plan.players) as crowd:
                 await self._harm(stage, crowd)
-                await self._heal(stage, crowd)
+                await self._wind_down(stage, crowd)
             self.show("Checking what the players saw")
             verdict = await asyncio.to_thread(_check, crowd.records)
             audited = await asyncio.to_thread(_audit, stage.database_url)
@@ -77,7 +77,7 @@ class Drill:
         self._began_at = time.time()
         async with asyncio.TaskGroup() as group:
             helpers = [group.create_task(stage.keep_looking()), group.create_task(show_progress())]
-            await _until(lambda: crowd.moves > 0, _RECOVERY_PATIENCE_S)
+            await _until(lambda: crowd.moves > 0, _PATIENCE_S)
             self._began_at = time.time()
             for planned in rounds(Random(self.plan.seed), self.plan.kinds):
                 if not await self._round(stage, crowd, planned) or time.time() - self._began_at > self.plan.seconds:
@@ -86,20 +86,23 @@ class Drill:
                 helper.cancel()
 
     async def _round(self, stage: Stage, crowd: Crowd, planned: list[Planned]) -> bool:
-        """False if the cluster or a player has not recovered, which leaves it to the healing to judge."""
+        """False if something has not recovered. A further fault might cure it by chance, and so hide it."""
         async with asyncio.TaskGroup() as group:
             strikes = [group.create_task(self._strike(stage, each)) for each in planned]
         await asyncio.sleep(_CALM_S)
         await _undrain(stage)
-        recovered = await stage.is_whole(_RECOVERY_PATIENCE_S)
+        is_whole = await stage.is_whole(_PATIENCE_S)
         whole_at = time.time()
-        recovered = recovered and await _until(lambda: not crowd.is_waiting_since(whole_at), _RECOVERY_PATIENCE_S)
+        if not is_whole:
+            self._found.append(Violation("progress", f"the cluster was not whole {_PATIENCE_S} s after a fault"))
+        elif not await _until(lambda: not crowd.is_waiting_since(whole_at), _PATIENCE_S):
+            self._found.append(Violation("progress", f"a player waited for {_PATIENCE_S} s on a whole cluster"))
         struck = [fault for strike in strikes if (fault := strike.result()) is not None]
         for fault in sorted(struck, key=lambda fault: fault.at):
             fault.alone, fault.pause_s = len(struck) == 1, crowd.longest_wait_s(fault.at, whole_at)
             self._faults.append(fault)
             self.tell(fault)
-        return recovered
+        return not self._found
 
     async def _strike(self, stage: Stage, planned: Planned) -> Fault | None:
         await asyncio.sleep(planned.after_s)
@@ -111,17 +114,15 @@ class Drill:
             return fault
         return None
 
-    async def _heal(self, stage: Stage, crowd: Crowd) -> None:
-        self.show("Healing, and playing every room to its end")
+    async def _wind_down(self, stage: Stage, crowd: Crowd) -> None:
+        self.show("Playing every room to its end")
         await _undrain(stage)
-        if not await stage.is_whole(_HEALING_PATIENCE_S):
-            self._found.append(Violation("progress", f"the cluster was not whole after {_HEALING_PATIENCE_S} s"))
         crowd.wind_down()
-        if not await _until(lambda: crowd.done, _HEALING_PATIENCE_S):
+        if not await _until(lambda: crowd.done, _PATIENCE_S):
             stuck = ", ".join(each.player.record.player for each in crowd.visitors if not each.player.done)
-            self._found.append(Violation("progress", f"after {_HEALING_PATIENCE_S} s these still waited: {stuck}"))
+            self._found.append(Violation("progress", f"after {_PATIENCE_S} s these still waited: {stuck}"))
         try:
-            async with asyncio.timeout(_HEALING_PATIENCE_S):
+            async with asyncio.timeout(_PATIENCE_S):
                 await crowd.read_accounts()
         except (CommandError, TimeoutError) as error:
             self._found.append(Violation("progress", f"reading the accounts failed: {error!r}"))
