@@ -18,7 +18,7 @@ class Mark(IntEnum):
     OTHER = 0
     STATE = 1
     FAREWELL = 2
-    """The seat is gone: the room closed, or the player left it."""
+    """The seat is gone: the room closed, or the player left it. The frame has passed `stamp_farewell`."""
     NOT_SEATED = 3
     """No frame. The shard knows no such seat, so the gateway asks the store."""
     REPLACED = 4
@@ -47,6 +47,16 @@ def pack_commands(gateway_id: str, envelopes: list[Envelope], epoch: int) -> Ite
 def unpack_commands(payload: bytes) -> tuple[str, list[Envelope], int]:
     gateway_id, envelopes, epoch = orjson.loads(payload)
     return gateway_id, envelopes, epoch
+
+
+def stamp_farewell(at: float, frame: bytes) -> bytes:
+    """Its time names a farewell, here and in the store. Its room would not: a player may leave one twice."""
+    return b"%r %b" % (at, frame)
+
+
+def unstamp_farewell(stamped: bytes) -> tuple[float, bytes]:
+    at, _, frame = stamped.partition(b" ")
+    return float(at), frame
 
 
 def split_deliveries(deliveries: list[Delivery]) -> Iterator[list[Delivery]]:

@@ -12,7 +12,7 @@ from actors.shard.live import LiveRoom, Route
 from actors.shard.talk import show_nearby
 from actors.shard.timers import Timers
 from cluster import refusals
-from cluster.envelopes import Mark
+from cluster.envelopes import Mark, stamp_farewell
 from cluster.recovery import Rebuilt, Recovery, describe_fault
 from cluster.store import journal
 from cluster.store.rooms import salvage
@@ -114,14 +114,17 @@ class Keeper:
             changes.entries.append((room_id, room.entries, room.game.version, now, index, command))
             self._checkpoints.journaled(room_id, self._committer.batch)
         for route, frame, ack in frames:
-            self._committer.send(route, room_id, Mark.FAREWELL if closed else Mark.STATE, frame, ack)
+            if closed:
+                self._committer.send(route, room_id, Mark.FAREWELL, stamp_farewell(now, frame), ack)
+            else:
+                self._committer.send(route, room_id, Mark.STATE, frame, ack)
         self.moves += "move" in command
         if closed or effects.record is not None:
             self._checkpoints.saved(room_id)
         if closed:
             del self.rooms[room_id]
         elif effects.departure is not None:
-            self._see_off(live, effects.departure.index, effects.departure.reason, command.get("id"))
+            self._see_off(live, now, effects.departure.index, effects.departure.reason, command.get("id"))
         else:
             self.timers.watch(room)
 
@@ -190,10 +193,10 @@ class Keeper:
                 frames.append((route, state_frame(live.room, index, effects.events, ack), ack))
         return frames
 
-    def _see_off(self, live: LiveRoom, index: int, reason: str, ack: str | None) -> None:
+    def _see_off(self, live: LiveRoom, now: float, index: int, reason: str, ack: str | None) -> None:
         if route := live.routes.pop(index, None):
             frame = with_ack(left_frame(live.room.terms.code, reason), ack)
-            self._committer.send(route, live.id, Mark.FAREWELL, frame, ack)
+            self._committer.send(route, live.id, Mark.FAREWELL, stamp_farewell(now, frame), ack)
             show_nearby(self._committer, live, self._wiring.settings.close_seats_m)
 
     def _time_is_up(self, room_id: str, index: int) -> None:

@@ -27,6 +27,7 @@ class Standing(NamedTuple):
     seat_connection: int | None
     last_room_id: str | None
     last_code: str | None
+    last_at: float | None
     last_seen: bool | None
     last_frame: bytes | None
     last_command_ids: list[str] | None
@@ -48,7 +49,7 @@ class Mismatch(NamedTuple):
 _STANDINGS = (
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
     .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
-    .add_columns(*farewells.c["room_id", "code", "seen", "frame", "command_ids"], connections.c.client)
+    .add_columns(*farewells.c["room_id", "code", "at", "seen", "frame", "command_ids"], connections.c.client)
     .select_from(
         tokens.join(players)
         .outerjoin(connections)
@@ -66,7 +67,7 @@ _CLOSE = (
 )
 _MARK_SEEN = (
     update(farewells)
-    .where(farewells.c.player_id == bindparam("player"), farewells.c.room_id == bindparam("room"))
+    .where(farewells.c.player_id == bindparam("player"), farewells.c.at == bindparam("said_at"))
     .values(seen=True)
 )
 
@@ -122,8 +123,8 @@ def close_connections(db: Connection, closed: Collection[tuple[str, int]]) -> No
     db.execute(_CLOSE, [{"player": player_id, "closed": number} for player_id, number in sorted(closed)])
 
 
-def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, str]]) -> None:
-    db.execute(_MARK_SEEN, [{"player": player_id, "room": room_id} for player_id, room_id in sorted(seen)])
+def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, float]]) -> None:
+    db.execute(_MARK_SEEN, [{"player": player_id, "said_at": at} for player_id, at in sorted(seen)])
 
 
 def mismatches(db: Connection, live_gateways: Sequence[str], only: Sequence[str] | None, limit: int) -> list[Mismatch]:

@@ -93,8 +93,8 @@ class Hub:
 
     def confirmed(self, session: Session) -> None:
         """The client has read all that it was sent before the last `Wire.confirm`."""
-        if session.unconfirmed_farewell and session.told_farewell_of is not None:
-            self.registry.saw_farewell(session.player_id, session.told_farewell_of)
+        if session.unconfirmed_farewell and session.told_farewell_at is not None:
+            self.registry.saw_farewell(session.player_id, session.told_farewell_at)
         session.unconfirmed_farewell = False
 
     def sign_out(self, session: Session) -> None:
@@ -207,10 +207,10 @@ class Hub:
         ]
         for command_id in applied:
             self.router.answer(session, command_id, with_ack(frame, command_id))
-        if owed and session.told_farewell_of != standing.last_room_id:
+        if owed and session.told_farewell_at != standing.last_at:
             if not applied:
                 session.wire.send(frame)
-            session.told_farewell_of, session.unconfirmed_farewell = standing.last_room_id, True
+            session.told_farewell_at, session.unconfirmed_farewell = standing.last_at, True
             session.wire.confirm()
 
 

@@ -34,7 +34,7 @@ class Registry:
         self._wiring, self._mailbox, self._gateway_id, self._sessions = wiring, mailbox, gateway_id, sessions
         self._hellos: list[Hello] = []
         self._closed: dict[str, int] = {}
-        self._seen: dict[str, str] = {}
+        self._seen: dict[str, float] = {}
         self._work = asyncio.Event()
         self.idle = asyncio.Event()
 
@@ -49,8 +49,8 @@ class Registry:
         self._closed[player_id] = max(connection, self._closed.get(player_id, 0))
         self._wake()
 
-    def saw_farewell(self, player_id: str, room_id: str) -> None:
-        self._seen[player_id] = room_id
+    def saw_farewell(self, player_id: str, at: float) -> None:
+        self._seen[player_id] = at
         self._wake()
 
     async def run(self) -> None:
@@ -88,7 +88,7 @@ class Registry:
         if gone or seen:
             await self._wiring.store.write(write)
         self._closed = {key: number for key, number in self._closed.items() if closed.get(key) != number}
-        self._seen = {key: room_id for key, room_id in self._seen.items() if seen.get(key) != room_id}
+        self._seen = {key: at for key, at in self._seen.items() if seen.get(key) != at}
         if gone:
             players = [player_id for player_id, _ in gone[: 2 * _HELLOS_A_TRANSACTION]]
             self._mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": players})

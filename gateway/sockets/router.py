@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from cluster import subjects
 from cluster.bus import Bus
-from cluster.envelopes import Envelope, Mark, pack_commands, unpack_frames
+from cluster.envelopes import Envelope, Mark, pack_commands, unpack_frames, unstamp_farewell
 from cluster.metrics import no_durations, observe
 from engine.game import Json
 from gateway.sockets.session import Place, Session
@@ -39,7 +39,7 @@ class Router:
         self.unbind(session)
         link = self._links.setdefault(place.shard_id, _Link(epoch))
         self._learn_epoch(link, epoch)
-        session.place, session.told_farewell_of = place, None
+        session.place = place
         link.sessions[session.player_id] = session
         self.resync([session])
 
@@ -128,19 +128,21 @@ class Router:
                     observe(self.commands, now - answered[1])
                 elif mark == Mark.OTHER:
                     continue
-            session.wire.send(frame)
+            if mark == Mark.FAREWELL:
+                self._say_farewell(session, *unstamp_farewell(frame))
+            else:
+                session.wire.send(frame)
             if mark == Mark.STATE:
                 session.wants_view = session.paused = False
-            elif mark == Mark.FAREWELL:
-                self._said_farewell(session, room_id)
             if session in self._waiting:
                 self._heard_back(session)
         if lost_some:
             self.resync(link.sessions.values())
 
-    def _said_farewell(self, session: Session, room_id: str) -> None:
+    def _say_farewell(self, session: Session, at: float, frame: bytes) -> None:
+        session.wire.send(frame)
         self.unbind(session)
-        session.told_farewell_of, session.unconfirmed_farewell = room_id, True
+        session.told_farewell_at, session.unconfirmed_farewell = at, True
         session.wire.confirm()
         if session.pending:
             self._recheck(session)

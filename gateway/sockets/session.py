@@ -45,7 +45,7 @@ class Session:
     position: Json | None = None
     was_in: str | None = None
     """The code that its `hello` named, until it has been told what became of that seat."""
-    told_farewell_of: str | None = None
-    """The room whose last frame it was sent."""
+    told_farewell_at: float | None = None
+    """The time of the latest farewell that it was sent."""
     unconfirmed_farewell: bool = False
     place_changes: int = 0
