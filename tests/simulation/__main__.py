@@ -15,12 +15,12 @@ def seeds(text):
     return chosen
 
 
-def main():
+def main(arguments=None):
     parser = argparse.ArgumentParser("python -m tests.simulation", description="Exits 1 if any seed fails.")
     parser.add_argument("--seeds", type=seeds, default="0:200", help="one seed, or A:B for A up to but without B")
     parser.add_argument("--trace", action="store_true", help="print every message, write, frame, fault and log line")
     parser.add_argument("--digests", action="store_true", help="print each seed's digest of its trace")
-    given = parser.parse_args()
+    given = parser.parse_args(arguments)
     counts, failed = Counter(), []
     for done, seed in enumerate(given.seeds, 1):
         outcome = run_seed(seed, print if given.trace else None)
@@ -35,7 +35,7 @@ def main():
     for name, number in sorted(counts.items()):
         print(f"{number:10,} {name}")
     print(f"{len(given.seeds)} seeds in {time.process_time():.0f} CPU s; failed: {failed or 'none'}")
-    return bool(failed)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

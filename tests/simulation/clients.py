@@ -51,7 +51,7 @@ class Client:
     def receive(self, socket, frame):
         if socket is self.socket:
             self._trace.note(f"{self.name} gets", frame)
-            self._send(self.player.receive(self._loop.time(), frame))
+            self.send(self.player.receive(self._loop.time(), frame))
 
     def lost(self, socket, code=None):
         if socket is self.socket:
@@ -76,7 +76,7 @@ class Client:
         self._loop.outside(_TICK_S, self._tick)
         if self.socket is None:
             if now >= self._back_at and (gateway := self._pick_gateway()):
-                self._connect(gateway)
+                self.connect(gateway)
             return
         if self.connected and self.socket.gateway.running:
             self._reachable_at = now
@@ -86,18 +86,18 @@ class Client:
             return
         match None if self.idle else self.player.act(now):
             case Send(commands):
-                self._send(commands)
+                self.send(commands)
             case Reconnect(away_s):
                 self.go_away(away_s, politely=True)
             case Request() as request:
                 self._loop.create_task(self._insist(request))
 
-    def _connect(self, gateway):
+    def connect(self, gateway):
         self._reachable_at = now = self._loop.time()
         self._trace.note(f"{self.name} connects to {gateway.name}")
         self.socket = Socket(self, gateway, self.player.hello(now, self._token), self._rng.uniform(0.002, 0.03))
 
-    def _send(self, commands):
+    def send(self, commands):
         for command in commands:
             self._trace.note(f"{self.name} sends", text := orjson.dumps(command))
             self.socket.say(text.decode())

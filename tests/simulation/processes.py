@@ -1,4 +1,4 @@
-"""Many processes on one virtual loop. A callback belongs to the process that scheduled it, and runs only if that does."""
+"""Many processes on one virtual loop. A callback belongs to the process that set it, and runs only if that does."""
 
 import asyncio
 import contextvars
@@ -56,7 +56,7 @@ class ProcessLoop(VirtualLoop):
         while timers and timers[0][0] <= now:
             ready.append(heappop(timers)[2])
         for _ in range(len(ready)):
-            if not (handle := ready.popleft())._cancelled:
+            if ready and not (handle := ready.popleft())._cancelled:
                 process = handle._context.get(CURRENT)
                 if process is None or process.running:
                     handle._run()

@@ -40,17 +40,17 @@ class Outcome:
         return f"Seed {self.seed} failed:{shown}\n  Repeat it: python -m tests.simulation --seeds {self.seed} --trace"
 
 
-def run_seed(seed, show=None):
-    """`show` is given each line of the trace."""
+def run_seed(seed, show=None, script=None):
+    """`show` is given each line of the trace. A `script` gets the world, in place of the players and the storm."""
     with closing(ProcessLoop()) as loop:
-        return loop.run_until_complete(_run(seed, show))
+        return loop.run_until_complete(_run(seed, show, script or _play))
 
 
-async def _run(seed, show):
+async def _run(seed, show, script):
     trace = Trace(show)
     with _alone(trace):
         try:
-            await _play(World(Random(seed), trace))
+            await script(World(Random(seed), trace))
         except Exception:
             logging.getLogger(__name__).exception("The run broke off")
         return Outcome(seed, list(trace.violations), trace.counts, trace.digest)

@@ -56,7 +56,9 @@ class Socket:
     async def _sign_in(self, hello):
         try:
             async with asyncio.timeout(_SIGN_IN_S):
-                self._session = await self._hub.sign_in(self, self._client.name, hello["token"], hello["room"])
+                self._session = await self._hub.sign_in(
+                    self, self._client.name, hello["token"], hello["room"], hello["client"]
+                )
         except TimeoutError:
             self.close(closes.TRY_LATER, refusals.unavailable())
         except Refusal as why:

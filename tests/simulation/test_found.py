@@ -1,0 +1,133 @@
+"""Faults that the simulation found, or that reading for it did, each staged by a script."""
+
+import asyncio
+import functools
+
+from cluster import subjects
+from cluster.store.idempotency import RequestKey
+from engine.room.terms import read_setup
+from engine.words import Refusal
+from tests.simulation.clients import Client
+from tests.simulation.run import run_seed
+from tests.simulation.world import GATEWAYS
+
+SETUP = read_setup({"game": "laomazi"})
+LONG_ENOUGH_S = 3
+
+
+def scripted(test):
+    """The test gets a calm world, its two gateways, and two players who do nothing by themselves."""
+
+    async def script(world):
+        world.settings = world.settings.model_copy(update={"lobby_expiry_s": 600})
+        world.start()
+        clients = [Client(world, name, 20, {}) for name in ("owner", "guest")]
+        for client in clients:
+            client.idle = True
+        await asyncio.sleep(LONG_ENOUGH_S)
+        await test(world, [world.parts[name] for name in GATEWAYS], *clients)
+
+    def run():
+        outcome = run_seed(0, script=script)
+        assert not outcome.violations, outcome.violations[0].detail
+
+    return run
+
+
+async def refusal_of(request):
+    try:
+        await request
+    except Refusal as refusal:
+        return refusal.code
+
+
+async def answer_to(client, kind, command_id):
+    client.send([{"t": kind, "id": command_id}])
+    await asyncio.sleep(1)
+    frames = [entry.body for entry in client.player.record.entries if entry.kind == "frame"]
+    return next(frame.get("code", frame["t"]) for frame in frames if frame.get("ack") == command_id)
+
+
+async def fill_a_room(gateway, owner, guest):
+    code = (await gateway.spawn(gateway.program.create_room(owner.name, SETUP, None)))["code"]
+    await gateway.spawn(gateway.program.join_room(guest.name, code, None))
+    for number in range(20):
+        if await answer_to(owner, "add_bot", f"bot-{number}") == "room_full":
+            return code
+    raise AssertionError("the room never filled")
+
+
+@scripted
+async def test_a_hello_that_its_client_gave_up_on_does_not_shut_that_client_out(_, gateways, client, __):
+    frozen, other = gateways
+    client.go_away(0)
+    client.connect(frozen)
+    frozen.freeze()
+    client.go_away(0)
+    client.connect(other)
+    await asyncio.sleep(1)
+    assert client.connected
+    frozen.thaw()
+    await asyncio.sleep(2 * LONG_ENOUGH_S)
+    assert client.connected
+
+
+@scripted
+async def test_a_refused_create_stays_refused_when_an_earlier_try_arrives(_, gateways, owner, __):
+    frozen, other = gateways
+    await other.spawn(other.program.create_room(owner.name, SETUP, None))
+    frozen.freeze()
+    first, second = (each.spawn(each.program.create_room(owner.name, SETUP, RequestKey("k", ""))) for each in gateways)
+    assert await refusal_of(second) == "already_seated"
+    frozen.thaw()
+    frozen.bus.disconnect()
+    owner.go_away(0)
+    owner.connect(other)
+    await asyncio.sleep(1)
+    assert await answer_to(owner, "leave", "leave") == "state"
+    frozen.bus.reconnect()
+    assert await refusal_of(first) == "already_seated"
+
+
+@scripted
+async def test_a_refused_join_stays_refused_when_a_seat_comes_free(world, gateways, owner, guest):
+    gateway, late = gateways[0], Client(world, "late", 20, {})
+    late.idle = True
+    code = await fill_a_room(gateway, owner, guest)
+    join = functools.partial(gateway.program.join_room, late.name, code)
+    assert await refusal_of(gateway.spawn(join(RequestKey("k", "")))) == "room_full"
+    assert await answer_to(guest, "leave", "leave") == "left"
+    assert await refusal_of(gateway.spawn(join(RequestKey("k", "")))) == "room_full"
+    assert await gateway.spawn(join(RequestKey("another", ""))) == {"seat": 1}
+
+
+@scripted
+async def test_a_refused_command_stays_refused_when_a_copy_reaches_the_next_owner(world, gateways, owner, guest):
+    gateway, copies = gateways[0], []
+    await fill_a_room(gateway, owner, guest)
+    subject = subjects.shard_commands(1)
+    gateway.bus.subscribe(subject, copies.append)
+    assert await answer_to(owner, "add_bot", "refused") == "room_full"
+    [copy] = copies
+    assert await answer_to(guest, "leave", "leave") == "left"
+    next(part for part in world.actors if part.program._shard is not None).crash()
+    await asyncio.sleep(LONG_ENOUGH_S)
+    gateway.bus.publish(subject, copy)
+    assert await answer_to(owner, "ready", "ready") == "state"
+    assert owner.player.state["seats"][1] is None
+
+
+@scripted
+async def test_a_guest_who_left_and_came_back_is_told_of_the_rooms_end(_, gateways, owner, guest):
+    slow, other = gateways
+    for client, gateway in ((guest, slow), (owner, other)):
+        client.go_away(0)
+        client.connect(gateway)
+    code = await fill_a_room(other, owner, guest)
+    assert await answer_to(guest, "leave", "leave") == "left"
+    slow.freeze()
+    await other.spawn(other.program.join_room(guest.name, code, None))
+    assert await answer_to(owner, "dissolve", "dissolve") == "state"
+    slow.thaw()
+    await asyncio.sleep(LONG_ENOUGH_S)
+    assert guest.player.record.entries[-1].body["reason"] == "disbanded"

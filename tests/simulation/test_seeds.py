@@ -1,0 +1,34 @@
+from collections import Counter
+
+import pytest
+
+from engine.registry import GAMES
+from tests.simulation.run import run_seed
+
+_REACHED = [
+    *(f"{fault} of {part}" for fault in ("crashes", "freezes") for part in ("actors", "gateways")),
+    *(
+        f"{fault} of the {name} supervisor"
+        for fault in ("crashes", "freezes")
+        for name in ("shards", "votes", "presence")
+    ),
+    *("messages dropped", "messages delayed", "messages repeated", "bus disconnects", "bus restarts", "partitions"),
+    *("commits failed", "commits slow to start", "commits after a crash", "fenced commits", "ambushes"),
+    *("unknown commits kept", "unknown commits lost", "store outages", "store stalls", "store links cut"),
+    *("nodes lost", "nodes isolated", "actors terminated", "clock steps", "clocks restarted", "pauses announced"),
+    *("sockets dropped", "sockets gone silent", "sockets given up on", "requests repeated"),
+    *(f"timeline: {kind}" for kind in ("failover", "move", "drained", "undrain", "node_left")),
+    *(f"rooms {reason}" for reason in ("finished", "dissolved", "disbanded", "expired", "abandoned")),
+    *("votes seen to open", "votes seen to fail", "seats left", "seats lost while offline"),
+    *(f"checked: {what}" for what in ("hands", "voided_hands", "moves", "refusals", "charges")),
+    *(f"hands of {game}" for game in GAMES),
+]
+
+
+@pytest.mark.timeout(900)
+def test_200_seeds_keep_every_promise_and_reach_every_kind_of_event():
+    outcomes = [run_seed(seed) for seed in range(200)]
+    if failed := [str(outcome) for outcome in outcomes if outcome.violations]:
+        pytest.fail("\n".join(failed), pytrace=False)
+    counts = sum((outcome.counts for outcome in outcomes), Counter())
+    assert [name for name in _REACHED if not counts[name]] == []
