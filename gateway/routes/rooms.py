@@ -7,7 +7,7 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster import subjects
-from cluster.store import clips, rooms
+from cluster.store import clips, idempotency, rooms
 from engine.game import Json
 from engine.room.refusals import refusal
 from engine.room.terms import read_setup
@@ -50,13 +50,18 @@ async def join(request: web.Request) -> web.Response:
 async def speak(request: web.Request) -> web.Response:
     gateway, player = request.app[GATEWAY], await player_of(request)
     room_id, media_type, seconds = player.room_id, request.content_type, _seconds(request)
-    if room_id is None or player.shard_id is None or player.room_code != _code(request):
-        raise refusal("not_seated")
     if media_type not in _AUDIO_TYPES:
         raise Refusal("bad_media_type", Text("不支持这种音频", f"A clip's type is one of: {', '.join(_AUDIO_TYPES)}"))
     if not (audio := await read_bytes(request, MOST_CLIP_BYTES)):
         raise bad_request("语音是空的", "The clip is empty")
-    gateway.limits.talk.take(player.id)
+    key = request_key(request, player.id)
+    earlier = None if key is None else await gateway.store.read(idempotency.recall, key)
+    if room_id is None or player.shard_id is None or player.room_code != _code(request):
+        if earlier is None:
+            raise refusal("not_seated")
+        return answer(earlier)
+    if earlier is None:
+        gateway.limits.talk.take(player.id)
     clip_id, expires_at = gateway.wiring.random_hex(32), gateway.wiring.clock() + gateway.settings.clip_expiry_s
 
     def keep(db: Connection) -> Json:
