@@ -75,6 +75,8 @@ def salvage(db: Connection, room_id: str) -> Room:
         Terms(row.id, row.code, row.game, row.options, row.hands, row.pay, share, row.created_at, "", Clocks())
     )
     room.hands_played = row.hands_played
+    if row.started:
+        room.phase, room.dealer = "between", 0
     room.seats = [
         listed and Seat(**listed, held=held.get(listed["player"], 0), score=score, seq=_SALVAGED_SEQ)
         for listed, score in zip(row.roster, row.totals, strict=True)

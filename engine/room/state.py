@@ -61,6 +61,7 @@ class Room:
     """How many commands have changed it. The journal numbers its entries by this."""
     hands_played: int = 0
     dealer: int | None = None
+    """Of the next hand, once there has been one."""
     carry: Json = field(default_factory=dict)
     hand: Hand | None = None
     """The hand in play, or the last one until the next deal."""
@@ -78,7 +79,7 @@ class Room:
 
     @property
     def started(self) -> bool:
-        return self.hand is not None or self.hands_played > 0
+        return self.hand is not None or self.dealer is not None
 
     @property
     def hand_number(self) -> int:
