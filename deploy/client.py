@@ -108,13 +108,15 @@ class Client:
 
     async def create_room(self, game: str, **fields: object) -> str:
         """Returns the room's code; with a socket, once its first state has come."""
+        before = self.state
         code: str = (await self.request("POST", "/rooms", {"game": game, **fields}))["code"]
-        await self._seated_in(code)
+        await self._seated_in(code, before)
         return code
 
     async def join(self, code: str) -> int:
+        before = self.state
         seat: int = (await self.request("POST", f"/rooms/{code}/join"))["seat"]
-        await self._seated_in(code)
+        await self._seated_in(code, before)
         return seat
 
     async def ready(self, entropy: str | None = None) -> Json:
@@ -145,9 +147,11 @@ class Client:
         assert self.state is not None
         return self.state
 
-    async def _seated_in(self, code: str) -> None:
+    async def _seated_in(self, code: str, before: Json | None) -> None:
+        # A closed room's code may be given again.
+        ended = before["match"] if before is not None and before["phase"] == "closed" else None
         if self._keeper is not None:
-            await self.until(lambda state: state["room"] == code)
+            await self.until(lambda state: state["room"] == code and state["match"] != ended)
 
     async def _wait(self, done: Callable[[], object]) -> None:
         while not done():

@@ -15,7 +15,7 @@ _REMEMBERED_TALK = 16
 def say(committer: Committer, live: LiveRoom, index: int, said: Json, talk_id: str, ack: str | None) -> None:
     """A repeat of `talk_id` is acknowledged, and the table does not hear it again."""
     frame = dumps({"t": "talk", "seat": index, **said})
-    talk_id = f"{index}:{talk_id}"
+    talk_id = f"{live.room.seat(index).player}:{talk_id}"
     repeated = talk_id in live.talk_ids
     if not repeated:
         live.talk_ids = (*live.talk_ids[1 - _REMEMBERED_TALK :], talk_id)
