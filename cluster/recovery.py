@@ -69,7 +69,11 @@ def _from_snapshot(state: bytes, stranded: bytes | None) -> Rebuilt:
         rebuilt.last_number = rebuilt.room.entries
     except Exception as error:
         rebuilt.fault = f"the snapshot cannot be loaded: {describe_fault(error)}"
-    for entry in unpack_entries(stranded) if stranded else ():
+    try:
+        entries = unpack_entries(stranded) if stranded else []
+    except ValueError:
+        return Rebuilt(fault="the entries that were set aside with it are damaged", was_set_aside=True)
+    for entry in entries:
         if entry[1] > rebuilt.last_number:
             _replay(rebuilt, entry)
     return rebuilt

@@ -57,7 +57,8 @@ class Keeper:
         if rebuilt.room is None:
             log.error("Room set aside: %s", rebuilt.fault, extra={"room": room.terms.code, "shard": self._shard_id})
             self._committer.changes().flags[live.id] = f"Set aside: {rebuilt.fault}"
-            self._committer.changes().stranded[live.id] = rebuilt.entries
+            if rebuilt.entries or not rebuilt.was_set_aside:
+                self._committer.changes().stranded[live.id] = rebuilt.entries
             self._checkpoints.saved(live.id)
         elif rebuilt.was_set_aside:
             add_rows(self._committer.changes(), room, Effects([]), self._wiring.clock())
