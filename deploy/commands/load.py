@@ -15,7 +15,8 @@ from deploy.errors import CommandError
 from deploy.launch.data_folder import read_admin_token, read_run
 from deploy.launch.preparing import allow_many_sockets
 from deploy.launch.throwaway import NO_LIMITS, Throwaway
-from deploy.load.drill import Drill, Plan
+from deploy.load.drill import Drill
+from deploy.load.plan import Plan
 from deploy.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
 from deploy.progress import progress
 from engine.game import Json

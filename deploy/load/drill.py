@@ -3,10 +3,8 @@
 import asyncio
 import gc
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import count, cycle
-from random import Random
+from collections.abc import Callable
+from itertools import count
 from time import perf_counter
 
 import aiohttp
@@ -14,9 +12,10 @@ from yarl import URL
 
 from cluster.tasks import Tasks
 from deploy.load.http import Http
+from deploy.load.plan import Plan
 from deploy.load.table import Table, Tally
 from deploy.load.usage import CpuReading, Roles, read_cpu, read_memory_mb
-from engine.game import Game, Json
+from engine.game import Json
 
 _OPENING_AT_ONCE = 10
 _OPENED_ALONE = 20
@@ -24,19 +23,6 @@ _LAST_MOVES_S = 30
 _RECONNECT_S = 180
 _QUIET_CORES = 0.25
 _BUSY_DRIVER_CORES = 0.9
-
-
-@dataclass(frozen=True)
-class Plan:
-    games: Sequence[Game]
-    rooms: int
-    seconds: float
-    warm_up_s: float
-    every_s: float | None
-    """The time between a room's moves. None is a closed loop."""
-    reconnect: bool = False
-    leaves_rooms: bool = False
-    """End the rooms afterwards, on a cluster that is not the driver's own."""
 
 
 class Drill:
@@ -74,12 +60,12 @@ class Drill:
 
     async def _open_rooms(self, http: Http) -> Json:
         """In two parts, to see what each further room costs once the cluster has started all its actors."""
-        rooms, games = self._plan.rooms, cycle(self._plan.games)
+        rooms = self._plan.rooms
 
         async def open_up_to(total: int) -> list[float]:
             times_s = []
             while len(self._tables) < total:
-                table = Table(URL(self._url), http, next(games), self._tally, self._tasks, Random(len(self._tables)))
+                table = Table(len(self._tables), self._plan, URL(self._url), http, self._tally, self._tasks)
                 self._tables.append(table)
                 times_s.append(await table.open())
                 self._show(f"Opening rooms: {len(self._tables)} of {rooms}")
@@ -138,6 +124,7 @@ class Drill:
             "seconds": round(ended.at - began.at, 1),
             "moves": moves,
             "hands": hands,
+            "rooms_closed": tally.rooms_closed,
             "moves_per_s": round(moves / (ended.at - began.at), 1),
             **{f"{name}_ms": _percentile_ms(waits_s, share) for name, share in shares.items()},
             **self._usage(began, ended, moves),

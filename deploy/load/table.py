@@ -13,10 +13,10 @@ from yarl import URL
 
 from cluster.tasks import Tasks
 from deploy.load.http import Http
+from deploy.load.plan import Plan
 from deploy.load.socket import BareSocket
 from deploy.random_play import random_move
-from engine.game import Game, Json
-from engine.room.terms import MOST_HANDS
+from engine.game import Json
 
 _SEQ = re.compile(rb'"seq":(\d+),"ask":\d+,"legal":\[\]')
 _RETRY_S = 0.2
@@ -28,6 +28,7 @@ class Tally:
 
     moves: int = 0
     hands: int = 0
+    rooms_closed: int = 0
     waits_s: list[float] = field(default_factory=list)
     errors: Counter[str] = field(default_factory=Counter)
     closed_loop: bool = False
@@ -45,8 +46,9 @@ class _Seat:
 
 
 class Table:
-    def __init__(self, url: URL, http: Http, game: Game, tally: Tally, tasks: Tasks, rng: Random) -> None:
-        self._url, self._http, self._game, self._tally, self._tasks, self._rng = url, http, game, tally, tasks, rng
+    def __init__(self, number: int, plan: Plan, url: URL, http: Http, tally: Tally, tasks: Tasks) -> None:
+        self._plan, self._url, self._http, self._tally, self._tasks = plan, url, http, tally, tasks
+        self._game, self._rng = plan.games[number % len(plan.games)], Random(number)
         self._seats: list[_Seat] = []
         self._commands = 0
         self._code = self._match = ""
@@ -56,7 +58,6 @@ class Table:
         self._unseen: list[_Seat] = []
         """The seats that have yet to get a frame of the move under way."""
         self._present = asyncio.Event()
-        self._readies = True
 
     @property
     def idle(self) -> bool:
@@ -86,9 +87,9 @@ class Table:
 
     async def leave(self) -> None:
         """For a cluster that stays: the operator ends the room, free of charge."""
-        self._readies = False
         self.disconnect()
-        await self._http.end_room(self._match)
+        if self._code:
+            await self._http.end_room(self._match)
 
     def move_is_due(self, due_at: float) -> None:
         self._due.append(due_at)
@@ -107,10 +108,16 @@ class Table:
 
     async def _sit_down(self) -> None:
         owner, *guests = self._seats
-        made = await self._http.post("/rooms", owner.token, {"game": self._game.id, "hands": MOST_HANDS})
+        made = await self._http.post("/rooms", owner.token, {"game": self._game.id, "hands": self._plan.hands})
         self._code, self._match = made["code"], made["match"]
         for guest in guests:
             await self._http.post(f"/rooms/{self._code}/join", guest.token)
+
+    async def _play_again(self) -> None:
+        await self._sit_down()
+        if self._plan.new_sockets:
+            self.disconnect()
+            await self.connect()
 
     async def _connect(self, seat: _Seat, after_s: float = 0) -> None:
         hello = orjson.dumps({"t": "hello", "token": seat.token})
@@ -170,9 +177,11 @@ class Table:
 
     def _between_hands(self, seat: _Seat, state: Json) -> None:
         if state["phase"] == "closed":
-            if seat is self._seats[0] and state["room"] == self._code and self._readies:
+            if seat is self._seats[0] and state["room"] == self._code:
                 self._code = ""
-                self._tasks.spawn(self._sit_down())
+                self._tally.hands += 1
+                self._tally.rooms_closed += 1
+                self._tasks.spawn(self._play_again())
         elif seat.readied_hand != state["hand"] and seat.unanswered is None and None not in state["seats"]:
             self._tally.hands += seat is self._seats[0] and state["hand"] > 1
             seat.readied_hand = state["hand"]
