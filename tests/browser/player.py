@@ -20,6 +20,12 @@ _TURN_OR_END = (
 )
 _NEXT_CONTROL = f"""(ask) => {_ASK} !== ask ? 'none' :
     ['dialog[open] [data-act=confirm]', '[data-hinted]:enabled'].find((control) => document.querySelector(control))"""
+_CATCH_TOAST = """() => {
+    document.querySelector(".toast")?.remove();
+    window.caughtToast = null;
+    const look = () => (window.caughtToast ??= document.querySelector(".toast")?.textContent);
+    new MutationObserver(look).observe(document.body, { childList: true });
+}"""
 _MOST_CLICKS_A_MOVE = 20
 _CLICK_MS = 5000
 
@@ -59,10 +65,19 @@ class Player:
         """Click the control with this `data-act`, in a dialog or else on the screen."""
         await (self.dialog(dialog) if dialog else self.page.locator("#app")).locator(f"[data-act={act}]").first.click()
 
+    async def toast_after(self, act, dialog=None):
+        """Press a control, and return the toast that follows, however briefly it shows."""
+        await self.page.evaluate(_CATCH_TOAST)
+        await self.press(act, dialog)
+        return await (await self.page.wait_for_function("() => window.caughtToast")).json_value()
+
     async def close(self, dialog):
         await self.dialog(dialog).locator("header .close").click()
 
     async def choose(self, field, value):
+        if await (box := self.page.locator(f"dialog [type=checkbox][name={field}]")).count():
+            await box.set_checked(value)
+            return
         shown = json.dumps(value) if isinstance(value, bool) else value
         await self.page.locator(f"dialog [name={field}][value='{shown}']").check()
 

@@ -163,7 +163,7 @@ export function shareButton(game, match) {
     );
     openDialog("share", () => ({
       title: tr("分享战绩", "Share the match"),
-      body: h("div.stack.centred", null, h("p.code.secret", null, url), h("p.note", null, reach)),
+      body: h("div.stack.centred", null, h("p.code.secret.note", null, url), h("p.note", null, reach)),
       footer: passOnButtons([text(game.names), ...scores].join("\n"), url),
     }));
   };

@@ -129,7 +129,8 @@ export async function showStatement() {
   };
   /** @param {Entry} entry */
   const row = ({ at, kind, amount, room, reason }) => {
-    const detail = [dateTime(at), room ? `${tr("房间", "Room")} ${room}` : reason].filter(Boolean).join(" · ");
+    const why = reason === "welcome" ? tr("注册赠送", "Welcome gift") : reason;
+    const detail = [dateTime(at), room ? `${tr("房间", "Room")} ${room}` : why].filter(Boolean).join(" · ");
     const size = Math.abs(amount);
     const change = ["hold", "release"].includes(kind)
       ? h("span.note", null, size)

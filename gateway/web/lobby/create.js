@@ -5,13 +5,14 @@ import { post, Refused } from "../core/api.js";
 import { openDialog, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
 import { recall, remember } from "../core/storage.js";
 import { choiceRow, iconButton } from "../core/widgets.js";
 import { showRules } from "./rules.js";
 import { signedIn } from "./sign-in.js";
-import { payName, roomCards, shownOptions } from "./terms.js";
+import { isSwitch, payName, roomCards, shownOptions } from "./terms.js";
 
-/** @import {Game, Options} from "../core/types.js" */
+/** @import {Game, Option, Options, OptionValue} from "../core/types.js" */
 /** @typedef {{options: Options, hands: number, pay: string}} Setup */
 
 const USUAL_HANDS = [4, 8, 16];
@@ -100,15 +101,36 @@ function lastSetup(game) {
 /** @param {Game} game @param {Setup} setup @param {(changes: Partial<Setup>) => void} change */
 function fields(game, { options, hands, pay }, change) {
   const payers = ["owner", "split"].map((value) => ({ value, label: payName(value) }));
+  const shown = shownOptions(game, options);
+  /** @param {string} key @param {OptionValue} value */
+  const set = (key, value) => change({ options: { ...options, [key]: value } });
+  /** @param {Option} option */
+  const row = ({ key, label, choices }) => {
+    const named = choices.map((choice) => ({ value: choice.value, label: text(choice.label) }));
+    return choiceRow(key, text(label), named, options[key], (value) => set(key, value));
+  };
+  /** @param {Option} option */
+  const tickBox = ({ key, label }) => {
+    const input = { type: "checkbox", name: key, checked: options[key], onchange: () => set(key, !options[key]) };
+    return h(
+      "label.choice.tick",
+      { key, "data-field": key },
+      h("input", input),
+      h("span", null, icon("check"), text(label)),
+    );
+  };
+  const switches = shown.filter(isSwitch).map(tickBox);
   return [
     !game.plays_pot && handsField(hands, (hands) => change({ hands })),
     choiceRow("pay", tr("房费", "Payment"), payers, pay, (pay) => change({ pay })),
-    shownOptions(game, options).map(({ key, label, choices }) => {
-      const named = choices.map((choice) => ({ value: choice.value, label: text(choice.label) }));
-      return choiceRow(key, text(label), named, options[key], (value) =>
-        change({ options: { ...options, [key]: value } }),
-      );
-    }),
+    shown.filter((option) => !isSwitch(option)).map(row),
+    switches.length > 0 &&
+      h(
+        "div.field.switches",
+        null,
+        h("span.field-label", null, tr("可选", "Extras")),
+        h("div.choices", null, switches),
+      ),
   ];
 }
 

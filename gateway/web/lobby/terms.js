@@ -13,6 +13,11 @@ export function shownOptions(game, options) {
   );
 }
 
+/** An option that is simply on or off. @param {Option} option */
+export function isSwitch({ choices }) {
+  return choices.every(({ label }) => ["On", "Off"].includes(label.en));
+}
+
 /** @param {string} pay */
 export function payName(pay) {
   return pay === "split" ? tr("AA支付", "Cost is split") : tr("房主支付", "Owner pays");
@@ -33,7 +38,9 @@ export function termsInWords(game, { options, hands, pay }) {
   /** @param {Option} option */
   const chosen = (option) => {
     const choice = option.choices.find(({ value }) => value === options[option.key]);
-    if (choice?.value === true && choice.label.en === "On") return [text(option.label)];
+    if (isSwitch(option) && choice?.value) return [text(option.label)];
+    // A rule that is off is worth a word only where players expect it to be on.
+    if (isSwitch(option) && !option.default) return [];
     return choice ? [text(option.label) + tr("：", ": ") + text(choice.label)] : [];
   };
   return [

@@ -59,11 +59,8 @@ export function suitSign(suit) {
 /** A card's name as its sign and rank, for a line of text. @param {string} card */
 export function cardInText(card) {
   const { rank, suit } = readCard(card);
-  return h(
-    "span.card-in-text",
-    { class: isRed(suit ?? card) && "red" },
-    suit ? [suitSign(suit), rank] : cardName(card),
-  );
+  const props = { class: isRed(suit ?? card) && "red", role: "img", "aria-label": cardName(card) };
+  return h("span.card-in-text", props, suit ? [suitSign(suit), rank] : tr(cardName(card), "Joker"));
 }
 
 /** A card as wide as the CSS variable `--card-w`. @param {string} card */

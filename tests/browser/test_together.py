@@ -1,0 +1,165 @@
+import io
+import wave
+from base64 import b64encode
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.async_api import expect
+
+from gateway.pages import AMAP_ORIGIN
+from tests.browser.layout import check_layout
+from tests.support.local_cluster import LocalCluster
+
+MARKUP_NAME = "<img src=x><b>芳</b>"
+MARKUP_LINE = "<script>alert(1)</script> &amp; <i>你好</i>"
+BELL_TOWER = {"latitude": 34.2610, "longitude": 108.9423}
+NEXT_DOOR = {"latitude": 34.2614, "longitude": 108.9423}
+
+# The test browser has no speakers, so note what would have come out of them.
+LISTEN = """
+    window.heard = [];
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function () { heard.push(this.buffer.duration); start.call(this); };
+    speechSynthesis.speak = (speech) => { if (speech.text) heard.push(speech.text); speech.onend?.(); };
+"""
+
+
+async def listening(visit, name, **device):
+    player = await visit(name, go=False, **device)
+    await player.page.add_init_script(LISTEN)
+    return player
+
+
+async def test_two_browsers_share_a_room_talk_and_vote(visit):
+    owner = await visit("阿强", permissions=["microphone", "geolocation"], geolocation=BELL_TOWER)
+    guest = await listening(visit, MARKUP_NAME, locale="en-US", permissions=["geolocation"], geolocation=NEXT_DOOR)
+    code = await owner.create_room("laomazi")
+    await check_layout(owner.page, "waiting")
+    await owner.press("invite")
+    await expect(owner.dialog("invite")).to_contain_text(f"{owner.url}/r/{code}")
+    await owner.page.wait_for_function("() => document.querySelector('.qr').naturalWidth > 0")
+    await check_layout(owner.page, "invite")
+    await owner.close("invite")
+    await guest.join(code)
+    await expect(owner.page.locator(".seat.at-right .name")).to_have_text(MARKUP_NAME)
+
+    await guest.press("chat")
+    await guest.page.fill("[name=text]", MARKUP_LINE)
+    await guest.press("send", "chat")
+    await owner.press("chat")
+    await expect(owner.page.locator(".said")).to_have_text(MARKUP_LINE)
+    await expect(owner.page.locator("body").locator("img, i, script")).to_have_count(0)
+    await check_layout(owner.page, "chat")
+    await owner.page.get_by_text("快点出牌吧").click()
+    await guest.page.wait_for_function("() => heard.includes('快点出牌吧，茶都凉了')")
+
+    await owner.page.hover("[data-act=microphone]")
+    await owner.page.mouse.down()
+    await owner.page.wait_for_function("() => document.querySelector('.recording')?.dataset.seconds >= 2")
+    async with guest.page.expect_response("**/clips/*") as fetched:
+        await owner.page.mouse.up()
+    again = await guest.page.request.fetch((await fetched.value).request)
+    with wave.open(io.BytesIO(await again.body())) as clip:
+        assert (clip.getnchannels(), clip.getsampwidth(), clip.getframerate()) == (1, 2, 16_000)
+        assert any(clip.readframes(clip.getnframes()))
+    await guest.page.wait_for_function("() => heard.some((seconds) => seconds >= 0.4)")
+
+    await owner.press("chat")
+    await owner.press("mute", "chat")
+    await guest.press("chat")
+    await guest.page.get_by_role("button", name="🍵").click()
+    await owner.close("chat")
+    await expect(owner.page.locator("[data-act=places]")).to_have_class("round warned")
+    for player in (guest, owner):
+        await player.press("places")
+        await player.press("share", "places")
+    await expect(owner.dialog("places").locator(".line")).to_contain_text(["距离很近同一网络44 m"])
+    await check_layout(owner.page, "places")
+    await guest.press("unshare", "places")
+    await expect(owner.page.locator(".distance")).to_have_count(0)
+    for player in (guest, owner):
+        await player.close("places")
+    await owner.press("chat")
+    assert any(frame.get("emoji") == "🍵" for frame in owner.frames)
+    await expect(owner.dialog("chat").locator(".log")).not_to_contain_text("🍵")
+    await owner.close("chat")
+
+    await guest.press("ready")
+    await owner.start_with_bots()
+    for proposer, other, answer in ((owner, guest, "refuse"), (guest, owner, "agree")):
+        await proposer.press("menu")
+        await proposer.press("exit", "menu")
+        await proposer.press("confirm", "confirm")
+        await expect(proposer.dialog("vote").locator(".mark", has_text=":")).to_have_count(1)
+        await check_layout(other.page, f"vote-{answer}")
+        await other.press(answer, "vote")
+        await expect(proposer.dialog("vote")).to_have_count(0)
+    await expect(owner.dialog("settlement")).to_contain_text("房间经投票解散")
+    await guest.press("check", "settlement")
+    await expect(guest.page.locator(".verdict")).to_have_text("The deal checks out")
+
+
+async def test_a_refused_microphone_gets_a_plain_message_and_the_table_still_works(visit):
+    player = await visit("阿强", permissions=[])
+    await player.create_room("baifen")
+    await player.start_with_bots()
+    ask = await player.turn()
+    await player.press("microphone")
+    await expect(player.dialog("no-microphone")).to_contain_text("麦克风权限被拒绝")
+    await player.press("ok", "no-microphone")
+    await player.press("places")
+    await player.press("share", "places")
+    await expect(player.dialog("places")).to_contain_text("定位权限被拒绝")
+    await player.close("places")
+    await player.move(ask)
+    assert await player.turn() not in (ask, None)
+
+    size = await player.page.evaluate(
+        """async (text) => {
+            const { toWav } = await import("/static/talk/wav.js");
+            return (await toWav(new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]))).wav.size;
+        }""",
+        b64encode(silence(seconds=20)).decode(),
+    )
+    assert size == 44 + 15 * 16_000 * 2 < 512_000
+
+
+def silence(seconds):
+    file = io.BytesIO()
+    with wave.open(file, "wb") as clip:
+        clip.setparams((1, 1, 8000, 0, "NONE", ""))
+        clip.writeframes(b"\x80" * int(8000 * seconds))
+    return file.getvalue()
+
+
+class TestWithVoices:
+    @pytest.fixture
+    async def cluster(self, tmp_path):
+        folder = tmp_path / "voices" / "dialect" / "phrases"
+        folder.mkdir(parents=True)
+        (folder / "hello.wav").write_bytes(silence(seconds=0.25))
+        async with LocalCluster(tmp_path, voices=tmp_path / "voices") as running:
+            yield running
+
+    async def test_the_dialect_is_played_where_it_has_a_clip_and_mandarin_spoken_elsewhere(self, visit):
+        player = await listening(visit, "阿强")
+        page = player.page
+        await player.open()
+        await player.press("settings")
+        await player.choose("voice", "dialect")
+        await check_layout(page, "settings")
+        await player.close("settings")
+        await player.create_room("laomazi")
+        await player.press("chat")
+        await page.get_by_text("大家好").click()
+        await page.wait_for_function("() => heard.length")
+        await player.start_with_bots()
+        await page.wait_for_function("() => heard.length > 1")
+        assert (await page.evaluate("heard"))[:2] == [pytest.approx(0.25, abs=0.01), "红桃3先出"]
+
+        # Only the address is made: no test asks Amap for anything.
+        address = await page.evaluate(
+            "async () => (await import('/static/talk/map.js')).amapUrl([{lat: 39.915, lon: 116.404, letter: 'A'}], 'k')"
+        )
+        assert address.startswith(f"{AMAP_ORIGIN}/")
+        assert parse_qs(urlsplit(address).query)["markers"] == ["mid,0xC5281C,A:116.410244,39.916404"]
