@@ -18,6 +18,7 @@ from cluster.settings import Settings
 log = logging.getLogger(__name__)
 
 _MOST_QUEUED_MESSAGES = 20_000
+_MOST_REMEMBERED_ERRORS = 100
 
 
 @dataclass
@@ -39,7 +40,7 @@ class NatsBus:
         self._queued = asyncio.Event()
         self._reconnect_callbacks: list[Callable[[], None]] = []
         self._pump: asyncio.Task[None] | None = None
-        self._last_error = ""
+        self._logged_errors: set[str] = set()
 
     @classmethod
     async def connect(cls, settings: Settings, name: str) -> "NatsBus":
@@ -114,13 +115,15 @@ class NatsBus:
                 await self._failed(error)
 
     async def _reconnected(self) -> None:
-        self._last_error = ""
+        self._logged_errors.clear()
         log.info("NATS is back")
         for callback in self._reconnect_callbacks:
             callback()
 
     async def _failed(self, error: Exception) -> None:
         # A server that is away fails ten times a second.
-        if repr(error) != self._last_error:
-            self._last_error = repr(error)
+        if repr(error) not in self._logged_errors:
+            if len(self._logged_errors) >= _MOST_REMEMBERED_ERRORS:
+                self._logged_errors.clear()
+            self._logged_errors.add(repr(error))
             log.warning("NATS: %r", error, exc_info=None if isinstance(error, NatsError | OSError) else error)
