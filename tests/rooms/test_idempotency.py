@@ -1,0 +1,120 @@
+"""A POST repeated with its key has one effect and one answer, also when the repeats race through two gateways."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from cluster.store import schema
+from cluster.store.database import Database
+from tests.rooms.rig import Cluster, http, purse, record, statement
+from tests.support.playing import play, table
+
+
+class SeparateStores(Cluster):
+    """Each part has its own connections and writer, as a process would, so transactions truly overlap."""
+
+    def wiring(self, name):
+        store = Database(self.settings.database_url)
+        self.stores.append(store)
+        return replace(super().wiring(name), store=store)
+
+
+@pytest.fixture
+async def cluster(tmp_path, database_url):
+    cluster = SeparateStores(tmp_path, gateways=2, database=database_url, gateway_drain_s=0)
+    cluster.stores = []
+    async with cluster:
+        yield cluster
+    for store in cluster.stores:
+        store.close()
+
+
+async def test_every_post_is_done_once(cluster):
+    repeats = {}
+
+    async def once(route, token=None, json=None, *, ids=None, **body):
+        path = route.format(**ids or {})
+
+        def post(url=cluster.url):
+            return http("POST", url, path, token, key=route, **body or {"json": json})
+
+        first, *others = await asyncio.gather(*map(post, cluster.urls * 3))
+        assert first[0] == 200 and others == [first] * 5, route
+        repeats[route] = post, first
+        return first[1]
+
+    made = await once("/players", json={"name": "阿强"})
+    token, player = made["token"], {"id": made["id"]}
+    await once("/players/recover", json={"recovery_code": made["recovery_code"]})
+    assert (len(await cluster.rows(schema.players)), len(await cluster.rows(schema.tokens))) == (1, 2)
+    assert await once("/me/tokens/revoke", token) == {"revoked": 1}
+    code = await once("/me/recovery-code", token)
+    assert (await http("POST", cluster.url, "/players/recover", json=code))[0] == 200
+    await once("/me/name", token, {"name": "强哥"})
+    await http("POST", cluster.url, "/me/name", token, json={"name": "老强"})
+    await once("/admin/players", cluster.admin_token, {"name": "小芳", "cards": 5})
+    await once("/admin/players/{id}/cards", cluster.admin_token, {"amount": 7, "reason": "充值"}, ids=player)
+
+    async with table(cluster.urls, people=1, pay="split") as [owner]:
+        room, heard = {"code": owner.state["room"]}, record(owner)
+        assert await once("/rooms/{code}/join", token, ids=room) == {"seat": 1}
+        await once("/rooms/{code}/voice", token, ids=room, data=b"RIFF", headers={"Content-Type": "audio/wav"})
+        await owner.send({"t": "leave"})
+        assert len([frame for frame in heard if "clip" in frame]) == len(await cluster.rows(schema.clips)) == 1
+    async with table(cluster.urls) as clients:
+        await play(clients)
+        await once("/matches/{id}/share", clients[0].token, ids={"id": clients[0].state["match"]})
+    created = await once("/rooms", token, {"game": "laomazi"})
+    await cluster.end_room(created["code"], charge=False)
+
+    tables = (schema.players, schema.tokens, schema.ledger, schema.rooms, schema.seats, schema.clips)
+    before = [await cluster.rows(each) for each in tables]
+    for route, (post, first) in repeats.items():
+        assert await post() == first, f"{route}, long afterwards"
+    assert [await cluster.rows(each) for each in tables] == before
+    assert (len(before[0]), len(before[3])) == (6, 3)
+    assert (await http("GET", cluster.url, "/me", token))[1] == {
+        **player,
+        "name": "老强",
+        "cards": 27,
+        "held": 0,
+        "room": None,
+    }
+
+    posts = {route.resource.canonical for route in cluster.runners[0].app.router.routes() if route.method == "POST"}
+    assert {path.removeprefix("/api/v1") for path in posts if "/admin/" not in path} <= repeats.keys()
+
+
+async def test_a_key_is_its_callers_own_and_names_one_request(cluster):
+    one, other = await cluster.player(), await cluster.player(cards=0)
+
+    async def create(player, key="k", **fields):
+        status, body = await http("POST", cluster.url, "/rooms", player.token, key, json={**fields, "game": "laomazi"})
+        return body["error"]["code"] if status != 200 else body["code"]
+
+    code = await create(one, hands=4, pay="split")
+    assert await create(one, pay="split", hands=4) == code
+    assert await create(one, hands=5) == "idempotency_conflict"
+    assert (await http("POST", cluster.url, "/me/name", one.token, "k", json={"name": "x"}))[0] == 409
+
+    assert await create(other) == "insufficient_cards"
+    await cluster.admin.request("POST", f"/admin/players/{other.player_id}/cards", {"amount": 3, "reason": "充值"})
+    assert await create(other) == "insufficient_cards"
+    assert (await create(other, "a new key")).isdigit()
+    assert (await purse(one), await purse(other)) == ((20, 1), (3, 3))
+
+
+async def test_race_one_player_creates_and_joins_at_once_without_a_key(cluster):
+    player = await cluster.player()
+    codes = [await (await cluster.player()).create_room("laomazi", pay="split") for _ in range(2)]
+    asked = [("/rooms", {"game": "laomazi", "pay": "split"})] * 2 + [(f"/rooms/{code}/join", {}) for code in codes]
+
+    answers = await asyncio.gather(
+        *(
+            http("POST", url, path, player.token, json=body)
+            for url, (path, body) in zip(cluster.urls * 2, asked, strict=True)
+        )
+    )
+    assert sorted(body.get("error", {}).get("code", "") for _, body in answers) == ["", *["already_seated"] * 3]
+    assert await statement(player) == [("grant", 20), ("hold", 1)]

@@ -1,0 +1,81 @@
+"""Writes a dump of a store that today's code made, for later releases to open.
+
+    python -m tests.stored.make_store NAME
+
+Add one when the schema or a snapshot's format changes. Never remake one that a release has shipped with.
+"""
+
+import asyncio
+import json
+import sqlite3
+import sys
+import tempfile
+from contextlib import AsyncExitStack, closing
+from pathlib import Path
+
+from deploy.client import Client
+from engine.registry import GAMES
+from tests.rooms.rig import all_see, closed, match_of, play_into_hand
+from tests.support.local_cluster import LocalCluster
+from tests.support.playing import play, table
+
+HERE = Path(__file__).parent
+
+
+async def fill(cluster, stack):
+    """Returns what the players know: their tokens, and what they last saw."""
+
+    async def seated(*args, **fields):
+        return await stack.enter_async_context(table(cluster.url, *args, **fields))
+
+    finished = await seated(pay="split")
+    await play(finished)
+    await closed(finished, "finished")
+    share = await finished[0].request("POST", f"/matches/{finished[0].state['match']}/share")
+    account = await Client(cluster.url).request("POST", "/players", {"name": "阿强"})
+
+    tables = {"lobby": (await seated(people=2, pay="split"), [])}
+    await tables["lobby"][0][1].ready()
+    for name, game, hand in [*((game, game, 1) for game in GAMES), ("vote", "laomazi", 2)]:
+        clients = await seated(game, hands=hand)
+        tables[name] = clients, await play_into_hand(clients, hand)
+    # Last, so that no snapshot holds them.
+    for name, (clients, made) in list(tables.items())[1:]:
+        made += await play(clients, moves=4)
+        if name == "vote":
+            await clients[1].send({"t": "dissolve"})
+            await clients[2].send({"t": "vote", "vote": 1, "agree": True})
+        for client in clients:
+            await client.send({"t": "position", "lat": None, "lon": None})
+        await all_see(clients, lambda state: state["phase"] == "playing")
+
+    return {
+        "made_at": cluster.now(),
+        "account": account,
+        "finished": {"token": finished[0].token, "totals": (await match_of(finished[0]))["totals"], **share},
+        "rooms": {
+            name: {"moves": made, "seats": [{"token": each.token, **known(each.state)} for each in clients]}
+            for name, (clients, made) in tables.items()
+        },
+    }
+
+
+def known(state):
+    kept = {key: state[key] for key in ("room", "match", "phase", "hand", "you", "ask", "seq", "deal")}
+    return {**kept, "cards": state["view"] and state["view"]["hand"], "legal": len(state["legal"])}
+
+
+async def main(name):
+    with tempfile.TemporaryDirectory() as folder:
+        async with LocalCluster(Path(folder)) as cluster, AsyncExitStack() as stack:
+            facts = await fill(cluster, stack)
+            # While the cluster runs, as a power cut would leave it.
+            with closing(sqlite3.connect(f"{folder}/paizhuo.db")) as db:
+                db.execute("BEGIN")
+                dump = "\n".join(db.iterdump())
+    (HERE / f"{name}.sql").write_text(dump + "\n", encoding="utf-8")
+    (HERE / f"{name}.json").write_text(json.dumps(facts, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    asyncio.run(main(sys.argv[1]))
