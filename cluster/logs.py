@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import traceback
 from contextlib import suppress
 from datetime import UTC, datetime
 from logging.handlers import WatchedFileHandler
@@ -13,6 +15,9 @@ MOST_LOG_BYTES = 20 * 2**20
 """A full file replaces the previous one, so logs take at most about twice this."""
 
 _STANDARD_ATTRIBUTES = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+_ENGINE = f"{Path(__file__).parents[1] / 'engine'}{os.sep}"
+# aiohttp quotes a malformed request's header in its error.
+_CREDENTIALS = re.compile(r"(?i)(bearer|authorization:)[^\n]*")
 
 
 def log_path(data: Path) -> Path:
@@ -43,14 +48,24 @@ class JsonFormatter(logging.Formatter):
             "message": record.getMessage(),
             **{key: value for key, value in vars(record).items() if key not in _STANDARD_ATTRIBUTES},
         }
-        if record.exc_info:
-            line["traceback"] = self.formatException(record.exc_info)
+        if record.exc_info and record.exc_info[1] is not None:
+            line["traceback"] = _traceback_without_secrets(record.exc_info[1])
         try:
             return orjson.dumps(line, default=str).decode()
         except TypeError:
             # Lone surrogates, huge numbers or odd keys: the line is still worth having.
             escaped = {key: str(value).encode(errors="backslashreplace").decode() for key, value in line.items()}
             return orjson.dumps(escaped).decode()
+
+
+def _traceback_without_secrets(error: BaseException) -> str:
+    """The message of an error that came out of the rules may name hidden cards, and is left out."""
+    told = "".join(traceback.format_exception(error)).rstrip()
+    if f'File "{_ENGINE}' not in told:
+        return _CREDENTIALS.sub(r"\1 (left out)", told)
+    cause = error.__cause__ or error.__context__
+    earlier = "" if cause is None else f"{_traceback_without_secrets(cause)}\n\n"
+    return f"{earlier}{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}"
 
 
 class SharedFileHandler(WatchedFileHandler):

@@ -21,3 +21,4 @@ RoomsPerActorOption = Annotated[
     typer.Option("--rooms-per-actor", metavar="N", help="1 gives every room its own actor.", show_default="2000"),
 ]
 NatsOption = Annotated[str | None, typer.Option("--nats", metavar="URL,...", help="The NATS servers.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

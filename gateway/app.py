@@ -7,6 +7,7 @@ from aiohttp import web
 
 from cluster.settings import SettingsError
 from cluster.wiring import Wiring
+from gateway import openapi
 from gateway.admin import add_admin
 from gateway.api import GATEWAY, refusals_as_json
 from gateway.core import Gateway
@@ -22,7 +23,7 @@ def build_app(wiring: Wiring) -> web.Application:
         raise SettingsError("Setting admin_token: a gateway needs it, and every gateway the same one")
     app = web.Application(middlewares=[refusals_as_json], handler_args={"auto_decompress": False})
     app[GATEWAY] = Gateway(wiring)
-    app.add_routes([*games.routes, *players.routes, *rooms.routes, *matches.routes])
+    app.add_routes([*games.routes, *players.routes, *rooms.routes, *matches.routes, *openapi.routes])
     add_admin(app)
     add_pages(app, wiring.settings)
     app.on_startup.append(_start)

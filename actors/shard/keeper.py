@@ -69,6 +69,8 @@ class Keeper:
 
     def seat_admitted(self, room: Room, effects: Effects) -> None:
         """The store has taken a create or a join, snapshot and all."""
+        if room.terms.id not in self.rooms:
+            log.info("Room opened: %s", room.terms.game, extra={"room": room.terms.code, "shard": self._shard_id})
         live = self.rooms.setdefault(room.terms.id, LiveRoom(room))
         live.room = room
         self._checkpoints.saved(live.id)
@@ -123,6 +125,7 @@ class Keeper:
         if closed or effects.record is not None:
             self._checkpoints.saved(room_id)
         if closed:
+            log.info("Room closing: %s", room.reason, extra={"room": room.terms.code, "shard": self._shard_id})
             del self.rooms[room_id]
         elif effects.departure is not None:
             self._see_off(live, now, effects.departure.index, effects.departure.reason, command.get("id"))

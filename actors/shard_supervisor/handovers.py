@@ -75,7 +75,7 @@ class Handovers:
             try:
                 await steps
             except (_Failed, Refusal, StoreUnavailable) as error:
-                log.warning("Gave up %s shard %s for now: %r", work, shard.id if shard else "(none)", error)
+                log.warning("Gave up %s a shard for now: %r", work, error, extra={"shard": shard and shard.id})
                 await asyncio.sleep(_RETRY_S)
             finally:
                 if shard is not None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, func, select
+from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, case, func, select
 
 from cluster.store.connections import day_of, day_start
 from cluster.store.schema import active_days, ledger, players, rooms, seats, timeline
@@ -19,18 +19,19 @@ _EVENT = timeline.c["id", "at", "kind", "cause", "from_node", "to_node", "rooms"
 class Vitals(NamedTuple):
     flagged_rooms: int
     recent: dict[str, int]
-    """The timeline's events of the last `RECENT_S`, by kind. A cluster's own start is no failover."""
+    """The timeline's events of the last `RECENT_S`, by kind or as `node_lost`. A cluster's start is no failover."""
     latest_events: list[Json]
     players_by_shard: dict[int, int]
 
 
 def vitals(db: Connection, now: float, troubled_shards: Sequence[int]) -> Vitals:
     flagged = db.execute(select(func.count()).where(rooms.c.flag > "")).scalar_one()
-    recent = select(timeline.c.kind, func.count()).where(timeline.c.at > now - RECENT_S, timeline.c.cause != "restart")
+    kind = case((timeline.c.cause == "lost", "node_lost"), else_=timeline.c.kind).label("told")
+    recent = select(kind, func.count()).where(timeline.c.at > now - RECENT_S, timeline.c.cause != "restart")
     seated = select(rooms.c.shard_id, func.count()).join(seats).where(rooms.c.shard_id.in_(troubled_shards))
     return Vitals(
         flagged,
-        _pairs(db, recent.group_by(timeline.c.kind)),
+        _pairs(db, recent.group_by(kind)),
         events(db, None, _LATEST_EVENTS),
         _pairs(db, seated.group_by(rooms.c.shard_id)) if troubled_shards else {},
     )

@@ -141,6 +141,10 @@ def _of_records(vitals: Vitals) -> Iterator[Json]:
     if vitals.flagged_rooms:
         zh, en = "有房间出过故障，等待处理", "Rooms have been flagged with a fault, and wait for an operator"
         yield _problem("warning", "flagged_rooms", zh, en, vitals.flagged_rooms)
+    if count := vitals.recent.get("node_lost"):
+        zh = f"最近 {minutes} 分钟内有 {count} 个节点未经排空就离开了"
+        en = f"{count} node{'s' * (count > 1)} left without being drained in the last {minutes} minutes"
+        yield _problem("notice", "node_lost", zh, en)
     if count := vitals.recent.get("failover"):
         zh = f"最近 {minutes} 分钟内完成了 {count} 次故障转移"
         en = f"{count} failover{'s' * (count > 1)} completed in the last {minutes} minutes"

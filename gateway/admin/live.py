@@ -53,8 +53,9 @@ async def live(request: web.Request) -> web.StreamResponse:
             pushed = await watch.status(_STORE_PATIENCE_S)
             if points := watch.history.since(told_until):
                 told_until = points[-1][0] or 0
+            event = orjson.dumps({**pushed, "history": _table(points)}, option=orjson.OPT_NON_STR_KEYS)
             async with asyncio.timeout(_SLOW_READER_S):
-                await response.write(b"data: %b\n\n" % orjson.dumps({**pushed, "history": _table(points)}))
+                await response.write(b"data: %b\n\n" % event)
             await asyncio.sleep(_PUSH_S)
     except (ConnectionError, TimeoutError):
         if request.transport is not None:

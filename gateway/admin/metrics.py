@@ -90,7 +90,9 @@ def _of_rooms(status: Json) -> Iterator[Metric]:
 
 def _of_store(vitals: Vitals) -> Iterator[Metric]:
     yield _gauge("rooms_flagged", "Rooms with a fault that no operator has cleared.", vitals.flagged_rooms)
-    recent = {kind: vitals.recent.get(kind, 0) for kind in ("failover", "move", "node_joined", "node_left")}
+    recent = {
+        kind: vitals.recent.get(kind, 0) for kind in ("failover", "move", "node_joined", "node_left", "node_lost")
+    }
     yield _gauges("recent_events", f"Events on the timeline in the last {RECENT_S // 60} minutes.", "kind", recent)
 
 

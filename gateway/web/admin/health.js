@@ -31,7 +31,9 @@ export function healthBanner(inFull) {
   const problems = (lost ? [] : (status?.health.problems ?? [])).filter((each) => inFull || each.level !== "notice");
   if (!inFull && !lost && !problems.length) return null;
   const age = duration(Math.floor(feed.silentS));
-  const silence = tr(`下面是 ${age} 前的情况，正在重连。`, `What you see is ${age} old. Reconnecting.`);
+  const silence = !status
+    ? tr("正在重连。", "Reconnecting.")
+    : tr(`下面是 ${age} 前的情况，正在重连。`, `What you see is ${age} old. Reconnecting.`);
   return h(
     "section.health",
     { class: [`is-${level()}`, !inFull && "brief"], "data-level": level() },

@@ -5,7 +5,7 @@ import { get, Refused } from "../core/api.js";
 import { feed } from "./feed.js";
 
 /** @template T @typedef {{data?: T, refusal?: Refused, stale: boolean}} Loaded */
-/** @typedef {{path: string, askedAt: number, wantedAt: number, busy: boolean, data?: any, refusal?: Refused}} Slot */
+/** @typedef {{path: string, askedAt: number, wantedAt: number, busy: boolean, outdated?: boolean, data?: any, refusal?: Refused}} Slot */
 
 const UNWANTED_MS = 30_000;
 /** A slow answer is asked for less often, so that an open page cannot keep the database busy. */
@@ -26,14 +26,15 @@ export function load(name, path, everyMs = 700) {
   const slot = slots.get(name) ?? { path: "", askedAt: 0, wantedAt: now, busy: false };
   slots.set(name, slot);
   slot.wantedAt = now;
-  const away = feed.lost || feed.status?.store.up === false;
-  if (!slot.busy && !away && (slot.path !== path || now - slot.askedAt > everyMs)) read(slot, path);
-  return { data: slot.data, refusal: slot.refusal, stale: away || Boolean(slot.refusal) };
+  const away = !feed.lost && feed.status?.store.up === false;
+  if (!slot.busy && !away && (slot.path !== path || slot.outdated || now - slot.askedAt > everyMs)) read(slot, path);
+  if (away && slot.path !== path) return { stale: true };
+  return { data: slot.data, refusal: slot.refusal, stale: away || feed.lost || Boolean(slot.refusal) };
 }
 
 /** After an action. */
 export function reloadAll() {
-  for (const slot of slots.values()) slot.path = "";
+  for (const slot of slots.values()) slot.outdated = true;
   redraw();
 }
 
@@ -44,7 +45,7 @@ export function forgetAll() {
 /** @param {Slot} slot @param {string} path */
 async function read(slot, path) {
   const began = performance.now();
-  Object.assign(slot, { path, busy: true });
+  Object.assign(slot, { path, busy: true, outdated: false });
   try {
     Object.assign(slot, { data: await get(path), refusal: undefined });
   } catch (error) {

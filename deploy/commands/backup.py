@@ -1,0 +1,45 @@
+"""`paizhuo backup`: the whole store, as it was at one moment, in one file."""
+
+import json
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cluster.settings import load_settings
+from cluster.store.database import parse_url
+from cluster.store.migrate import check_schema
+from cluster.store.read_only import reading_only
+from deploy.backup_files import checked_copy, in_words, keep
+from deploy.errors import CommandError
+from deploy.options import ConfigOption, DatabaseOption, DataOption, JsonOption
+
+
+def backup(
+    target: Annotated[
+        Path, typer.Argument(metavar="[FILE]", help="A new file, or a folder in which to name one by the time.")
+    ] = Path(),
+    data: DataOption = None,
+    database: DatabaseOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy a running or stopped cluster's store into one file, open rooms included. Play goes on meanwhile."""
+    settings = load_settings(config, data=data, database=database)
+    url = parse_url(settings.database_url)
+    if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):
+        raise CommandError(f"There is no store at {url.database}: name its folder with --data, or give --database")
+    path = (target / f"paizhuo-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db" if os.path.isdir(target) else target).absolute()
+    if os.path.lexists(path):
+        raise CommandError(f"{path} exists already, and a backup never replaces a file")
+    with reading_only(settings.database_url) as db:
+        check_schema(db)
+        with checked_copy(db, path.parent) as (draft, contents):
+            keep(draft, path)
+    size_bytes = path.stat().st_size
+    if as_json:
+        print(json.dumps({"file": str(path), "bytes": size_bytes, **contents}))
+    else:
+        print(f"Wrote {path} ({size_bytes / 1e6:,.1f} MB): {in_words(contents)}.")
