@@ -76,6 +76,17 @@ class Storm:
         cuts.append(cut := lambda one, other: {one.node or one.name, other.node or other.name} == {node, "shards"})
         self._for_a_while("nodes isolated", node, lambda: (cuts.remove(cut), fleet.unreachable.discard(node)), (2, 6))
 
+    def split_brain(self):
+        """A shard's node and one gateway play on by themselves, while the rest give the shard a new owner."""
+        fleet, cuts = self._world.fleet, self._world.network.cuts
+        if not (owners := self._owners()):
+            return
+        node = self._rng.choice(owners).node
+        side = (node, self._rng.choice(GATEWAYS))
+        fleet.unreachable.add(node)
+        cuts.append(cut := lambda one, other: ((one.node or one.name) in side) != ((other.node or other.name) in side))
+        self._for_a_while("split brains", side, lambda: (cuts.remove(cut), fleet.unreachable.discard(node)), (3, 5))
+
     def lose_node(self):
         fleet = self._world.fleet
         if (node := self._any_node()) is None:
@@ -175,7 +186,8 @@ _FAULTS = {
     Storm.disconnect: 1.5,
     Storm.restart_bus: 0.5,
     Storm.partition: 2,
-    Storm.isolate_node: 1.5,
+    Storm.isolate_node: 1,
+    Storm.split_brain: 2.5,
     Storm.lose_node: 1,
     Storm.drain_node: 1.5,
     Storm.move_shard: 2,
