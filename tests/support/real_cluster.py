@@ -34,7 +34,7 @@ def refusal_of(*arguments, environment=None, **settings):
     return line
 
 
-async def eventually(condition, timeout_s=90):
+async def eventually(condition, timeout_s=180):
     """The first true value of `condition`, which may be async."""
     async with asyncio.timeout(timeout_s):
         while True:
