@@ -74,9 +74,22 @@ def stored(db):
 
 
 SOUND_BODY = {
-    **{"name": "阿强", "game": "laomazi", "options": {}, "hands": 8, "pay": "owner", "recovery_code": "AAAA-BBBB"},
-    **{"id": "abc", "cards": 5, "external_id": "someone", "amount": 5, "reason": "a gift", "text": "hello"},
-    **{"charge": False, "read_only": True, "node": "node-9", "token": "abc"},
+    "name": "阿强",
+    "game": "laomazi",
+    "options": {},
+    "hands": 8,
+    "pay": "owner",
+    "recovery_code": "AAAA-BBBB",
+    "id": "abc",
+    "cards": 5,
+    "external_id": "someone",
+    "amount": 5,
+    "reason": "a gift",
+    "text": "hello",
+    "charge": False,
+    "read_only": True,
+    "node": "node-9",
+    "token": "abc",
 }
 QUERY_KEYS = ["limit", "before", "seconds", "q", "days", "player", "target", "flagged", "state", "game"]
 
