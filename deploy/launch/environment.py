@@ -37,6 +37,8 @@ _RAY_TUNING = {
     "RAY_local_fs_monitor_interval_ms": "10000",
     "RAY_kill_idle_workers_interval_ms": "1000",
     "RAY_debug_dump_period_milliseconds": "0",
+    # Ray runs workers at niceness 15, where any other work on the machine starves the rooms.
+    "RAY_worker_niceness": "0",
     # A frozen actor never answers the request to exit.
     "RAY_kill_worker_timeout_milliseconds": "100",
     # How a node learns that its head has been replaced, or has given it up.
