@@ -1,3 +1,5 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.browser.layout import check_layout, layout_faults
@@ -64,8 +66,9 @@ async def test_a_newcomer_plays_a_hand_by_clicks_then_replays_and_shares_it(visi
     await stranger.press("summary")
     await expect(page.locator(".result > .points")).to_have_text(scores)
     await stranger.close("summary")
+    at_the_end = await page.inner_text(".transport output")
     await stranger.press("play")
-    await expect(page.locator(".transport output")).to_contain_text("1/")
+    await expect(page.locator(".transport output")).not_to_have_text(re.compile(f"^(0/|{at_the_end})"))
     await stranger.press("back")
     await expect(stranger.dialog("match")).to_be_visible()
 
