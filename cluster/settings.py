@@ -103,7 +103,12 @@ class Settings(BaseSettings):
 
     @property
     def database_url(self) -> str:
-        return self.database or f"sqlite:///{self.data.resolve() / 'paizhuo.db'}"
+        return self.database or sqlite_url(self.data.resolve() / "paizhuo.db")
+
+
+def sqlite_url(path: Path | str) -> str:
+    # In a URL, these two would start an escape or end the path.
+    return "sqlite:///" + str(path).replace("%", "%25").replace("?", "%3F")
 
 
 def load_settings(config: Path | None = None, **flags: Any) -> Settings:

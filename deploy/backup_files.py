@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from cluster.settings import sqlite_url
 from cluster.store.backups import contents_of, damage_in, write_copy
 from cluster.store.read_only import reading_only
 from deploy.errors import CommandError
@@ -21,7 +22,7 @@ def checked_copy(source: Connection, folder: Path) -> Iterator[tuple[Path, dict[
         with tempfile.TemporaryDirectory(prefix=".paizhuo-draft-", dir=folder) as scratch:
             (draft := Path(scratch, "store.db")).touch(0o600)
             write_copy(source, draft)
-            with reading_only(f"sqlite:///{draft}") as copy:
+            with reading_only(sqlite_url(draft)) as copy:
                 if damage := damage_in(copy):
                     raise CommandError(f"The store is damaged: {damage}")
                 contents = contents_of(copy)

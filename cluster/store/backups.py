@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, insert, select, text
 
+from cluster.settings import sqlite_url
 from cluster.store import schema
 from cluster.store.database import Database, writer_lock_path
 from cluster.store.migrate import migrate
@@ -43,7 +44,7 @@ def contents_of(db: Connection) -> dict[str, int]:
 def _copy_rows(source: Connection, path: Path) -> None:
     # A cluster must never keep a transaction open this long, but a backup may.
     source.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-    with closing(Database(f"sqlite:///{path}")) as store:
+    with closing(Database(sqlite_url(path))) as store:
         try:
             with store.writing() as target:
                 migrate(target)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from sqlalchemy import Connection, inspect
 
-from cluster.settings import Settings, load_settings
+from cluster.settings import Settings, load_settings, sqlite_url
 from cluster.store.copying import CopyRefused, copy_tables
 from cluster.store.database import Database, StoreUnavailable, parse_url
 from cluster.store.migrate import migrate
@@ -37,7 +37,7 @@ def restore(
         # A URL could not name every file: a ? would end it.
         (link := Path(scratch, "backup")).symlink_to(file.absolute())
         try:
-            with reading_only(f"sqlite:///{link}") as db:
+            with reading_only(sqlite_url(link)) as db:
                 if not {"alembic_version", "ledger"} <= set(inspect(db).get_table_names()):
                     raise CommandError(f"{file} is not a backup of Paizhuo")
                 contents = _into_file(db, settings) if is_sqlite else _into_postgres(db, settings, Path(scratch))
@@ -66,7 +66,7 @@ def _into_file(backup: Connection, settings: Settings) -> dict[str, int]:
 def _into_postgres(backup: Connection, settings: Settings, scratch: Path) -> dict[str, int]:
     with checked_copy(backup, scratch) as (draft, contents):
         _bring_up_to_date(draft)
-        with closing(Database(f"sqlite:///{draft}")) as source, closing(Database(settings.database_url)) as target:
+        with closing(Database(sqlite_url(draft))) as source, closing(Database(settings.database_url)) as target:
             try:
                 with source.reading() as old, target.writing() as new:
                     copy_tables(old, new, lambda *_: None)
@@ -76,5 +76,5 @@ def _into_postgres(backup: Connection, settings: Settings, scratch: Path) -> dic
 
 
 def _bring_up_to_date(draft: Path) -> None:
-    with closing(Database(f"sqlite:///{draft}")) as store, store.writing() as db:
+    with closing(Database(sqlite_url(draft))) as store, store.writing() as db:
         migrate(db)
