@@ -100,9 +100,13 @@ def _verify_match(match: Json) -> Iterator[Finding]:
     yield from findings
     if isinstance(voided, dict):
         yield Finding("voided hand", list(_commitment_mismatches(voided)), "commitment")
-    elif not records:
-        yield Finding("match", ["it has no finished or voided hand to verify"])
-    if records and not any(finding.mismatches for finding in findings):
+    if not records:
+        totals = match.get("totals")
+        if match.get("hands_played") or not isinstance(totals, list) or any(totals):
+            yield Finding("match", ["it lists no hands for its `hands_played` and `totals`"])
+        elif not isinstance(voided, dict):
+            yield Finding("match", ["it has no finished or voided hand to verify"])
+    elif not any(finding.mismatches for finding in findings):
         try:
             mismatches = list(_chain_mismatches(match, records))
         except (TypeError, LookupError, ValueError):

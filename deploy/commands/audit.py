@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import DatabaseError
 
 from cluster.audit import audit as find_faults
 from cluster.settings import load_settings
@@ -55,7 +56,12 @@ def _file_faults(db: Connection) -> list[str]:
     """Rows read from damaged pages would prove nothing."""
     if db.dialect.name != "sqlite":
         return []
-    found = db.exec_driver_sql("PRAGMA quick_check").scalars().all()
+    try:
+        found = db.exec_driver_sql("PRAGMA quick_check").scalars().all()
+    except DatabaseError as error:
+        if getattr(error.orig, "sqlite_errorname", "") != "SQLITE_CORRUPT":
+            raise
+        found = [str(error.orig)]
     # A broken CHECK constraint is a fault of the rows, which the audit names better.
     lines = [line for text in found for line in text.splitlines() if not line.startswith(("ok", "***", "CHECK"))]
     return [f"The SQLite file is damaged: {line}" for line in lines]
