@@ -15,6 +15,7 @@ import psutil
 from deploy.chaos.relay import Relay
 from deploy.errors import CommandError
 from deploy.launch.nats_cluster import NatsCluster
+from deploy.launch.parts import python_module
 from deploy.launch.ports import LOOPBACK
 from deploy.launch.postgres import Postgres
 from deploy.launch.reaper import members_of
@@ -123,7 +124,9 @@ async def staged(on_postgres: bool) -> AsyncIterator[Stage]:
             database_url = postgres.fresh_database()
             relays["database"] = await stack.enter_async_context(Relay(postgres.port))
             settings["database"] = database_url.replace(f":{postgres.port}/", f":{relays['database'].port}/")
-        cluster = await stack.enter_async_context(Throwaway(data, **settings))
+        # A killed launcher leaves its temporary files behind.
+        program = ["env", f"TMPDIR={data}", *python_module("deploy")]
+        cluster = await stack.enter_async_context(Throwaway(data, program=program, **settings))
         # Nothing of it is kept, so there is no need to wait for a gentle stop.
         stack.push_async_callback(cluster.kill_all)
         relays["players"] = await stack.enter_async_context(Relay(_port_of(cluster.url)))
