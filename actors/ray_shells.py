@@ -76,6 +76,7 @@ async def _supervise(name: str) -> None:
 
 async def _wire(role: str) -> "Wiring":
     """Settings come from the node's environment, so that no secret passes through Ray."""
+    from cluster.garbage import calm_the_collector
     from cluster.logs import start_logging
     from cluster.nats_bus import NatsBus
     from cluster.settings import load_settings
@@ -85,9 +86,7 @@ async def _wire(role: str) -> "Wiring":
     settings = load_settings()
     start_logging(role, settings.data)
     wiring = Wiring(settings, await NatsBus.connect(settings, role), Database(settings.database_url))
-    # What was imported lives for ever, so no collection need walk it.
-    gc.freeze()
-    gc.enable()
+    calm_the_collector()
     return wiring
 
 

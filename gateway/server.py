@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from aiohttp import web
 
+from cluster.garbage import calm_the_collector
 from cluster.nats_bus import NatsBus
 from cluster.settings import Settings, SettingsError
 from cluster.store.database import Database
@@ -30,6 +31,7 @@ async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) 
         app = build_app(Wiring(settings, bus, database))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REQUESTS_S, keepalive_timeout=_KEEP_ALIVE_S)
         await runner.setup()
+        calm_the_collector()
         try:
             site = web.TCPSite(runner, settings.host, settings.port, ssl_context=tls, backlog=_BACKLOG, reuse_port=True)
             await site.start()

@@ -45,7 +45,7 @@ class Database:
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _open_sqlite(self.url) if self.is_sqlite else _open_postgres(self.url)
-        self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else None
+        self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else nullcontext()
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
         self._waiting = 0
@@ -58,24 +58,34 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with _failures_as_unavailable(), self.engine.connect() as db:
+        with self._failures_as_unavailable(), self.engine.connect() as db:
             if self.is_sqlite:
-                db.exec_driver_sql("BEGIN")
+                execute_directly(db, "BEGIN")
             else:
                 db.execution_options(isolation_level="REPEATABLE READ")
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with _failures_as_unavailable(), self._turn.taken() if self._turn else nullcontext(), self.engine.begin() as db:
+        # All writers of an SQLite store wait for the turn, so it is taken last and given up first.
+        with self._failures_as_unavailable(), self.engine.connect() as db, self._turn, db.begin():
             if self.is_sqlite:
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+                execute_directly(db, "BEGIN IMMEDIATE")
             yield db
 
     def close(self) -> None:
         self._writer.shutdown(wait=False, cancel_futures=True)
         self._readers.shutdown(wait=False, cancel_futures=True)
         self.engine.dispose()
+
+    @contextmanager
+    def _failures_as_unavailable(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
+            raise StoreUnavailable(str(getattr(error, "orig", error)).partition("\n")[0]) from error
+        except (PoolTimeout, OSError) as error:
+            raise StoreUnavailable(str(error)) from error
 
     async def _run(
         self,
@@ -101,15 +111,25 @@ class _WriterTurn:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._descriptor = -1
 
-    @contextmanager
-    def taken(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
+        except BaseException:
             os.close(descriptor)
+            raise
+        self._descriptor = descriptor
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+
+def execute_directly(db: Connection, sql: str, *parameters: object) -> Any:
+    """The driver's own cursor, for the statements that every move pays for. Write each parameter as `?`."""
+    driver: Any = db.connection.driver_connection
+    return driver.execute(sql if db.dialect.name == "sqlite" else sql.replace("?", "%s"), parameters)
 
 
 def writer_lock_path(url: URL) -> Path:
@@ -164,13 +184,3 @@ def _open_postgres(url: URL) -> Engine:
         "tcp_user_timeout": 5000,
     }
     return _create_engine(url, connect_args={key: value for key, value in defaults.items() if key not in url.query})
-
-
-@contextmanager
-def _failures_as_unavailable() -> Iterator[None]:
-    try:
-        yield
-    except DBAPIError as error:
-        raise StoreUnavailable(str(error.orig).partition("\n")[0]) from error
-    except (PoolTimeout, OSError) as error:
-        raise StoreUnavailable(str(error)) from error

@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import orjson
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
+from cluster.store.database import execute_directly
 from cluster.store.schema import journal, shards, snapshots
 from engine.game import Json
 
 Entry = tuple[str, int, int, float, int | None, Json]
 """Room id, the entry's number in that room, the version of the rules, the time, the seat or None, the command."""
 
-_APPEND = insert(journal)
+_APPEND = "INSERT INTO journal (shard_id, batch, entries) VALUES (?, ?, ?)"
 _SAVE = update(snapshots).where(snapshots.c.room_id == bindparam("room"))
 
 
@@ -37,7 +38,7 @@ def unpack_entries(packed: bytes) -> list[Entry]:
 
 
 def append(db: Connection, shard_id: int, batch: int, entries: list[Entry]) -> None:
-    db.execute(_APPEND, {"shard_id": shard_id, "batch": batch, "entries": pack_entries(entries)})
+    execute_directly(db, _APPEND, shard_id, batch, pack_entries(entries))
 
 
 def prune(db: Connection, shard_id: int, below_batch: int) -> None:

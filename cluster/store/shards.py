@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, delete, func, insert, or_, select, update
 
+from cluster.store.database import execute_directly
 from cluster.store.fencing import evict_lock_holder
 from cluster.store.schema import journal, shards, snapshots
 
@@ -18,11 +19,6 @@ class StoredShard:
     epoch: int
     actor_id: str | None
     rooms: int
-
-
-_OWNED = (shards.c.id == bindparam("shard")) & (shards.c.epoch == bindparam("owner_epoch"))
-_FENCE = update(shards).where(_OWNED).values(batch=bindparam("new_batch"))
-_CHECK = select(shards.c.id).where(_OWNED)
 
 
 def add_shard(db: Connection) -> int:
@@ -62,11 +58,13 @@ def take_shard(db: Connection, shard_id: int, seen_epoch: int, actor_id: str) ->
 
 def fence(db: Connection, shard_id: int, epoch: int, batch: int) -> None:
     """The first step of each of an owner's transactions. It locks the shard's row."""
-    if not db.execute(_FENCE, {"shard": shard_id, "owner_epoch": epoch, "new_batch": batch}).rowcount:
+    if not execute_directly(
+        db, "UPDATE shards SET batch = ? WHERE id = ? AND epoch = ?", batch, shard_id, epoch
+    ).rowcount:
         raise Fenced(f"shard {shard_id} is past epoch {epoch}")
 
 
 def check_epoch(db: Connection, shard_id: int, epoch: int) -> None:
     """For an owner with frames to send but nothing to write."""
-    if db.scalar(_CHECK, {"shard": shard_id, "owner_epoch": epoch}) is None:
+    if not execute_directly(db, "SELECT id FROM shards WHERE id = ? AND epoch = ?", shard_id, epoch).fetchall():
         raise Fenced(f"shard {shard_id} is past epoch {epoch}")
