@@ -153,6 +153,20 @@ async def test_a_room_set_aside_plays_on_with_no_move_lost_once_it_can_be_rebuil
         assert await stored_moves(clients[0]) == made
 
 
+async def test_a_room_whose_set_aside_entries_are_damaged_fails_alone_and_the_journal_mends_it(start_cluster):
+    cluster = await start_cluster(actors_per_node=1)
+    async with table(cluster.urls) as clients, table(cluster.urls, people=1) as [neighbour]:
+        made = await play(clients, moves=1)
+        its_row = schema.snapshots.c.room_id == clients[0].state["match"]
+        await cluster.change(update(schema.snapshots).where(its_row).values(stranded=b"[["))
+        await cluster.fail_over(neighbour)
+        assert await refused(clients[0].send({"t": "dissolve"})) == "room_fault"
+
+        await cluster.fail_over(neighbour)
+        made += await play(clients)
+        assert await stored_moves(clients[0]) == made
+
+
 async def test_rooms_wait_for_the_database_players_are_told_and_the_clocks_start_afresh(start_cluster):
     cluster = await start_cluster(outage_s=0.1)
 

@@ -10,6 +10,7 @@ import pytest
 from deploy.random_play import random_deal
 from engine.options import read_options
 from engine.registry import GAMES
+from engine.room import frames as room_frames
 from engine.room import play as room_play
 from engine.words import Refusal
 from tests.rooms.rig import all_see, http, online, record, refused, standing
@@ -98,12 +99,23 @@ def news_in(frames):
     return news
 
 
-@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
-async def test_leak_a_seat_gets_the_same_whatever_the_hidden_cards_are(cluster, monkeypatch, game):
+async def twin_recordings(cluster, monkeypatch, game):
     (deals, moves), recordings = twin_deals(game), []
     for deal in deals:
         monkeypatch.setattr(room_play, "deal_hand", lambda *_, deal=deal: deal)
         recordings.append(await recording(cluster, game, moves))
+    return recordings
 
-    assert {frame["t"] for frame in recordings[0][0]} >= {"state", "welcome", "error", "talk"}
-    assert recordings[0] == recordings[1]
+
+@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
+async def test_leak_a_seat_gets_the_same_whatever_the_hidden_cards_are(cluster, monkeypatch, game):
+    one, other = await twin_recordings(cluster, monkeypatch, game)
+    assert {frame["t"] for frame in one[0]} >= {"state", "welcome", "error", "talk"}
+    assert one == other
+
+
+async def test_a_leak_would_show_in_the_recordings(cluster, monkeypatch):
+    head = room_frames._head
+    monkeypatch.setattr(room_frames, "_head", lambda room: {**head(room), "checksum": str(hash(room.deal))})
+    one, other = await twin_recordings(cluster, monkeypatch, GAMES["laomazi"])
+    assert one != other

@@ -77,25 +77,26 @@ async def test_a_hello_given_up_on_and_written_late_does_not_shut_its_client_out
     await player.create_room("laomazi")
 
 
-async def test_old_socket_times_out_after_the_player_has_reconnected_elsewhere(start_cluster):
-    cluster = await start_cluster(socket_silence_s=1)
-    async with table(cluster.urls[1], people=2) as (owner, guest):
-        silent = await cluster.socket(guest.token, gateway=0)
+async def test_old_socket_times_out_after_the_player_has_reconnected_elsewhere(cluster):
+    async with table(cluster.url, people=2) as (owner, guest):
+        silent = await cluster.socket(guest.token, gateway=1)
         await silent.state()
         frames = record(owner)
-        # Unable to look the player up, the first gateway holds the socket until it answers no ping.
-        gate = cluster.hold_back(lambda transaction: transaction.part == "gateway-0" and not transaction.writes)
+        # Unable to look the player up, that gateway holds the socket until it answers no ping.
+        gate = cluster.hold_back(lambda transaction: transaction.part == "gateway-1" and not transaction.writes)
         await guest.close()
         await cluster.keep(guest)
-        await eventually(lambda: not cluster.gateways[0].door.wires)
-        await cluster.gateways[0].hub.registry.idle.wait()
+        [wire] = cluster.gateways[1].door.wires
+        wire.heard_at, wire.pinged_at = wire.heard_at - 60, wire.heard_at - 30
+        await eventually(lambda: not cluster.gateways[1].door.wires)
+        await cluster.gateways[1].hub.registry.idle.wait()
         gate.opened.set()
 
         await guest.ready()
         await owner.ready()
         [seat] = await cluster.rows(schema.seats, schema.seats.c.player_id == guest.player_id)
         [connection] = await cluster.rows(schema.connections, schema.connections.c.player_id == guest.player_id)
-        assert (seat.online, seat.evict_at, connection.gateway_id) == (True, None, cluster.gateways[1].id)
+        assert (seat.online, seat.evict_at, connection.gateway_id) == (True, None, cluster.gateways[0].id)
         assert events(frames, "offline") == []
 
 
