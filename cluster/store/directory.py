@@ -12,12 +12,13 @@ from engine.words import Refusal, Text
 
 ROOM_LISTS: dict[str, tuple[ColumnElement[bool], ...]] = {
     "open": (rooms.c.closed_at.is_(None),),
-    # Unlike IS NOT NULL, a comparison makes SQLite use the index.
-    "flagged": (rooms.c.flag > "",),
+    # Only written so does SQLite use the index of flags.
+    "flagged": (rooms.c.id.in_(select(rooms.c.id).where(rooms.c.flag > "").correlate(None)),),
     "closed": (rooms.c.closed_at.is_not(None),),
     "all": (),
 }
 
+_MANY_PLAYERS = 150
 _ROOM = (
     *rooms.c["id", "code", "game", "started", "hands", "hands_played", "totals", "vote", "flag"],
     *rooms.c["created_at", "closed_at", "reason", "charged"],
@@ -45,12 +46,7 @@ def find_rooms(
     """`words` is the start of a code, a match's id, or anything that finds a player who sits or played there."""
     query = select(*_ROOM).where(*ROOM_LISTS[which])
     if words is not None:
-        found = select(players.c.id).where(_is_player(words)).cte("found")
-        theirs = (select(at.c.room_id).where(at.c.player_id.in_(select(found.c.id))) for at in (seats, participants))
-        ways = [select(rooms.c.id).where(rooms.c.id == words), *theirs]
-        if (digits := "".join(unicodedata.normalize("NFKC", words).split())).isdecimal():
-            ways.append(select(rooms.c.id).where(rooms.c.code.between(digits.ljust(6, "0"), digits.ljust(6, "9"))))
-        query = query.where(rooms.c.id.in_(union(*ways)))
+        query = query.where(_is_room(db, words))
     if game is not None:
         query = query.where(rooms.c.game == game)
     if shard is not None:
@@ -93,6 +89,21 @@ def player_in_full(db: Connection, player_id: str) -> Json:
     if row is None:
         raise refusals.no_such_player()
     return {**row, "tokens": db.scalar(select(func.count()).where(tokens.c.player_id == player_id))}
+
+
+def _is_room(db: Connection, words: str) -> ColumnElement[bool]:
+    named = [select(rooms.c.id).where(rooms.c.id == words)]
+    if (digits := "".join(unicodedata.normalize("NFKC", words).split())).isdecimal():
+        named.append(select(rooms.c.id).where(rooms.c.code.between(digits.ljust(6, "0"), digits.ljust(6, "9"))))
+    found = db.scalars(select(players.c.id).where(_is_player(words)).limit(_MANY_PLAYERS)).all()
+    if len(found) < _MANY_PLAYERS:
+        theirs = (select(at.c.room_id).where(at.c.player_id.in_(found)) for at in (seats, participants))
+        return rooms.c.id.in_(union(*named, *theirs))
+    # So many match that the newest rooms soon fill a page, long before all of theirs could be listed.
+    sitting = (
+        select(at).join(players).where(at.c.room_id == rooms.c.id, _is_player(words)) for at in (seats, participants)
+    )
+    return or_(rooms.c.id.in_(union(*named)), *(each.exists() for each in sitting))
 
 
 def _is_player(words: str) -> ColumnElement[bool]:

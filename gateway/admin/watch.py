@@ -23,7 +23,7 @@ _SETTLING_S = 2
 _PROBE_EVERY_S = 0.4
 _PROBE_PATIENCE_S = 3
 _INHERIT_S = 1
-_INHERIT_TRIES = 3
+_INHERIT_TRIES = 30
 
 
 class Watch:
@@ -115,13 +115,15 @@ class Watch:
 
     async def _inherit_history(self) -> None:
         """So that the charts outlive a restart of the gateways, one at a time."""
-        gateway = self._gateway
+        gateway, began_at = self._gateway, self._gateway.wiring.clock()
         for _ in range(_INHERIT_TRIES):
             await asyncio.sleep(_INHERIT_S)
             for other in sorted(gateway.heard.fresh(gateway.heard.gateways).keys() - {gateway.id}):
                 with suppress(NoAnswer):
                     told = await gateway.mailbox.call(subjects.gateway(other), {"t": "history"}, _INHERIT_S)
                     self.history.inherit(told["points"])
+            if self.history.points and (self.history.points[0][0] or 0) < began_at:
+                return
 
 
 WATCH = web.AppKey("watch", Watch)

@@ -1,0 +1,89 @@
+"""`paizhuo status`, `cards` and `drain`."""
+
+import asyncio
+import json
+import os
+
+import pytest
+from typer.testing import CliRunner
+
+from deploy.cli import _build_app
+from deploy.errors import CommandError
+from tests.support.local_cluster import LocalCluster
+from tests.support.operating import get, logged, post, status_when
+from tests.support.playing import play, table
+from tests.support.real_cluster import refusal_of
+
+
+@pytest.fixture
+async def cluster(tmp_path):
+    """With the files that `paizhuo up` would have left in its data folder."""
+    async with LocalCluster(tmp_path, nodes=2) as running:
+        (tmp_path / "run.json").write_text(json.dumps({"url": running.url, "launcher": os.getpid()}))
+        (tmp_path / "admin-token").write_text(running.admin_token)
+        yield running
+
+
+async def run(cluster, *arguments, exit_code=0):
+    given = [*map(str, arguments), "--data", str(cluster.settings.data)]
+    ended = await asyncio.to_thread(CliRunner().invoke, _build_app(given[:1]), given, catch_exceptions=False)
+    assert ended.exit_code == exit_code, ended.output
+    return json.loads(ended.stdout) if "--json" in given else ended.stdout
+
+
+async def test_status_says_what_is_wrong_and_exits_with_1_if_players_are_affected(cluster):
+    async with table(cluster.url):
+        await status_when(cluster, lambda status: status["health"]["level"] == "ok" and status["figures"]["rooms"])
+        assert (await run(cluster, "status", "--json"))["figures"]["rooms"] == 1
+        assert {"node-2", "serving", "votes", "node_joined"} <= set((await run(cluster, "status")).split())
+        cluster.buses["gateway-0"].disconnect()
+        told = await run(cluster, "status", exit_code=1)
+        assert told.startswith("Players are affected.\n  critical: This gateway cannot reach NATS")
+        cluster.buses["gateway-0"].reconnect()
+
+
+async def test_cards_go_to_the_one_player_who_is_meant(cluster):
+    first = (await post(cluster, "/players", name="[bold]阿强", external_id="wx-1"))["id"]
+    for name in (first, "wx-1", "小芳", "小芳"):
+        await post(cluster, "/players", name=name)
+
+    assert (await run(cluster, "cards", "grant", first, 10, "--reason", "[/a prize]", "--json"))["cards"] == 10
+    assert "now has 7 cards" in await run(cluster, "cards", "correct", "wx-1", 3, "--reason", "a slip")
+    shown = await run(cluster, "cards", "show", "[bold]阿强")
+    assert shown.startswith(f"[bold]阿强 ({first}) has 7 cards")
+    assert "[/a prize]" in shown
+    assert sum(day["cards_corrected"] for day in (await run(cluster, "cards", "usage", "--json"))["days"]) == 3
+    assert "cards granted" in await run(cluster, "cards", "usage")
+    for who, why in (("小芳", "2 players are called"), ("阿强", f"There is no player.*{first}"), (first, "Only 7")):
+        with pytest.raises(CommandError, match=why):
+            await run(cluster, "cards", "correct", who, 8, "--reason", "x")
+
+
+async def test_drain_waits_until_the_node_is_empty_and_will_not_take_the_last(cluster):
+    async with table(cluster.url) as clients:
+        await play(clients, moves=1)
+        [shard] = (await status_when(cluster, lambda status: status["figures"]["rooms"]))["shards"]
+        busy, other = shard["node"], ({"node-1", "node-2"} - {shard["node"]}).pop()
+
+        assert await run(cluster, "drain", busy, "--json") == {"node": busy, "draining": True, "drained": True}
+        assert [each["node"] for each in (await get(cluster, "/cluster"))["shards"] if each["rooms"]] == [other]
+        await play(clients, moves=1)
+        for name, why in ((other, "No other node"), ("node", "Several nodes"), ("x", "No node matches")):
+            with pytest.raises(CommandError, match=why):
+                await run(cluster, "drain", name)
+        with pytest.raises(CommandError, match="is not empty after"):
+            await run(cluster, "drain", other, "--force", "--wait", 0.1)
+        assert "takes rooms again" in await run(cluster, "drain", other, "--undo")
+    assert await logged(cluster) == ["drain", "drain", "undrain"]
+
+
+async def test_a_wrong_address_or_token_is_named(cluster):
+    with pytest.raises(CommandError, match="--url must look like"):
+        await run(cluster, "status", "--url", "localhost:8080")
+    (cluster.settings.data / "admin-token").write_text("wrong")
+    with pytest.raises(CommandError, match="token is missing, unknown or revoked"):
+        await run(cluster, "status", "--url", cluster.url)
+
+
+def test_a_folder_without_a_cluster_is_named(tmp_path):
+    assert f"No cluster runs on {tmp_path}" in refusal_of("status", "--data", tmp_path)
