@@ -135,6 +135,14 @@ class Storm:
             self._trace.count("sockets dropped", client.name)
             client.go_away(away_s)
 
+    def desert_room(self):
+        """All its people leave for long enough to end it."""
+        if state := self._rng.choice(self._clients).player.state:
+            self._trace.count("rooms deserted", state["room"])
+            for client in self._clients:
+                if client.name in [seat and seat["player"] for seat in state["seats"]]:
+                    client.go_away(5)
+
     def _ambush(self, chance, process, write):
         """Strikes at the commits that matter most, after which the process never hears the outcome, or only late."""
         changes = write.args[-1] if write.name == "commit" else None
@@ -198,4 +206,5 @@ _FAULTS = {
     Storm.step_clock: 0.7,
     Storm.silence_socket: 1.5,
     Storm.drop_sockets: 1.5,
+    Storm.desert_room: 0.7,
 }

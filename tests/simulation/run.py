@@ -156,5 +156,4 @@ _SEEN_IN_FRAMES = {
     "seats left": b'"reason":"left"',
     "seats lost while offline": b'"reason":"offline"',
     "pauses announced": b'"paused"',
-    "clocks restarted": b'"clocks_restarted"',
 }

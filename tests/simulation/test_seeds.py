@@ -21,7 +21,7 @@ _REACHED = [
         "split brains",
         "actors terminated",
         "clock steps",
-        "clocks restarted",
+        "rooms deserted",
         "pauses announced",
     ),
     *("sockets dropped", "sockets gone silent", "sockets given up on", "requests repeated"),
@@ -29,6 +29,7 @@ _REACHED = [
     *(f"rooms {reason}" for reason in ("finished", "dissolved", "disbanded", "expired", "abandoned")),
     *("votes seen to open", "votes seen to fail", "seats left", "seats lost while offline"),
     *(f"checked: {what}" for what in ("hands", "voided_hands", "moves", "refusals", "charges")),
+    *(f"journaled: {kind}" for kind in ("move", "bot_move", "vote", "verdict", "presence", "resume")),
     *(f"hands of {game}" for game in GAMES),
 ]
 

@@ -22,11 +22,11 @@ _FIRST_INSTANT = 1_800_000_000
 # Short enough for each to run out within a run.
 _CLOCKS = {
     "lobby_grace_s": 1.5,
-    "lobby_expiry_s": 8,
+    "lobby_expiry_s": 6,
     "vote_timeout_s": 2.5,
     "vote_limit_s": 6,
     "vote_retry_s": 1,
-    "abandon_s": 4,
+    "abandon_s": 3,
     "claim_clock_s": 0.3,
     "bot_pause_s": 0.05,
     "outage_s": 2,
