@@ -35,6 +35,7 @@ class Plan:
     players: int
     on_postgres: bool
     kinds: list[faults.Kind]
+    burst: int | None
     evidence: Path
     """Made only after a violation."""
 
@@ -79,7 +80,7 @@ class Drill:
             helpers = [group.create_task(stage.keep_looking()), group.create_task(show_progress())]
             await _until(lambda: crowd.moves > 0, _PATIENCE_S)
             self._began_at = time.time()
-            for planned in rounds(Random(self.plan.seed), self.plan.kinds):
+            for planned in rounds(Random(self.plan.seed), self.plan.kinds, self.plan.burst):
                 if not await self._round(stage, crowd, planned) or time.time() - self._began_at > self.plan.seconds:
                     break
             for helper in helpers:

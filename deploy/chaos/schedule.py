@@ -16,8 +16,8 @@ class Planned(NamedTuple):
     """For its choice of a target."""
 
 
-def rounds(rng: Random, kinds: Sequence[Kind]) -> Iterator[list[Planned]]:
-    """Every kind comes once before any comes again."""
+def rounds(rng: Random, kinds: Sequence[Kind], burst: int | None = None) -> Iterator[list[Planned]]:
+    """Each has `burst` faults, or else one to three. Every kind comes once before any comes again."""
     deck: list[Kind] = []
 
     def plan(after_s: float) -> Planned:
@@ -30,7 +30,7 @@ def rounds(rng: Random, kinds: Sequence[Kind]) -> Iterator[list[Planned]]:
 
     while True:
         planned = [plan(0)]
-        for _ in range(rng.choices([0, 1, 2], [6, 3, 1])[0]):
+        for _ in range((burst or rng.choices([1, 2, 3], [6, 3, 1])[0]) - 1):
             # At once, or when the recovery from the last is under way.
             planned.append(plan(planned[-1].after_s + rng.choice([rng.uniform(0, 0.2), rng.uniform(0.5, 3)])))
         yield planned

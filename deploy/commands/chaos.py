@@ -27,6 +27,7 @@ def chaos(
     seconds: Annotated[int, typer.Option(min=1, help="For how long faults begin.")] = 60,
     postgres: Annotated[bool, typer.Option("--postgres", help="On a PostgreSQL of its own, not SQLite.")] = False,
     players: Annotated[int, typer.Option(min=4, max=500, help="Socket clients.")] = 24,
+    burst: Annotated[int | None, typer.Option(min=1, max=50, help="Faults a round.", show_default="1 to 3")] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="WORDS", help="Only faults whose names hold these words. Repeatable.")
     ] = None,
@@ -38,7 +39,7 @@ def chaos(
     if not evidence.is_dir() or not os.access(evidence, os.W_OK):
         raise CommandError(f"Cannot keep evidence in {evidence.resolve()}: name a writable folder with --evidence")
     folder = evidence.resolve() / f"chaos-{seed}-{time.strftime('%Y%m%d-%H%M%S')}"
-    plan = Plan(seed, seconds, players, postgres, _chosen(kinds(postgres), only), folder)
+    plan = Plan(seed, seconds, players, postgres, _chosen(kinds(postgres), only), burst, folder)
     allow_many_sockets()
     print(f"Seed {seed}. A + marks faults that overlap.", flush=True)
     with progress() as show:

@@ -24,3 +24,7 @@ def test_faults_come_alone_at_once_and_during_a_recovery():
     assert {len(faults) for faults in first_rounds(1)} == {1, 2, 3}
     delays = [faults[1].after_s for faults in first_rounds(1) if faults[1:]]
     assert min(delays) < 0.2 and max(delays) > 2
+
+
+def test_a_burst_fixes_the_size_of_every_round():
+    assert {len(faults) for faults in islice(rounds(Random(1), KINDS, burst=8), 20)} == {8}
