@@ -101,7 +101,8 @@ def _is_room(db: Connection, words: str) -> ColumnElement[bool]:
         return rooms.c.id.in_(union(*named, *theirs))
     # So many match that the newest rooms soon fill a page, long before all of theirs could be listed.
     sitting = (
-        select(at).join(players).where(at.c.room_id == rooms.c.id, _is_player(words)) for at in (seats, participants)
+        select(at.c.seat).select_from(at.join(players)).where(at.c.room_id == rooms.c.id, _is_player(words))
+        for at in (seats, participants)
     )
     return or_(rooms.c.id.in_(union(*named)), *(each.exists() for each in sitting))
 

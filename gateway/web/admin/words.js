@@ -58,7 +58,7 @@ export const causeName = wordsOf({
   moved: ["迁移中断", "a move broke off"],
   retired: ["actor 已回收", "the actor was retired"],
   stray: ["多余的 actor", "a stray actor"],
-  restart: ["集群重启", "the cluster restarted"],
+  restart: ["重启后恢复", "found unserved after a restart"],
   operator: ["管理员指定", "an operator asked"],
   rebalance: ["重新均衡", "rebalancing"],
   drain: ["排空节点", "draining"],

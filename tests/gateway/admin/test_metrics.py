@@ -4,7 +4,7 @@ import aiohttp
 import pytest
 
 from tests.support.local_cluster import LocalCluster
-from tests.support.operating import scrape, status_when, total
+from tests.support.operating import problem, scrape, status_when, total
 from tests.support.playing import play, table
 from tests.support.real_cluster import eventually
 
@@ -24,7 +24,7 @@ async def test_sums_over_gateways_count_everything_once_and_survive_a_failover(t
             await eventually(lambda: scraped_when(2))
             cluster.fleet.kill(await cluster.actor_of(clients[0].state["room"]))
             await play(clients, moves=1)
-            await status_when(cluster, lambda status: status["latest_events"][0]["kind"] == "failover")
+            await status_when(cluster, lambda status: problem(status, "recent_failovers"))
             samples = await eventually(lambda: scraped_when(3))
             whole = await eventually(lambda: scrape(cluster.urls[1], cluster.admin_token, "?scope=cluster"))
 

@@ -69,7 +69,8 @@ async def test_without_its_supervisor_the_map_still_says_whom_a_dead_actor_touch
 
         cluster.start_supervisor("shards")
         await status_when(
-            cluster, lambda status: status["health"]["level"] == "ok" and problem(status, "recent_failovers")
+            cluster,
+            lambda status: status["health"]["level"] == "ok" and status["latest_events"][0]["kind"] == "failover",
         )
         [failover] = [event for event in (await get(cluster, "/timeline"))["events"] if event["kind"] == "failover"]
         assert (failover["shard"], failover["rooms"]) == (shard, 1)
