@@ -57,7 +57,7 @@ function marks(table, seat) {
   return [
     mark(tr(`${huxi[seat]}胡息`, `${huxi[seat]} huxi`), "gold"),
     withKan && mark(tr(`连坎${own_huxi}`, `${own_huxi} with kan`), "green"),
-    seat !== table.you && mark(tr(`${counts[seat]}张`, `${counts[seat]} cards`)),
+    seat !== table.you && mark(tr(`${counts[seat]}张`, `Holds ${counts[seat]}`)),
     calls(table, seat, SEAT_CALLS),
   ];
 }

@@ -153,6 +153,7 @@ function ownGroups(table) {
     face: (/** @type {string} */ card) => face(table, card),
     dimmed: (/** @type {string} */ card) => phase === "follow" && playable.size > 0 && !playable.has(card),
   };
+  if (table.hinted && !table.draft.hintPlaced) liftHintedGroup(table);
   const buttons = keyed(hand).map((one, index) => cardButton(table, one, rules, index));
   /** @type {HTMLElement[][]} */
   const halves = [[], []];
@@ -174,6 +175,18 @@ function ownGroups(table) {
     ...sweeping(table, rules),
   };
   return h("div.spread", props, halves[0], halves[1].length > 0 && h("i.row-break"), halves[1]);
+}
+
+/** Where a hint is one of the groups, lift that group and not other copies of its cards. @param {Table} table */
+function liftHintedGroup(table) {
+  /** @type {View} */
+  const { hand, groups } = table.view;
+  const keys = keyed(hand).map(({ key }) => key);
+  for (const cards of groups) {
+    const ownKeys = keys.splice(0, cards.length);
+    if (table.isHinted({ do: "play", cards })) table.selected = new Set(ownKeys);
+  }
+  table.draft.hintPlaced = true;
 }
 
 /** @param {Table} table */

@@ -49,7 +49,7 @@ export function tileRow(table, kinds) {
 
 /** Concealed tiles, standing. @param {number} count */
 export function standing(count) {
-  const props = { role: "img", "aria-label": tr(`${count}张牌`, `${count} tiles`) };
+  const props = { role: "img", "aria-label": tr(`${count}张牌`, `Holds ${count}`) };
   return h(
     "div.concealed",
     props,
