@@ -21,6 +21,11 @@ _BY_TOKEN = (
     .select_from(tokens.join(players).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
     .where(tokens.c.hash == bindparam("hash"))
 )
+_NEWEST_TOKENS = (
+    select(tokens.c.hash).where(tokens.c.player_id == bindparam("player")).order_by(tokens.c.created_at.desc())
+)
+_ADD_TOKEN = insert(tokens)
+_ADD_PLAYER = insert(players)
 
 
 @dataclass(frozen=True)
@@ -61,23 +66,23 @@ def create(
 ) -> str:
     """The new player's id, or that of the one who already has this `external_id` and then gets no cards."""
     row = {"id": player_id, "name": name, "external_id": external_id, "recovery_hash": recovery_hash}
-    added = db.scalar(
-        upsert_into(db, players).on_conflict_do_nothing(index_elements=["external_id"]).returning(players.c.id),
-        {**row, "cards": 0, "held": 0, "banned": False, "created_at": now},
-    )
-    if added is None:
-        known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
-        return known
+    account = {**row, "cards": 0, "held": 0, "banned": False, "created_at": now}
+    if external_id is None:
+        db.execute(_ADD_PLAYER, account)
+    else:
+        add = upsert_into(db, players).on_conflict_do_nothing(index_elements=["external_id"]).returning(players.c.id)
+        if db.scalar(add, account) is None:
+            known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
+            return known
     ledger.post(db, now, "grant", player_id, cards, reason=reason)
     return player_id
 
 
 def add_token(db: Connection, now: float, player_id: str, token_hash: str) -> None:
     """Past `MOST_TOKENS`, the oldest stop working."""
-    theirs = select(tokens.c.hash).where(tokens.c.player_id == player_id).order_by(tokens.c.created_at.desc())
-    if oldest := db.scalars(theirs).all()[MOST_TOKENS - 1 :]:
+    if oldest := db.scalars(_NEWEST_TOKENS, {"player": player_id}).all()[MOST_TOKENS - 1 :]:
         db.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
-    db.execute(insert(tokens), {"hash": token_hash, "player_id": player_id, "created_at": now})
+    db.execute(_ADD_TOKEN, {"hash": token_hash, "player_id": player_id, "created_at": now})
 
 
 def with_recovery_code(db: Connection, recovery_hash: str) -> str:
