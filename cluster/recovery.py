@@ -1,6 +1,7 @@
 """Rebuilding a shard's rooms from snapshots and the journal. One that cannot be rebuilt fails alone."""
 
 import logging
+import re
 import traceback
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -10,6 +11,8 @@ from engine.room import machine
 from engine.room.state import Room, load_room
 
 log = logging.getLogger(__name__)
+
+_ENTRY_START = re.compile(rb'\["(\w+)",(\d+),')
 
 
 @dataclass
@@ -50,9 +53,10 @@ class Recovery:
         try:
             return unpack_entries(packed)
         except ValueError:
-            # The rooms that had entries in it show a gap at their next one.
             log.error("Batch %d of the journal is damaged", batch, extra={"shard": self.shard_id})
-            return []
+            # Each room still named in it gets an entry that cannot be replayed, and so does not quietly go back.
+            named = _ENTRY_START.findall(packed)
+            return [(room_id.decode(), int(number), 0, 0, None, {"t": "damaged"}) for room_id, number in named]
 
 
 def describe_fault(error: Exception) -> str:

@@ -167,6 +167,22 @@ async def test_a_room_whose_set_aside_entries_are_damaged_fails_alone_and_the_jo
         assert await stored_moves(clients[0]) == made
 
 
+async def test_a_room_whose_last_move_is_in_a_damaged_batch_is_set_aside_and_does_not_go_back(start_cluster):
+    cluster = await start_cluster(actors_per_node=1)
+    async with table(cluster.urls) as clients, table(cluster.urls, people=1) as [neighbour]:
+        await play(clients, moves=1)
+        rows = await cluster.database.read(lambda db: db.execute(schema.journal.select()).all())
+        [row] = [row for row in rows if b'"t":"move"' in row.entries]
+        rewrite = update(schema.journal).where(schema.journal.c.batch == row.batch)
+        await cluster.change(rewrite.values(entries=row.entries[:-9]))
+        await cluster.fail_over(neighbour)
+
+        assert await refused(clients[0].send({"t": "dissolve"})) == "room_fault"
+        assert (await neighbour.ready())["t"] == "state"
+        await cluster.admin.request("POST", f"/admin/rooms/{clients[0].state['match']}/end", {"charge": False})
+        await cluster.change(rewrite.values(entries=row.entries))
+
+
 async def test_rooms_wait_for_the_database_players_are_told_and_the_clocks_start_afresh(start_cluster):
     cluster = await start_cluster(outage_s=0.1)
 
