@@ -36,7 +36,11 @@ class Staffing:
         if not orphans and not waiting_rooms and census.now() < self._handovers.hurrying_until:
             return
         starting = Counter(actor.node for actor in census.actors.values() if actor.heard_at == NEVER)
+        with_rooms = {shard.node for shard in census.shards.values() if shard.rooms}
         for node_id in plan_starts(census.sites(), orphans, waiting_rooms):
+            # An actor that is retiring counts as a shard. A standby for it would be retired next, and so on for ever.
+            if node_id in census.draining and not orphans and node_id not in with_rooms:
+                continue
             host = census.hosts[node_id]
             # Starting is all CPU: more at once than there are cores only makes the first one later.
             if starting[node_id] < max(2, ceil(host.node.cores)) and census.now() >= host.start_after:

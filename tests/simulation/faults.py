@@ -5,6 +5,7 @@ from functools import partial
 
 from cluster import subjects
 from cluster.mailbox import Mailbox
+from cluster.store.draining import draining_since
 from tests.simulation.world import GATEWAYS, SUPERVISORS, Part
 
 
@@ -37,6 +38,16 @@ class Storm:
         for key in list(self._repairs):
             self._repair(key)
         self._trace.note("* healed")
+        self._undrain_all()
+
+    def _undrain_all(self):
+        """The storm may have lost an undrain, or delayed its drain."""
+        with self._world.server.transaction() as db:
+            draining = draining_since(db)
+        for node in self._world.fleet.node_ids:
+            if node in draining:
+                self._ask({"t": "undrain", "node": node})
+        self._world.loop.outside(2, self._undrain_all)
 
     def crash(self, part=None):
         part = part or self._any_part()

@@ -131,3 +131,13 @@ async def test_a_guest_who_left_and_came_back_is_told_of_the_rooms_end(_, gatewa
     slow.thaw()
     await asyncio.sleep(LONG_ENOUGH_S)
     assert guest.player.record.entries[-1].body["reason"] == "disbanded"
+
+
+@scripted
+async def test_a_cluster_that_is_all_drained_starts_no_more_actors(world, gateways, *_):
+    for node in world.fleet.node_ids:
+        await gateways[0].spawn(gateways[0].program.call(subjects.SHARD_SUPERVISOR, {"t": "drain", "node": node}))
+    await asyncio.sleep(LONG_ENOUGH_S)
+    for _ in range(20):
+        assert world.actors == []
+        await asyncio.sleep(0.1)
