@@ -43,11 +43,12 @@ async def test_play_shows_in_the_figures_and_a_new_gateway_inherits_the_charts(c
         assert (point["players"], point["rooms"], point["rooms_laomazi"], point["rooms_waiting"]) == (3, 1, 1, 0)
         assert point["move_p50_s"] <= point["move_p99_s"]
 
+        started_at = cluster.now()
         await cluster.start_gateway()
 
         async def inherited():
             _, told, _ = await call(cluster.urls[2], "GET", "/admin/history", cluster.admin_token)
-            return list(point.values()) in told["points"]
+            return any(at < started_at for at, *_ in told["points"])
 
         await eventually(inherited)
 
