@@ -16,9 +16,11 @@ import psutil
 from cluster.store.database import parse_url, writer_lock_path
 from deploy.chaos.relay import How
 from deploy.chaos.stage import Group, Stage
+from deploy.errors import CommandError
 
 _PARTS = ("actor", "shards supervisor", "votes supervisor", "presence supervisor", "gateway", "node", "head")
 _ON_THE_BUS = ("actor", "shards supervisor", "presence supervisor", "gateway", "node")
+_MOST_STARTS = 30
 _POLL_S = 0.005
 _ADMIN_PATIENCE_S = 5
 
@@ -130,9 +132,22 @@ async def _kill_postgres(stage: Stage, rng: Random) -> AsyncIterator[str]:
 
 @asynccontextmanager
 async def _kill_cluster(stage: Stage, _: Random) -> AsyncIterator[str]:
-    await stage.cluster.kill_all()
-    await stage.cluster.start(wait=False)
-    yield "the launcher, nodes and gateways"
+    """The drill stands in for a service manager: `paizhuo up` exits if it finds its database away."""
+    if stage.restarting.locked():
+        raise NoTarget
+    async with stage.restarting:
+        killing = asyncio.create_task(stage.cluster.kill_all())
+        try:
+            yield "the launcher, nodes and gateways"
+        finally:
+            await killing
+        for _attempt in range(_MOST_STARTS):
+            try:
+                await stage.cluster.start()
+                return
+            except CommandError as error:
+                if "Cannot use the store" not in str(error):
+                    return
 
 
 @asynccontextmanager

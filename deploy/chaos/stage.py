@@ -54,6 +54,7 @@ class Stage:
     """`players`, `bus`, and with PostgreSQL `database`."""
     map: Json = field(default_factory=dict)
     """The latest answer of /admin/cluster."""
+    restarting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def url(self) -> str:

@@ -37,12 +37,14 @@ def check(records: Sequence[Record], prices: Prices | None = None) -> Verdict:
         elif frame.get("code") in _SHUT_OUT:
             found.append(Violation("progress", f"was told {frame['code']}, and so could not go on", player=player))
         counts["refusals"] += frame["t"] == "error"
+    if unread := [record.player for record in records if record.account is None]:
+        # Against half a history, every further check would cry wolf.
+        return Verdict([*found, Violation("progress", f"no account could be read of {', '.join(unread)}")], counts)
     for match in evidence.matches.values():
         found += (each._replace(match=match.id) for each in _check_match(match, prices, counts))
     for record in records:
-        if (account := record.account) is None:
-            found.append(Violation("progress", "the account could not be read", player=record.player))
-            continue
+        account = record.account
+        assert account is not None
         if account.me["room"] is not None:
             found.append(Violation("progress", f"still sits in room {account.me['room']}", player=record.player))
         found += check_ledger(record, account, evidence.matches, prices)

@@ -347,6 +347,11 @@ def test_a_command_or_request_without_an_answer(match):
     match.caught("progress", "gone")
 
 
+def test_an_account_that_cannot_be_read_is_not_taken_for_a_lost_history(match):
+    match.first.account = None
+    assert [each.promise for each in check(match.records).violations] == ["progress"]
+
+
 def test_a_live_socket_that_is_shut_out(match):
     match.first.add(0, "frame", {"t": "error", "code": "replaced"})
     match.caught("progress", "was told replaced")
