@@ -136,11 +136,8 @@ async def _kill_cluster(stage: Stage, _: Random) -> AsyncIterator[str]:
     if stage.restarting.locked():
         raise NoTarget
     async with stage.restarting:
-        killing = asyncio.create_task(stage.cluster.kill_all())
-        try:
-            yield "the launcher, nodes and gateways"
-        finally:
-            await killing
+        await stage.cluster.kill_all()
+        yield "the launcher, nodes and gateways"
         for _attempt in range(_MOST_STARTS):
             try:
                 await stage.cluster.start()
