@@ -13,6 +13,8 @@ from engine.game import Json
 from gateway.sockets.session import Place, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
+_GATHERING_SHARE = 1 / 3
+_SHORTEST_GATHERING_S, _LONGEST_GATHERING_S = 0.001, 0.04
 _PAUSED = b'{"t":"notice","code":"paused"}'
 _RESUMED = b'{"t":"notice","code":"resumed"}'
 
@@ -33,6 +35,8 @@ class Router:
         self._links: dict[int, _Link] = {}
         self._outgoing: defaultdict[int, list[Envelope]] = defaultdict(list)
         self._waiting: dict[Session, None] = {}
+        self._answer_s = 0.0
+        """How long answers have been taking. One slow answer hardly raises it."""
         self.commands = no_durations()
 
     def bind(self, session: Session, place: Place, epoch: int) -> None:
@@ -125,7 +129,8 @@ class Router:
                 continue
             if ack is not None:
                 if answered := session.pending.pop(ack, None):
-                    observe(self.commands, now - answered[1])
+                    observe(self.commands, took_s := now - answered[1])
+                    self._answer_s = min(took_s, 1.5 * self._answer_s + _SHORTEST_GATHERING_S)
                 elif mark == Mark.OTHER:
                     continue
             if mark == Mark.FAREWELL:
@@ -176,11 +181,18 @@ class Router:
 
     def _forward(self, session: Session, place: Place, command: Json) -> None:
         if not self._outgoing:
-            self._loop.call_soon(self._flush)
+            self._flush_soon()
         self._outgoing[place.shard_id].append((place.room_id, session.player_id, session.connection, command))
 
+    def _flush_soon(self) -> None:
+        """A message and its commit cost more than a move does, so commands gather longer in a busy cluster."""
+        gathering_s = min(self._answer_s * _GATHERING_SHARE, _LONGEST_GATHERING_S)
+        if gathering_s < _SHORTEST_GATHERING_S:
+            self._loop.call_soon(self._flush)
+        else:
+            self._loop.call_later(gathering_s, self._flush)
+
     def _flush(self) -> None:
-        """All that arrived in one pass of the loop goes as one message a shard."""
         outgoing, self._outgoing = self._outgoing, defaultdict(list)
         for shard_id, envelopes in outgoing.items():
             link = self._links.get(shard_id)
