@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, insert, select
 
 from cluster import refusals
 from cluster.store import idempotency, journal, ledger
-from cluster.store.database import upsert_into
+from cluster.store.database import insert_if_new
 from cluster.store.idempotency import RequestKey
 from cluster.store.rooms import room_columns, seat_columns, update_rooms
 from cluster.store.schema import connections, farewells, players, rooms, seats, snapshots
@@ -110,9 +110,8 @@ def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, admissio
         "owner_id": admission.player_id,
         "history_pruned": False,
     }
-    add = upsert_into(db, rooms).on_conflict_do_nothing().returning(rooms.c.id)
     for code in admission.codes:
-        if db.scalar(add, {**row, "code": code, "open_code": code}) is not None:
+        if insert_if_new(db, rooms, {**row, "code": code, "open_code": code}):
             room.terms = replace(terms, code=code)
             snapshot = {"room_id": terms.id, "shard_id": shard_id, "batch": batch, "state": save_room(room)}
             db.execute(insert(snapshots), snapshot)

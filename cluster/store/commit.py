@@ -1,8 +1,9 @@
 """One transaction of a shard: journal entries together with all that they cause."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
-from sqlalchemy import Connection, bindparam, delete, insert
+from sqlalchemy import Connection, Executable, bindparam, delete, insert
 
 from cluster.store import journal, ledger, rooms, schema
 from cluster.store.admission import Admission, Admitted, admit
@@ -14,6 +15,7 @@ from cluster.store.shards import fence
 from engine.game import Json
 from engine.words import Refusal
 
+_FAREWELL_COLUMNS = ("player_id", "room_id", "code", "frame", "command_ids", "at")
 _UNSEAT = delete(schema.seats).where(schema.seats.c.player_id == bindparam("player"))
 _DROP_SNAPSHOT = delete(schema.snapshots).where(schema.snapshots.c.room_id == bindparam("room"))
 
@@ -98,14 +100,15 @@ def _write_farewells(db: Connection, farewells: list[Farewell]) -> None:
         kind = "charge" if farewell.charged else "release"
         ledger.post(db, farewell.at, kind, farewell.player_id, farewell.held, farewell.room_id)
     db.execute(_UNSEAT, [{"player": farewell.player_id} for farewell in farewells])
-    columns = ("room_id", "code", "frame", "command_ids", "at")
-    add = upsert_into(db, schema.farewells)
-    db.execute(
-        add.on_conflict_do_update(
-            index_elements=["player_id"], set_={name: add.excluded[name] for name in (*columns, "seen")}
-        ),
-        [{**{name: getattr(each, name) for name in ("player_id", *columns)}, "seen": False} for each in farewells],
-    )
+    rows = [{name: getattr(farewell, name) for name in _FAREWELL_COLUMNS} | {"seen": False} for farewell in farewells]
+    db.execute(_replacing_farewell(db.dialect.name), rows)
+
+
+@cache
+def _replacing_farewell(dialect: str) -> Executable:
+    add = upsert_into(dialect, schema.farewells)
+    newer = {name: add.excluded[name] for name in (*_FAREWELL_COLUMNS[1:], "seen")}
+    return add.on_conflict_do_update(index_elements=["player_id"], set_=newer)
 
 
 def _outcome(db: Connection, shard_id: int, batch: int, admission: Admission) -> Admitted | Refusal:

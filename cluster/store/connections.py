@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, bindparam, func, or_, select, update
+from sqlalchemy import Connection, Executable, and_, bindparam, func, or_, select, update
 
-from cluster.store.database import upsert_into
+from cluster.store.database import inserting_new, upsert_into
 from cluster.store.schema import active_days, connections, farewells, players, rooms, seats, shards, tokens
 
+_RETURNING_S = 5
 _DAY_S = 86400
 _CHINA_OFFSET_S = 8 * 3600
 
@@ -60,6 +62,29 @@ _STANDINGS = (
     )
     .where(tokens.c.hash.in_(bindparam("hashes", expanding=True)))
 )
+_SEATED = (
+    select(seats.c.player_id, seats.c.room_id)
+    # Not a join, so that only the few seats that are chosen have their room looked up.
+    .add_columns(select(rooms.c.shard_id).where(rooms.c.id == seats.c.room_id).scalar_subquery())
+    .select_from(seats.outerjoin(connections, connections.c.player_id == seats.c.player_id))
+    .limit(bindparam("most"))
+)
+_NUMBER = func.coalesce(connections.c.number, 0)
+_GATEWAY = func.coalesce(connections.c.gateway_id, "")
+_HELD = _GATEWAY.in_(bindparam("live", expanding=True))
+_NOT_HELD = _GATEWAY.not_in(bindparam("also_live", expanding=True))
+_MISMATCHES = _SEATED.add_columns(seats.c.connection, seats.c.online, _NUMBER, connections.c.gateway_id).where(
+    or_(and_(seats.c.online, _NOT_HELD), and_(_HELD, or_(~seats.c.online, seats.c.connection < _NUMBER)))
+)
+_MISMATCHES_AMONG = _MISMATCHES.where(seats.c.player_id.in_(bindparam("only", expanding=True)))
+_OVERDUE = _SEATED.where(
+    seats.c.evict_at <= bindparam("now"),
+    or_(
+        connections.c.gateway_id.is_(None),
+        connections.c.number <= seats.c.connection,
+        connections.c.opened_at < bindparam("returning_since"),
+    ),
+)
 _CLOSE = (
     update(connections)
     .where(connections.c.player_id == bindparam("player"), connections.c.number == bindparam("closed"))
@@ -96,27 +121,30 @@ def open_connections(
     }
     numbers: dict[str, int] = {}
     if hellos:
-        add = upsert_into(db, connections)
         opening = {"gateway_id": gateway_id, "opened_at": now}
-        later = {**opening, "number": connections.c.number + add.excluded.number, "client": add.excluded.client}
-        opened = db.execute(
-            add.on_conflict_do_update(index_elements=["player_id"], set_=later).returning(
-                connections.c.player_id, connections.c.number
-            ),
-            [
-                {**opening, "player_id": player_id, "number": count, "client": newest[player_id]}
-                for player_id, count in sorted(hellos.items())
-            ],
-        )
+        rows = [
+            {**opening, "player_id": player_id, "number": count, "client": newest[player_id]}
+            for player_id, count in sorted(hellos.items())
+        ]
+        opened = db.execute(_counting_connections(db.dialect.name), rows)
         numbers = {player_id: last - hellos[player_id] for player_id, last in opened}
         active = [{"day": day_of(now), "player_id": player_id} for player_id in sorted(hellos)]
-        db.execute(upsert_into(db, active_days).on_conflict_do_nothing(), active)
+        db.execute(inserting_new(db.dialect.name, active_days), active).close()
     answers: list[tuple[Standing, int] | None] = []
     for token in token_hashes:
         if standing := known.get(token):
             numbers[standing.player_id] = numbers.get(standing.player_id, 0) + 1
         answers.append((standing, numbers[standing.player_id]) if standing else None)
     return answers
+
+
+@cache
+def _counting_connections(dialect: str) -> Executable:
+    add = upsert_into(dialect, connections)
+    later = {name: add.excluded[name] for name in ("gateway_id", "opened_at", "client")}
+    return add.on_conflict_do_update(
+        index_elements=["player_id"], set_={**later, "number": connections.c.number + add.excluded.number}
+    ).returning(connections.c.player_id, connections.c.number)
 
 
 def close_connections(db: Connection, closed: Collection[tuple[str, int]]) -> None:
@@ -128,31 +156,11 @@ def mark_farewells_seen(db: Connection, seen: Collection[tuple[str, float]]) -> 
 
 
 def mismatches(db: Connection, live_gateways: Sequence[str], only: Sequence[str] | None, limit: int) -> list[Mismatch]:
-    number = func.coalesce(connections.c.number, 0)
-    held = func.coalesce(connections.c.gateway_id, "").in_(live_gateways)
-    query = (
-        select(seats.c.player_id, seats.c.room_id, rooms.c.shard_id, seats.c.connection, seats.c.online)
-        .add_columns(number, connections.c.gateway_id)
-        .select_from(seats.join(rooms).outerjoin(connections, connections.c.player_id == seats.c.player_id))
-        .where(or_(and_(seats.c.online, ~held), and_(held, or_(~seats.c.online, seats.c.connection < number))))
-    )
-    if only is not None:
-        query = query.where(seats.c.player_id.in_(only))
-    return [Mismatch(*row) for row in db.execute(query.limit(limit))]
+    given = {"live": live_gateways, "also_live": live_gateways, "only": only, "most": limit}
+    return [Mismatch(*row) for row in db.execute(_MISMATCHES if only is None else _MISMATCHES_AMONG, given)]
 
 
 def overdue_guests(db: Connection, now: float, limit: int) -> list[tuple[str, str, int]]:
     """Player, room and shard of those whose grace is over, but for any who are just coming back."""
-    query = (
-        select(seats.c.player_id, seats.c.room_id, rooms.c.shard_id)
-        .select_from(seats.join(rooms).outerjoin(connections, connections.c.player_id == seats.c.player_id))
-        .where(seats.c.evict_at <= now)
-        .where(
-            or_(
-                connections.c.gateway_id.is_(None),
-                connections.c.number <= seats.c.connection,
-                connections.c.opened_at < now - 5,
-            )
-        )
-    )
-    return [(player_id, room_id, shard_id) for player_id, room_id, shard_id in db.execute(query.limit(limit))]
+    overdue = db.execute(_OVERDUE, {"now": now, "returning_since": now - _RETURNING_S, "most": limit})
+    return [(player_id, room_id, shard_id) for player_id, room_id, shard_id in overdue]

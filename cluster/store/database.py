@@ -3,15 +3,15 @@
 import asyncio
 import fcntl
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -149,9 +149,19 @@ def parse_url(text: str) -> URL:
     return url
 
 
-def upsert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+def upsert_into(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update`. It costs more to build than to run, so keep what you make of it."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def insert_if_new(db: Connection, table: Table, row: Mapping[str, object]) -> bool:
+    """False if a key of the row is taken. On PostgreSQL this waits for a transaction that is taking it."""
+    return db.scalar(inserting_new(db.dialect.name, table), row) is not None
+
+
+@cache
+def inserting_new(dialect: str, table: Table) -> Executable:
+    return upsert_into(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
 
 
 _create_engine = partial(

@@ -2,12 +2,12 @@
 
 from sqlalchemy import Connection, delete, select
 
-from cluster.store.database import upsert_into
+from cluster.store.database import insert_if_new
 from cluster.store.schema import draining_nodes
 
 
 def start_draining(db: Connection, node_id: str, now: float) -> None:
-    db.execute(upsert_into(db, draining_nodes).values(node_id=node_id, since=now).on_conflict_do_nothing())
+    insert_if_new(db, draining_nodes, {"node_id": node_id, "since": now})
 
 
 def stop_draining(db: Connection, node_id: str) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
-from cluster.store.database import upsert_into
+from cluster.store.database import insert_if_new
 from cluster.store.schema import idempotency
 from engine.game import Json
 from engine.words import Refusal, Text
@@ -36,9 +36,8 @@ def recall(db: Connection, request: RequestKey) -> Json | None:
 
 
 def remember(db: Connection, now: float, request: RequestKey, answer: Json | None) -> bool:
-    """False if the key is taken. On PostgreSQL this waits for a transaction that is taking it."""
-    claim = upsert_into(db, idempotency).on_conflict_do_nothing().returning(idempotency.c.key)
-    return db.scalar(claim, {**request._asdict(), "answer": answer, "at": now}) is not None
+    """False if the key is taken."""
+    return insert_if_new(db, idempotency, {**request._asdict(), "answer": answer, "at": now})
 
 
 def once(db: Connection, now: float, request: RequestKey | None, work: Callable[[Connection], Json]) -> Json:

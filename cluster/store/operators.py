@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, insert, select, update
 
 from cluster.store import idempotency, schema
-from cluster.store.database import upsert_into
+from cluster.store.database import insert_if_new
 from cluster.store.idempotency import RequestKey
 from cluster.store.schema import operator_log, operator_tokens, players
 from engine.game import Json
@@ -37,8 +37,7 @@ def with_token(db: Connection, token_hash: str) -> Operator | None:
 
 
 def add_token(db: Connection, now: float, operator: Operator, token_hash: str) -> None:
-    add = upsert_into(db, operator_tokens).on_conflict_do_nothing().returning(operator_tokens.c.name)
-    if db.scalar(add, {**operator._asdict(), "hash": token_hash, "created_at": now}) is None:
+    if not insert_if_new(db, operator_tokens, {**operator._asdict(), "hash": token_hash, "created_at": now}):
         raise name_taken()
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from cluster import refusals
 from cluster.store import ledger
-from cluster.store.database import upsert_into
+from cluster.store.database import insert_if_new
 from cluster.store.schema import players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
@@ -69,11 +69,9 @@ def create(
     account = {**row, "cards": 0, "held": 0, "banned": False, "created_at": now}
     if external_id is None:
         db.execute(_ADD_PLAYER, account)
-    else:
-        add = upsert_into(db, players).on_conflict_do_nothing(index_elements=["external_id"]).returning(players.c.id)
-        if db.scalar(add, account) is None:
-            known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
-            return known
+    elif not insert_if_new(db, players, account):
+        known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
+        return known
     ledger.post(db, now, "grant", player_id, cards, reason=reason)
     return player_id
 

@@ -18,6 +18,12 @@ _SALVAGED_SEQ = 2**31
 
 _UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
 _UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))
+_DUE = (
+    select(rooms.c.id, rooms.c.shard_id, rooms.c.vote, rooms.c.roster)
+    .where(rooms.c.due_at <= bindparam("now"))
+    .order_by(rooms.c.due_at)
+    .limit(bindparam("most"))
+)
 _BY_CODE = select(rooms).where(rooms.c.open_code == bindparam("code"))
 
 
@@ -62,8 +68,7 @@ def open_room(db: Connection, code: str) -> Json:
 
 
 def due_rooms(db: Connection, now: float, limit: int) -> list[DueRoom]:
-    due = select(rooms.c.id, rooms.c.shard_id, rooms.c.vote, rooms.c.roster).where(rooms.c.due_at <= now)
-    return [DueRoom(*row) for row in db.execute(due.order_by(rooms.c.due_at).limit(limit))]
+    return [DueRoom(*row) for row in db.execute(_DUE, {"now": now, "most": limit})]
 
 
 def salvage(db: Connection, room_id: str) -> Room:

@@ -15,7 +15,7 @@ _KEPT_SESSIONS = 2
 _KEPT_ACTOR_LOGS = 200
 _ACTOR_LOG = re.compile(r".*worker.*[-_](\d{1,7})\.(?:log|out|err)", re.IGNORECASE)
 
-_RAY_KEEPS_TO_ITSELF = {
+RAY_KEEPS_TO_ITSELF = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "off",
     # Or Ray finds out its address by connecting to a public DNS server. Each node is told its own instead.
@@ -84,7 +84,7 @@ def ray_environment(settings: Settings) -> dict[str, str]:
     environment = {
         **_RAY_TUNING,
         **settings_environment(settings),
-        **_RAY_KEEPS_TO_ITSELF,
+        **RAY_KEEPS_TO_ITSELF,
         "RAY_AUTH_TOKEN": settings.ray_token or "",
         "HOME": str(ray_folder(settings.data)),
         # Packages installed with --user are found through the real home.
