@@ -73,7 +73,8 @@ async def _until_signal(drill: Drill) -> Report | signal.Signals:
         caught.append(number)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
+        # A background job ignores SIGINT, but its cluster would not.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             asyncio.get_running_loop().add_signal_handler(number, interrupt, number)
     await asyncio.wait([running])
     return caught[0] if running.cancelled() else running.result()
