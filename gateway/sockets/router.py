@@ -13,8 +13,8 @@ from engine.game import Json
 from gateway.sockets.session import Place, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
-_GATHERING_SHARE = 1 / 3
-_SHORTEST_GATHERING_S, _LONGEST_GATHERING_S = 0.001, 0.04
+_GATHERING_SHARE = 0.4
+_SHORTEST_GATHERING_S, _LONGEST_GATHERING_S = 0.001, 0.1
 _PAUSED = b'{"t":"notice","code":"paused"}'
 _RESUMED = b'{"t":"notice","code":"resumed"}'
 
