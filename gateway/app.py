@@ -47,5 +47,7 @@ async def _stop(app: web.Application) -> None:
     gateway = app[GATEWAY]
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_WRITES_S):
+            while gateway.door.wires:  # noqa: ASYNC110
+                await asyncio.sleep(0)
             await gateway.hub.registry.idle.wait()
     gateway.stop()

@@ -39,7 +39,7 @@ class Gateway:
         self.limits = Limits(self.settings)
         self.addresses = Addresses(self.settings.trusted_proxies)
         self.hub = Hub(wiring, self.mailbox, self.id, self.limits)
-        self.door = Door(self.settings, self.hub)
+        self.door = Door(self.settings, self.hub, self.tasks)
         self.heard = Heard(self.mailbox, self.hub.router.heard_actor)
 
     def start(self) -> None:

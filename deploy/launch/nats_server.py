@@ -47,7 +47,9 @@ def nats_part(program: str, port: int, settings: Settings, scratch: Path) -> Par
     config = scratch / "nats.conf"
     authorization = {"user": settings.nats_user, "password": settings.nats_password, "timeout": 10}
     config.write_text(json.dumps({"listen": f"{LOOPBACK}:{port}", "authorization": authorization}, indent=2))
-    return Part("nats", _PROGRAM, [program, "--config", str(config)], os.environ, announces=False)
+    # It shares its cores with the rooms. One thread that collects seldom is enough, and spins and copies less.
+    environment = {"GOMAXPROCS": "1", "GOGC": "400", **os.environ}
+    return Part("nats", _PROGRAM, [program, "--config", str(config)], environment, announces=False)
 
 
 def _unpack_into(cache: Path) -> Path:

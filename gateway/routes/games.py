@@ -25,7 +25,8 @@ async def readiness(request: web.Request) -> web.Response:
 
 @routes.get(f"{API}/socket")
 async def socket(request: web.Request) -> web.StreamResponse:
-    return await request.app[GATEWAY].door.serve(request, address_of(request))
+    request.app[GATEWAY].door.let_in(request, address_of(request))
+    return web.Response(status=101)
 
 
 @routes.get(f"{API}/info")

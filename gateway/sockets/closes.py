@@ -1,5 +1,8 @@
 """The codes with which a socket is closed."""
 
+NORMAL = 1000
+PROTOCOL_ERROR = 1002
+NOT_UTF8 = 1007
 BROKE_A_RULE = 1008
 TOO_LARGE = 1009
 RESTARTING = 1012
