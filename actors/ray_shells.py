@@ -46,7 +46,7 @@ async def _serve_rooms(actor_id: str, node_id: str) -> None:
     from actors.room_actor import RoomActor
     from cluster.tasks import Tasks
 
-    wiring = await _wire(actor_id)
+    wiring = await _wire(actor_id, writes_in_place=True)
     actor = RoomActor(wiring, actor_id, node_id)
     tasks = Tasks()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))
@@ -74,7 +74,7 @@ async def _supervise(name: str) -> None:
     await asyncio.Event().wait()
 
 
-async def _wire(role: str) -> "Wiring":
+async def _wire(role: str, writes_in_place: bool = False) -> "Wiring":
     """Settings come from the node's environment, so that no secret passes through Ray."""
     from cluster.garbage import calm_the_collector
     from cluster.logs import start_logging
@@ -85,7 +85,7 @@ async def _wire(role: str) -> "Wiring":
 
     settings = load_settings()
     start_logging(role, settings.data)
-    wiring = Wiring(settings, await NatsBus.connect(settings, role), Database(settings.database_url))
+    wiring = Wiring(settings, await NatsBus.connect(settings, role), Database(settings.database_url, writes_in_place))
     calm_the_collector()
     return wiring
 

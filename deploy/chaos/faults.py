@@ -152,6 +152,7 @@ async def _lock_sqlite(stage: Stage, rng: Random) -> AsyncIterator[str]:
     url = parse_url(stage.database_url)
     with writer_lock_path(url).open("rb") as turn, closing(sqlite3.connect(str(url.database), timeout=0)) as db:
         # Behind their own queue writers wait for ever. Behind another program they time out, and commits fail.
+        take: Callable[[], object]
         if rng.random() < 0.5:
             what, take = "the writers' queue", partial(fcntl.flock, turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
         else:

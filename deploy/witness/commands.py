@@ -17,7 +17,8 @@ def check_commands(match: Match, stay: Stay, own: list[Json], everyones: list[Js
     def allowed(kind: str) -> list[Json]:
         return [each.body for each in stay.commands if each.body["t"] == kind and not each.refused]
 
-    proposals, bots, entropies, refusals = set(), set(), set(), set()
+    bots: set[str] = set()
+    proposals, entropies, refusals = set(), set(), set()
     for frame in everyones:
         players = [seat and seat["player"] for seat in frame["seats"]]
         bots.update(seat["player"] for seat in frame["seats"] if seat and seat["bot"])

@@ -13,6 +13,7 @@ from engine.game import Json
 from gateway.sockets.session import Place, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
+_HEAD_START_S = 0.03
 _GATHERING_SHARE = 0.4
 _SHORTEST_GATHERING_S, _LONGEST_GATHERING_S = 0.001, 0.1
 _PAUSED = b'{"t":"notice","code":"paused"}'
@@ -155,7 +156,11 @@ class Router:
     def _learn_epoch(self, link: _Link, epoch: int) -> None:
         if epoch > link.epoch:
             link.epoch, link.number, link.stalled = epoch, 0, False
-            self.resync(link.sessions.values())
+            # Tables where somebody waits for an answer go first, and not behind the views of a whole shard.
+            sessions = list(link.sessions.values())
+            urgent = {session.place for session in sessions if session.pending}
+            self.resync(session for session in sessions if session.place in urgent)
+            self._loop.call_later(_HEAD_START_S, self.resync, [each for each in sessions if each.place not in urgent])
 
     def _wait_for_answer(self, session: Session, now: float) -> None:
         if session not in self._waiting:

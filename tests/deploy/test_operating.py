@@ -34,6 +34,7 @@ async def run(cluster, *arguments, exit_code=0):
 async def test_status_says_what_is_wrong_and_exits_with_1_if_players_are_affected(cluster):
     async with table(cluster.url):
         await status_when(cluster, lambda status: status["health"]["level"] == "ok" and status["figures"]["rooms"])
+        await status_when(cluster, lambda status: status["latest_events"])
         assert (await run(cluster, "status", "--json"))["figures"]["rooms"] == 1
         assert {"node-2", "serving", "votes", "node_joined"} <= set((await run(cluster, "status")).split())
         cluster.buses["gateway-0"].disconnect()

@@ -21,7 +21,7 @@ from tests.real.match import match_in_play
 from tests.support.real_cluster import CHECKOUT, contacted, eventually, under_strace
 
 PACKAGES = ("engine", "cluster", "actors", "gateway", "deploy")
-NOT_IN_THE_WHEEL = ("deploy/Dockerfile", "deploy/compose/", "deploy/kubernetes/")
+NOT_IN_THE_WHEEL = ("deploy/Dockerfile", "deploy/compose/", "deploy/kubernetes/", "deploy/monitoring/")
 
 
 @pytest.fixture(scope="module")

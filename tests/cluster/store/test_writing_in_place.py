@@ -1,0 +1,71 @@
+"""An actor commits to SQLite on its own thread, unless that would make its event loop wait."""
+
+import asyncio
+import fcntl
+import sqlite3
+import threading
+from contextlib import closing, contextmanager
+
+import pytest
+
+from cluster.store import database as database_module
+from cluster.store.database import Database, writer_lock_path
+from cluster.store.shards import add_shard, list_shards
+from tests.support.databases import migrated
+
+
+@pytest.fixture
+def store(tmp_path):
+    url = f"sqlite:///{tmp_path / 'paizhuo.db'}"
+    migrated(url).close()
+    with closing(Database(url, writes_in_place=True)) as store:
+        yield store
+
+
+def add_and_say_where(db):
+    add_shard(db)
+    return "in place" if threading.current_thread() is threading.main_thread() else "on a thread"
+
+
+async def test_a_write_commits_in_place_and_one_that_raises_is_rolled_back(store, monkeypatch):
+    monkeypatch.setattr(database_module, "_SLOW_COMMIT_S", 3600)
+
+    def fail(db):
+        add_shard(db)
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        await store.write(fail)
+    assert await store.write(add_and_say_where) == "in place"
+    assert len(await store.read(list_shards)) == 1
+
+
+@contextmanager
+def another_writers_turn(store):
+    with writer_lock_path(store.url).open("rb") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def another_programs_transaction(store):
+    with closing(sqlite3.connect(store.url.database)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@pytest.mark.parametrize("obstacle", [another_writers_turn, another_programs_transaction])
+async def test_a_write_that_must_wait_does_so_on_a_thread(store, obstacle):
+    with obstacle(store):
+        writing = asyncio.create_task(store.write(add_and_say_where))
+        await asyncio.sleep(0)
+        assert not writing.done()
+
+    assert await writing == "on a thread"
+
+
+async def test_on_a_slow_disk_writes_go_to_the_thread(store, monkeypatch):
+    monkeypatch.setattr(database_module, "_SLOW_COMMIT_S", 0)
+    monkeypatch.setattr(database_module, "_REST_S", 3600)
+
+    assert [await store.write(add_and_say_where) for _ in range(2)] == ["in place", "on a thread"]
