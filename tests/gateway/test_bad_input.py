@@ -112,7 +112,9 @@ def requests_for(rng, method, pattern, sound_id):
         yield from ((sound_path, body) for body in (b"\xff\xfe{", b"[]", b"{", TOO_DEEP[1]))
 
 
-async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path, database_url):
+async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path, database_url, monkeypatch):
+    # Or each of some eighty unknown nodes is given seconds to turn up.
+    monkeypatch.setattr("gateway.admin.cluster._NEW_NODE_S", 0.01)
     rng, statuses = Random(1), set()
     async with second_hand(tmp_path, database=database_url) as (cluster, _), aiohttp.ClientSession() as http:
         routes = [(route.method, route.resource.canonical) for route in cluster.runners[0].app.router.routes()]
