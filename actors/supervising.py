@@ -12,7 +12,7 @@ from cluster.beats import SupervisorBeat
 from cluster.mailbox import Mailbox
 from engine.game import Json
 
-_COMMANDS_A_MESSAGE = 500
+_COMMANDS_A_MESSAGE = 200
 
 
 class Nudge:

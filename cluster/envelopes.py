@@ -31,12 +31,14 @@ Label = tuple[str, int, str, str | None, int]
 Delivery = tuple[Label, bytes]
 
 _LABEL_BYTES = 500
+_MOST_COMMANDS = 200
+"""An actor does nothing else while it applies one message."""
 
 
 def pack_commands(gateway_id: str, envelopes: list[Envelope], epoch: int) -> Iterator[bytes]:
     """`epoch` is the shard's, as far as the gateway knows."""
-    payload = orjson.dumps((gateway_id, envelopes, epoch))
-    if len(payload) <= MOST_MESSAGE_BYTES or len(envelopes) == 1:
+    payload = orjson.dumps((gateway_id, envelopes, epoch)) if len(envelopes) <= _MOST_COMMANDS else None
+    if payload is not None and (len(payload) <= MOST_MESSAGE_BYTES or len(envelopes) == 1):
         yield payload
     else:
         half = len(envelopes) // 2

@@ -31,6 +31,9 @@ class _Listener:
     async def deliver(self, message: Msg) -> None:
         if self.wanted:
             self.receive(message.data)
+        # The client hands over a backlog without a pause, in which a busy process would miss its heartbeats.
+        if self.subscription is not None and self.subscription.pending_msgs:
+            await asyncio.sleep(0)
 
 
 class NatsBus:
