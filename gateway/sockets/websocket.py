@@ -1,7 +1,7 @@
 """The server's side of RFC 6455, on a connection that aiohttp has accepted.
 
-aiohttp's own WebSocket keeps a request and two tasks for each socket, and wakes one of them for each frame. Those were
-the gateway's largest costs. Here a frame is handled as it is read, and no write waits for a client.
+aiohttp's own WebSocket keeps a request and two tasks for each socket, and wakes one of them for each frame, which
+would double the memory of a room. Here a frame is handled as it is read, and no write waits for a client.
 """
 
 import asyncio
