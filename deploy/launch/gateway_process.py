@@ -1,11 +1,11 @@
 """One of the gateways that `paizhuo up` starts."""
 
 import uvloop
-from gateway.server import serve
 
 from cluster.logs import start_logging
 from cluster.settings import SettingsError, load_settings
 from deploy.launch.parts import announce
+from gateway.server import serve
 
 
 def main() -> None:
