@@ -41,6 +41,11 @@ def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: C
                 if prompt < path.seen[seat]:
                     yield seat, orjson.loads(move), 1
 
+    def due_to_answer(path: _Path, hand: Hand) -> set[int]:
+        """Seats whose open decision was answered by a move that the room acknowledged, so it cannot end otherwise."""
+        unmade = {seat: sent[seat][path.made[seat] :] for seat in hand.waiting() if seat in sent}
+        return {seat for seat, moves in unmade.items() if moves and moves[0][1] < path.seen[seat]}
+
     def explained(path: _Path) -> int:
         return sum(path.seen.values()) + sum(path.made.values())
 
@@ -51,9 +56,12 @@ def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: C
         path = paths.pop()
         for seat, move, own in choices(path):
             hand = game.load(path.saved)
+            decision, owing = hand.decision, due_to_answer(path, hand) - ({seat} if own else set())
             try:
                 hand.apply(seat, read_move(move))
             except Refusal:
+                continue
+            if owing and (hand.decision != decision or not owing <= set(hand.waiting())):
                 continue
             made = {**path.made, seat: path.made[seat] + 1} if own else path.made
             longer = _Path(hand.save(), (*path.moves, {"seat": seat, **move}), _look(hand, witnesses, path.seen), made)

@@ -205,9 +205,11 @@ class Hub:
         applied = [
             each for each in command_ids if each in session.pending and each in (standing.last_command_ids or ())
         ]
+        if untold := owed and session.told_farewell_at != standing.last_at:
+            session.wire.ping()
         for command_id in applied:
             self.router.answer(session, command_id, with_ack(frame, command_id))
-        if owed and session.told_farewell_at != standing.last_at:
+        if untold:
             if not applied:
                 session.wire.send(frame)
             session.told_farewell_at, session.unconfirmed_farewell = standing.last_at, True

@@ -146,6 +146,7 @@ class Router:
             self.resync(link.sessions.values())
 
     def _say_farewell(self, session: Session, at: float, frame: bytes) -> None:
+        session.wire.ping()
         session.wire.send(frame)
         self.unbind(session)
         session.told_farewell_at, session.unconfirmed_farewell = at, True

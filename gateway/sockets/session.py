@@ -12,6 +12,9 @@ class Wire(Protocol):
 
     def send(self, frame: bytes) -> None: ...
 
+    def ping(self) -> None:
+        """Before a last frame. A client that answers this and then closes has read that frame too."""
+
     def confirm(self) -> None:
         """Ask for a sign that the client has read all that was sent so far."""
 

@@ -44,6 +44,7 @@ class WebSocketWire(asyncio.Protocol):
         "_confirmations",
         "_fragments",
         "_holding",
+        "_reading",
         "_transport",
         "_unparsed",
         "closing",
@@ -58,7 +59,7 @@ class WebSocketWire(asyncio.Protocol):
         self._unparsed = bytearray()
         self._fragments: tuple[int, bytearray] | None = None
         self._confirmations = 0
-        self._holding = self.closing = False
+        self._holding = self._reading = self.closing = False
         self.heard_at, self.pinged_at = self._clock(), 0.0
         self.listener: Listener | None = None
         key = request.headers["Sec-WebSocket-Key"].encode(errors="replace")
@@ -73,6 +74,7 @@ class WebSocketWire(asyncio.Protocol):
 
     def confirm(self) -> None:
         self._confirmations += 1
+        self._reading = False
         self.ping()
 
     def ping(self) -> None:
@@ -148,7 +150,10 @@ class WebSocketWire(asyncio.Protocol):
                 self._fragments = None
                 self._deliver(listener, first_opcode, bytes(so_far))
         elif opcode in (_CLOSE, _PING, _PONG) and final and len(payload) < 126:
-            listener.control(opcode == _CLOSE or (opcode == _PONG and payload == b"%d" % self._confirmations))
+            # A close alone proves nothing: it may have crossed our last frame on the way.
+            self._reading = self._reading or opcode == _PONG
+            answered = opcode == _PONG and payload == b"%d" % self._confirmations
+            listener.control(answered or (opcode == _CLOSE and self._reading))
             if opcode == _PING:
                 self._write(_PONG, payload)
             elif opcode == _CLOSE:

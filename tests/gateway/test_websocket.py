@@ -7,9 +7,12 @@ from random import Random
 
 import orjson
 import pytest
+from sqlalchemy import select
 from yarl import URL
 
+from cluster.store.schema import farewells
 from deploy.client import Client
+from engine.room.terms import read_setup
 from tests.support.local_cluster import LocalCluster
 from tests.support.raw import refusal
 from tests.support.real_cluster import eventually
@@ -118,6 +121,22 @@ async def test_a_close_is_answered_once_and_ends_the_connection(cluster):
         writer.write(frame(0x88, struct.pack("!H", 1001)))
 
         assert await reader.read() == b"\x88\x02\x03\xe8"
+
+
+@pytest.mark.parametrize("reads", [False, True], ids=["the close crosses it", "the client reads it and closes"])
+async def test_a_last_frame_counts_as_seen_only_if_the_client_was_reading(cluster, reads):
+    async with signed_in(cluster) as (reader, writer):
+        [session] = cluster.gateways[0].hub.sessions.values()
+        await cluster.gateways[0].create_room(session.player_id, read_setup({"game": "laomazi"}), None)
+        await read_frame(reader)
+        writer.write(frame(0x81, b'{"t":"leave","id":"1"}'))
+        (first, payload), (_, last) = await read_frame(reader), await read_frame(reader)
+        assert (first, last["phase"]) == (0x89, "closed")
+        writer.write((frame(0x8A, payload) if reads else b"") + frame(0x88))
+        await reader.read()
+    await eventually(lambda: not cluster.gateways[0].hub.sessions and cluster.gateways[0].hub.registry.idle.is_set())
+
+    assert await cluster.database.read(lambda db: db.scalar(select(farewells.c.seen))) is reads
 
 
 async def test_a_plain_request_is_told_that_this_is_a_socket(cluster):

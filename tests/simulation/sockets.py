@@ -20,7 +20,7 @@ class Socket:
         self._hub, self._loop = gateway.program.hub, gateway.loop
         self._session, self._unread = None, []
         self._closing, self._confirmations = False, 0
-        self.silent = False
+        self.silent = self._reading = False
         gateway.on_crash.append(lambda: self._down(client.lost, self))
         gateway.later(latency_s, lambda: gateway.spawn(self._sign_in(hello)))
 
@@ -43,8 +43,12 @@ class Socket:
         if not self._closing:
             self._down(self._client.receive, self, frame)
 
+    def ping(self):
+        self._down(self._pinged, None)
+
     def confirm(self):
         self._confirmations += 1
+        self._reading = False
         self._down(self._pinged, self._confirmations)
 
     def close(self, code, why):
@@ -83,11 +87,12 @@ class Socket:
             self._up(self._ponged, number)
 
     def _ponged(self, number):
+        self._reading = True
         if number == self._confirmations:
             self._hub.confirmed(self._session)
 
     def _end(self, politely):
-        if politely:
+        if politely and self._reading:
             self._hub.confirmed(self._session)
         self._closing = True
         self._hub.sign_out(self._session)
