@@ -75,9 +75,11 @@ class Registry:
         self._work.set()
 
     async def _write_closings(self) -> None:
+        # The presence supervisor may have asked about a connection whose `hello` was still being written. That is
+        # forgotten before the write, during which the connection may really close.
+        self._closed = {key: number for key, number in self._closed.items() if not self._holds(key, number)}
         closed, seen = dict(self._closed), dict(self._seen)
-        # The presence supervisor may have asked about a connection whose `hello` was still being written.
-        gone = [(player_id, number) for player_id, number in closed.items() if not self._holds(player_id, number)]
+        gone = list(closed.items())
 
         def write(db: Connection) -> None:
             if seen:
