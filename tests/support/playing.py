@@ -34,6 +34,13 @@ def wants_ready(state):
     return state["phase"] in ("waiting", "between") and not state["seats"][state["you"]]["ready"]
 
 
+def choose(state, stalling):
+    """A bot can win a hand of 捉老麻子 in two moves, so a counted few shed as little as they may."""
+    if stalling and state["game"] == "laomazi":
+        return min(state["legal"], key=lambda move: len(move.get("cards", ())))
+    return GAMES[state["game"]].bot(state["view"], state["legal"])
+
+
 async def play(clients, moves=None, until=None):
     """Ready up and play until the room closes, `moves` are acknowledged, or a seat's state satisfies `until`.
 
@@ -53,7 +60,7 @@ async def play(clients, moves=None, until=None):
             break
         try:
             if state["legal"]:
-                move = GAMES[state["game"]].bot(state["view"], state["legal"])
+                move = choose(state, stalling=moves is not None)
                 await client.move(move)
                 made.append({"seat": state["you"], **move})
             else:
