@@ -9,7 +9,6 @@ import gc
 import logging
 import os
 import signal
-import sys
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -93,8 +92,6 @@ async def _wire(role: str, writes_in_place: bool = False) -> "Wiring":
 def _run_and_exit(work: Coroutine[Any, Any, None]) -> NoReturn:
     # Imports make no garbage worth the time that looking for it takes.
     gc.disable()
-    # nats-py loads aiohttp if it can, for WebSockets that we do not use. That is a tenth of an actor's start.
-    sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
     try:
         uvloop.new_event_loop().run_until_complete(work)
     except BaseException:

@@ -1,87 +1,61 @@
-"""The bus on NATS."""
+"""The bus on NATS: it keeps a connection to one of the servers, for ever."""
 
 import asyncio
 import logging
-import ssl
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-
-from nats.aio.client import Client
-from nats.aio.msg import Msg
-from nats.aio.subscription import Subscription
-from nats.errors import Error as NatsError
+from itertools import count
+from random import sample
 
 from cluster.bus import Unsubscribe
-from cluster.settings import Settings
+from cluster.nats_connection import NatsConnection
+from cluster.settings import Settings, SettingsError
+from cluster.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-_MOST_QUEUED_MESSAGES = 20_000
-_MOST_REMEMBERED_ERRORS = 100
-
-
-@dataclass
-class _Listener:
-    subject: str
-    receive: Callable[[bytes], None]
-    wanted: bool = True
-    subscription: Subscription | None = None
-
-    async def deliver(self, message: Msg) -> None:
-        if self.wanted:
-            self.receive(message.data)
-        # The client hands over a backlog without a pause, in which a busy process would miss its heartbeats.
-        if self.subscription is not None and self.subscription.pending_msgs:
-            await asyncio.sleep(0)
+_RETRY_S = 0.1
 
 
 class NatsBus:
-    def __init__(self) -> None:
-        self._client = Client()
-        self._queue: deque[tuple[str, bytes] | _Listener] = deque()
-        self._queued = asyncio.Event()
+    def __init__(self, settings: Settings, name: str) -> None:
+        self._settings, self._name = settings, name
+        self._urls = deque(sample(settings.nats_urls, len(settings.nats_urls)))
+        self._connection: NatsConnection | None = None
+        self._subjects: dict[bytes, str] = {}
+        self._receivers: dict[bytes, Callable[[bytes], None]] = {}
+        self._numbers = count(1)
         self._reconnect_callbacks: list[Callable[[], None]] = []
-        self._pump: asyncio.Task[None] | None = None
-        self._logged_errors: set[str] = set()
+        self._tasks = Tasks()
 
     @classmethod
     async def connect(cls, settings: Settings, name: str) -> "NatsBus":
         """Waits for as long as it takes a server to answer."""
-        bus = cls()
-        await bus._client.connect(
-            servers=settings.nats_urls,
-            name=name,
-            user=settings.nats_user,
-            password=settings.nats_password,
-            tls=ssl.create_default_context(cafile=settings.nats_ca) if settings.nats_ca else None,
-            max_reconnect_attempts=-1,
-            reconnect_time_wait=0.1,  # type: ignore[arg-type, unused-ignore]
-            connect_timeout=1,
-            ping_interval=0.5,  # type: ignore[arg-type, unused-ignore]
-            max_outstanding_pings=3,
-            reconnected_cb=bus._reconnected,
-            error_cb=bus._failed,
-        )
-        bus._pump = asyncio.create_task(bus._send_queued())
+        if not settings.nats_urls:
+            raise SettingsError("Setting nats_urls: name at least one NATS server")
+        bus = cls(settings, name)
+        bus._connection = await bus._open()
+        bus._tasks.every(0, bus._reconnect_when_lost)
         return bus
 
     @property
     def connected(self) -> bool:
-        return self._client.is_connected
+        return self._connection is not None
 
     def publish(self, subject: str, payload: bytes) -> None:
-        # The client would keep it and send it late, when it may no longer be wanted.
-        if self._client.is_connected and len(self._queue) < _MOST_QUEUED_MESSAGES:
-            self._enqueue((subject, payload))
+        if self._connection is not None:
+            self._connection.publish(subject, payload)
 
     def subscribe(self, subject: str, receive: Callable[[bytes], None]) -> Unsubscribe:
-        listener = _Listener(subject, receive)
-        self._enqueue(listener)
+        subscription = b"%d" % next(self._numbers)
+        self._subjects[subscription], self._receivers[subscription] = subject, receive
+        if self._connection is not None:
+            self._connection.subscribe(subject, subscription)
 
         def unsubscribe() -> None:
-            listener.wanted = False
-            self._enqueue(listener)
+            self._receivers.pop(subscription, None)
+            if self._subjects.pop(subscription, None) is not None and self._connection is not None:
+                self._connection.unsubscribe(subscription)
 
         return unsubscribe
 
@@ -89,44 +63,34 @@ class NatsBus:
         self._reconnect_callbacks.append(callback)
 
     async def close(self) -> None:
-        if self._pump is not None:
-            self._pump.cancel()
-        await self._drain_queue()
-        await self._client.close()
+        self._tasks.cancel()
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            await connection.close()
 
-    def _enqueue(self, item: tuple[str, bytes] | _Listener) -> None:
-        self._queue.append(item)
-        self._queued.set()
-
-    async def _send_queued(self) -> None:
-        while True:
-            await self._queued.wait()
-            self._queued.clear()
-            await self._drain_queue()
-
-    async def _drain_queue(self) -> None:
-        while self._queue:
-            item = self._queue.popleft()
-            try:
-                if isinstance(item, tuple):
-                    await self._client.publish(*item)
-                elif item.wanted:
-                    item.subscription = await self._client.subscribe(item.subject, cb=item.deliver)
-                elif item.subscription is not None:
-                    await item.subscription.unsubscribe()
-            except (NatsError, OSError) as error:
-                await self._failed(error)
-
-    async def _reconnected(self) -> None:
-        self._logged_errors.clear()
+    async def _reconnect_when_lost(self) -> None:
+        if self._connection is not None:
+            await self._connection.lost.wait()
+            log.warning("The connection to NATS is lost")
+        self._connection = None
+        self._connection = await self._open()
+        for subscription, subject in self._subjects.items():
+            self._connection.subscribe(subject, subscription)
         log.info("NATS is back")
         for callback in self._reconnect_callbacks:
             callback()
 
-    async def _failed(self, error: Exception) -> None:
-        # A server that is away fails ten times a second.
-        if repr(error) not in self._logged_errors:
-            if len(self._logged_errors) >= _MOST_REMEMBERED_ERRORS:
-                self._logged_errors.clear()
-            self._logged_errors.add(repr(error))
-            log.warning("NATS: %r", error, exc_info=None if isinstance(error, NatsError | OSError) else error)
+    async def _open(self) -> NatsConnection:
+        """Tries the servers in turn, the one that it last had last."""
+        logged: set[str] = set()
+        while True:
+            for _ in range(len(self._urls)):
+                self._urls.rotate()
+                try:
+                    return await NatsConnection.open(self._urls[0], self._settings, self._name, self._receivers)
+                except (OSError, SettingsError) as error:
+                    # A server that is away fails ten times a second.
+                    if repr(error) not in logged:
+                        logged.add(repr(error))
+                        log.warning("NATS: %r", error)
+            await asyncio.sleep(_RETRY_S)

@@ -1,7 +1,6 @@
 """A whole gateway process."""
 
 import asyncio
-import resource
 import signal
 import ssl
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from aiohttp import web
 
 from cluster.garbage import calm_the_collector
 from cluster.nats_bus import NatsBus
+from cluster.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
 from cluster.store.database import Database
 from cluster.wiring import Wiring
@@ -24,7 +24,7 @@ _KEEP_ALIVE_S = 75
 async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) -> None:
     """Until SIGINT, or until SIGTERM and then the drain."""
     tls = _tls(settings)
-    _allow_many_sockets()
+    allow_many_sockets()
     database = Database(settings.database_url)
     bus = await NatsBus.connect(settings, "gateway")
     try:
@@ -72,8 +72,3 @@ def _tls(settings: Settings) -> ssl.SSLContext | None:
     except OSError as error:
         raise SettingsError(f"Settings tls_cert and tls_key: cannot use {settings.tls_cert}: {error}") from None
     return context
-
-
-def _allow_many_sockets() -> None:
-    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 2**20) if hard > 0 else 2**16, hard))

@@ -20,6 +20,7 @@ from rich.table import Table
 from cluster import subjects
 from cluster.mailbox import Mailbox
 from cluster.nats_bus import NatsBus
+from cluster.open_files import allow_many_sockets
 from cluster.settings import Settings
 from cluster.store.database import Database
 from cluster.wiring import Wiring
@@ -27,7 +28,6 @@ from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.errors import CommandError
 from deploy.launch.nats_cluster import NatsCluster
 from deploy.launch.postgres import Postgres
-from deploy.launch.preparing import allow_many_sockets
 from deploy.launch.throwaway import Throwaway
 from engine.game import Json
 from engine.registry import GAMES

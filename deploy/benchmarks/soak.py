@@ -9,10 +9,10 @@ from contextlib import closing
 import uvloop
 from sqlalchemy import Connection, func, select
 
+from cluster.open_files import allow_many_sockets
 from cluster.settings import Settings
 from cluster.store.database import Database
 from cluster.store.schema import journal, rooms
-from deploy.launch.preparing import allow_many_sockets
 from deploy.launch.throwaway import NO_LIMITS, Throwaway
 from deploy.load.drill import Drill
 from deploy.load.plan import Plan

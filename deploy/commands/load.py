@@ -10,10 +10,10 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
+from cluster.open_files import allow_many_sockets
 from cluster.settings import load_settings
 from deploy.errors import CommandError
 from deploy.launch.data_folder import read_admin_token, read_run
-from deploy.launch.preparing import allow_many_sockets
 from deploy.launch.throwaway import NO_LIMITS, Throwaway
 from deploy.load.drill import Drill
 from deploy.load.plan import Plan

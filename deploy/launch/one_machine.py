@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 from cluster.logs import log_path, start_logging
+from cluster.open_files import allow_many_sockets
 from cluster.settings import Settings
 from deploy.launch.data_folder import DataFolder, admin_token_path
 from deploy.launch.environment import prepare_ray_folder, ray_environment, settings_environment
@@ -18,7 +19,7 @@ from deploy.launch.launcher import Launcher
 from deploy.launch.nats_server import find_nats_server, nats_part
 from deploy.launch.parts import Part, python_module
 from deploy.launch.ports import LOOPBACK, free_port, local_url, reserve_port
-from deploy.launch.preparing import allow_many_sockets, check_certificates, migrate_store
+from deploy.launch.preparing import check_certificates, migrate_store
 
 _SLOW_START_S = 60
 

@@ -6,6 +6,7 @@ import signal
 import socket
 
 from cluster.logs import log_path, start_logging
+from cluster.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
 from deploy.launch.data_folder import DataFolder
 from deploy.launch.environment import prepare_ray_folder, ray_environment
@@ -13,7 +14,7 @@ from deploy.launch.launcher import STOP_PATIENCE_S, Launcher
 from deploy.launch.log_copy import LogCopy
 from deploy.launch.parts import Part, python_module
 from deploy.launch.ports import reserve_port, split_address
-from deploy.launch.preparing import allow_many_sockets, check_joinable, check_nats_login, migrate_store
+from deploy.launch.preparing import check_joinable, check_nats_login, migrate_store
 
 log = logging.getLogger(__name__)
 

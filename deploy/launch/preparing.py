@@ -1,14 +1,13 @@
 """What every way of starting checks and does first."""
 
-import resource
 import ssl
 from contextlib import closing, suppress
 from pathlib import Path
 
+from cluster.nats_connection import NatsConnection
 from cluster.settings import Settings, SettingsError
 from deploy.launch.ports import split_address
 
-_ENOUGH_OPEN_FILES = 2**20
 _MIGRATION_ATTEMPTS = 3
 
 
@@ -51,14 +50,6 @@ def check_joinable(settings: Settings, command: str) -> None:
     check_certificates(settings)
 
 
-def allow_many_sockets() -> None:
-    """Ray holds several for each actor, and the usual soft limit is 1,024. Children inherit the new one."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        wanted = _ENOUGH_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _ENOUGH_OPEN_FILES)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
 def migrate_store(url: str) -> Path | None:
     """Returns the writers' lock of an SQLite store."""
     # Imported late: `paizhuo up` does this while Ray starts.
@@ -80,31 +71,8 @@ def migrate_store(url: str) -> Path | None:
 
 async def check_nats_login(settings: Settings) -> None:
     """The bus retries for ever, which suits a server that is away, but would hide a wrong password or certificate."""
-    from nats.aio.client import Client
-    from nats.errors import Error as NatsError
-
-    refusals: list[str] = []
-
-    async def note(error: Exception) -> None:
-        if isinstance(error, ssl.SSLCertVerificationError):
-            refusals.append(f"Setting nats_ca: NATS has a certificate that is not trusted: {error.verify_message}")
-        elif "authorization" in str(error).lower():
-            refusals.append("Settings nats_user and nats_password: NATS refuses them")
-
-    client = Client()
-    try:
-        await client.connect(
-            servers=settings.nats_urls,
-            user=settings.nats_user,
-            password=settings.nats_password,
-            tls=ssl.create_default_context(cafile=settings.nats_ca) if settings.nats_ca else None,
-            connect_timeout=1,
-            max_reconnect_attempts=1,
-            reconnect_time_wait=0,
-            error_cb=note,
-        )
-    except (NatsError, OSError):
-        if refusals:
-            raise SettingsError(refusals[0]) from None
-    else:
-        await client.close()
+    for url in settings.nats_urls:
+        with suppress(OSError):
+            connection = await NatsConnection.open(url, settings, "login check", {})
+            await connection.close()
+            break
