@@ -41,8 +41,8 @@ def add_rows(changes: Changes, room: Room, effects: Effects, now: float) -> None
 
 def _farewells(room: Room, effects: Effects, now: float) -> list[Farewell]:
     def farewell(seat: Seat, frame: bytes) -> Farewell:
-        terms = room.terms
-        return Farewell(seat.player, terms.id, terms.code, frame, seat.command_ids, now, seat.held, room.charged)
+        terms, command_ids = room.terms, seat.command_ids.listed()
+        return Farewell(seat.player, terms.id, terms.code, frame, command_ids, now, seat.held, room.charged)
 
     if effects.departure is not None:
         return [farewell(effects.departure.seat, left_frame(room.terms.code, effects.departure.reason))]

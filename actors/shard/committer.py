@@ -27,6 +27,7 @@ class _Batch:
     changes: Changes = field(default_factory=Changes)
     deliveries: defaultdict[str, list[Delivery]] = field(default_factory=lambda: defaultdict(list))
     on_outcome: list[Callable[[Admitted | Refusal], None]] = field(default_factory=list)
+    frames: int = 0
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
 
 
@@ -43,7 +44,7 @@ class Committer:
         self._wiring, self._shard_id, self._epoch = wiring, shard_id, epoch
         self._commits, self._on_commit = commits, on_commit
         self._loop = asyncio.get_running_loop()
-        self._open, self._writing = _Batch(), _Batch()
+        self._open = self._writing = _Batch()
         self._writing_since: float | None = None
         self._work = asyncio.Event()
         self._numbers: dict[str, int] = {}
@@ -57,7 +58,7 @@ class Committer:
 
     @property
     def full(self) -> bool:
-        return sum(map(len, self._open.deliveries.values())) > _MOST_QUEUED_FRAMES
+        return self._open.frames > _MOST_QUEUED_FRAMES
 
     def changes(self) -> Changes:
         """The gathering batch, to add to at once."""
@@ -68,6 +69,7 @@ class Committer:
         self._work.set()
         label = (route.player_id, route.connection, room_id, ack, mark)
         self._open.deliveries[route.gateway_id].append((label, frame))
+        self._open.frames += 1
 
     def admit(self, admission: Admission, on_outcome: Callable[[Admitted | Refusal], None]) -> None:
         self.changes().admissions.append(admission)
@@ -129,7 +131,7 @@ class Committer:
         for waiter in batch.waiters:
             if not waiter.done():
                 waiter.set_result(None)
-        self._writing = _Batch()
+        self._writing = self._open
         self._on_commit(batch.changes, took_s)
 
     def _deliver(self, by_gateway: dict[str, list[Delivery]]) -> None:

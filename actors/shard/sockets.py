@@ -29,8 +29,10 @@ class Sockets:
     def receive(self, payload: bytes) -> None:
         gateway_id, envelopes, epoch = unpack_commands(payload)
         # What was meant for an earlier owner, that one may have refused. What is dropped, its gateway sends again.
-        if epoch >= self._epoch and not self._committer.full:
+        if epoch >= self._epoch:
             for room_id, player_id, connection, command in envelopes:
+                if self._committer.full:
+                    return
                 self._take(gateway_id, room_id, player_id, connection, command)
 
     def _take(self, gateway_id: str, room_id: str, player_id: str, connection: int, command: Json) -> None:

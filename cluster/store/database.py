@@ -3,8 +3,6 @@
 import asyncio
 import fcntl
 import os
-import sqlite3
-import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -19,14 +17,13 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from cluster.settings import SettingsError
+from cluster.store.in_place import InPlace
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _READERS = 2
 _MOST_WAITING = 2000
-_SLOW_COMMIT_S = 0.01
-_REST_S = 10
 _POSTGRES_TIMEOUTS = "-c lock_timeout=5s -c idle_in_transaction_session_timeout=5s -c synchronous_commit=on"
 
 
@@ -46,12 +43,15 @@ class Database:
     """The real store. Commands that have no event loop use `reading` and `writing`."""
 
     def __init__(self, url: str, writes_in_place: bool = False) -> None:
-        """With `writes_in_place`, an SQLite write that need not wait is made on the caller's own thread."""
+        """With `writes_in_place`, an SQLite write that need hardly wait is made on the caller's own thread."""
         self.url = parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _open_sqlite(self.url) if self.is_sqlite else _open_postgres(self.url)
         self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else nullcontext()
-        self._in_place = _InPlace(self.url) if writes_in_place and self.is_sqlite else None
+        self._in_place = None
+        if writes_in_place and self.is_sqlite:
+            self._in_place = InPlace(_open_sqlite(self.url, patience_s=0), writer_lock_path(self.url))
+        self._failures = (DBAPIError, self.engine.dialect.loaded_dbapi.Error, PoolTimeout, OSError)
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
         self._waiting = 0
@@ -60,10 +60,11 @@ class Database:
         return await self._run(self._readers, self.reading, lambda db: work(db, *args, **kwargs))
 
     async def write(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        if self._in_place is not None and not self._waiting:
-            with self._failures_as_unavailable(), self._in_place.transaction() as db:
-                if db is not None:
-                    return work(db, *args, **kwargs)
+        if self._in_place is not None and not self._waiting and self._in_place.begin():
+            try:
+                return self._in_place.finish(work, *args, **kwargs)
+            except self._failures as error:
+                raise _unavailable(error) from error
         return await self._run(self._writer, self.writing, lambda db: work(db, *args, **kwargs))
 
     @contextmanager
@@ -94,10 +95,8 @@ class Database:
     def _failures_as_unavailable(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:
-            raise StoreUnavailable(str(getattr(error, "orig", error)).partition("\n")[0]) from error
-        except (PoolTimeout, OSError) as error:
-            raise StoreUnavailable(str(error)) from error
+        except self._failures as error:
+            raise _unavailable(error) from error
 
     async def _run(
         self,
@@ -138,55 +137,8 @@ class _WriterTurn:
         os.close(self._descriptor)
 
 
-class _InPlace:
-    """Handing a commit to a thread and back costs more than the commit itself, on a disk that flushes quickly."""
-
-    def __init__(self, url: URL) -> None:
-        self._lock_path, self._engine = writer_lock_path(url), _open_sqlite(url, patience_s=0)
-        self._open: tuple[int, Connection] | None = None
-        self._usual_s = self._rest_until = 0.0
-
-    @contextmanager
-    def transaction(self) -> Iterator[Connection | None]:
-        """None if it would hold up the event loop: another writer is at work, or the disk has been slow."""
-        began_at = time.monotonic()
-        if began_at < self._rest_until or (db := self._begin()) is None:
-            yield None
-            return
-        try:
-            with db.begin():
-                yield db
-        finally:
-            self._give_up_turn()
-            self._usual_s += (time.monotonic() - began_at - self._usual_s) / 32
-            if self._usual_s > _SLOW_COMMIT_S:
-                self._usual_s, self._rest_until = 0, time.monotonic() + _REST_S
-
-    def close(self) -> None:
-        if self._open is not None:
-            os.close(self._open[0])
-            self._open[1].close()
-        self._open = None
-        self._engine.dispose()
-
-    def _begin(self) -> Connection | None:
-        try:
-            if self._open is None:
-                db = self._engine.connect()
-                self._open = (os.open(self._lock_path, os.O_RDWR | os.O_CREAT, 0o600), db)
-            fcntl.flock(self._open[0], fcntl.LOCK_EX | fcntl.LOCK_NB)
-            execute_directly(self._open[1], "BEGIN IMMEDIATE")
-        except (OSError, DBAPIError, sqlite3.Error):
-            self._give_up_turn()
-            return None
-        return self._open[1]
-
-    def _give_up_turn(self) -> None:
-        if self._open is not None:
-            driver: Any = self._open[1].connection.driver_connection
-            # SQLite leaves the transaction open after some failed commits.
-            driver.rollback()
-            fcntl.flock(self._open[0], fcntl.LOCK_UN)
+def _unavailable(error: BaseException) -> StoreUnavailable:
+    return StoreUnavailable(str(getattr(error, "orig", error)).partition("\n")[0])
 
 
 def execute_directly(db: Connection, sql: str, *parameters: object) -> Any:

@@ -31,10 +31,11 @@ def state_frame(room: Room, index: int, events: Sequence[Event] = (), ack: str |
         return b'%b,"view":null,%b' % (room.head_json, dumps(own)[1:])
     if room.public_json is None:
         public = hand.public_view()
-        room.public_json = dumps(public if hand.result is None else {**public, "summary": hand.summary()})[1:]
+        shown = public if hand.result is None else {**public, "summary": hand.summary()}
+        room.public_json = dumps(shown)[1:] + b"}"
     # `view` comes last, so that its closing braces can give way to the public part.
     own["view"] = hand.private_view(index)
-    return b"%b,%b,%b}" % (room.head_json, dumps(own)[1:-2], room.public_json)
+    return b",".join((room.head_json, dumps(own)[1:-2], room.public_json))
 
 
 def left_frame(code: str, reason: str) -> bytes:

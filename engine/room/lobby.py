@@ -2,6 +2,7 @@
 
 from engine.game import Json
 from engine.room.closing import close
+from engine.room.command_ids import CommandIds
 from engine.room.effects import Departure, Effects
 from engine.room.play import deal_if_ready
 from engine.room.refusals import refusal
@@ -25,7 +26,7 @@ def join(room: Room, now: float, command: Json) -> Effects:
         since=now,
         # Above anything that the player was sent in an earlier stay.
         seq=room.entries,
-        command_ids=list(command["command_ids"]),
+        command_ids=CommandIds(command["command_ids"]),
     )
     return Effects([{"e": "join", "seat": index}], listed=True)
 

@@ -8,8 +8,6 @@ from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room
 
-REMEMBERED_COMMANDS = 64
-
 _FROM_SEATS: Mapping[str, Callable[[Room, float, int, Json], Effects]] = {
     "ready": play.ready,
     "move": play.move,
@@ -57,9 +55,7 @@ def _apply_from_seat(room: Room, now: float, index: int, command: Json) -> Effec
         raise refusal("stale")
     command_ids = room.seat(index).command_ids
     effects = _FROM_SEATS[command["t"]](room, now, index, command)
-    command_ids.append(command["id"])
-    if len(command_ids) > REMEMBERED_COMMANDS:
-        del command_ids[0]
+    command_ids.add(command["id"])
     return effects
 
 

@@ -9,6 +9,7 @@ import orjson
 
 from engine.game import Game, Hand, Json
 from engine.registry import GAMES
+from engine.room.command_ids import CommandIds
 from engine.room.terms import Clocks, Terms
 
 SNAPSHOT_FORMAT = 1
@@ -38,7 +39,7 @@ class Seat:
     """The hand's decision that `ask` names, while it is open."""
     deadline: float | None = None
     may_propose_at: float = 0
-    command_ids: list[str] = field(default_factory=list)
+    command_ids: CommandIds = field(default_factory=CommandIds)
 
 
 @dataclass(slots=True)
@@ -135,8 +136,13 @@ def save_room(room: Room) -> bytes:
             "deal": room.deal.decode(),
             "moves": room.moves.decode(),
             **{name: getattr(room, name) for name in _PLAIN_FIELDS},
-        }
+        },
+        default=_save_ids,
     )
+
+
+def _save_ids(ids: CommandIds) -> orjson.Fragment:
+    return orjson.Fragment(ids.json())
 
 
 def load_room(snapshot: bytes) -> Room:
@@ -148,7 +154,7 @@ def load_room(snapshot: bytes) -> Room:
     return Room(
         terms=terms,
         game=game,
-        seats=[seat and Seat(**seat) for seat in saved["seats"]],
+        seats=[seat and Seat(**{**seat, "command_ids": CommandIds(seat["command_ids"])}) for seat in saved["seats"]],
         vote=saved["vote"] and Vote(**saved["vote"]),
         hand=saved["hand"] and game.load(saved["hand"]),
         deal=saved["deal"].encode(),

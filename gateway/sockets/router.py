@@ -1,7 +1,6 @@
 """Commands to shards and frames back. The bus loses messages, so this asks again until it has an answer."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 
@@ -14,18 +13,22 @@ from gateway.sockets.session import Place, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
 _HEAD_START_S = 0.03
-_GATHERING_SHARE = 0.4
-_SHORTEST_GATHERING_S, _LONGEST_GATHERING_S = 0.001, 0.1
+_LONGEST_GATHERING_S = 0.1
 _PAUSED = b'{"t":"notice","code":"paused"}'
 _RESUMED = b'{"t":"notice","code":"resumed"}'
 
 
 @dataclass
 class _Link:
+    shard_id: int
     epoch: int
     number: int = 0
     stalled: bool = False
     sessions: dict[str, Session] = field(default_factory=dict)
+    outgoing: list[Envelope] = field(default_factory=list)
+    flush: asyncio.Handle | None = None
+    busy_until: float = 0
+    """The shard has yet to answer the last message, and the next waits for that until this time."""
 
 
 class Router:
@@ -34,15 +37,12 @@ class Router:
         self._bus, self._gateway_id, self._sessions, self._recheck = bus, gateway_id, sessions, recheck
         self._loop = asyncio.get_running_loop()
         self._links: dict[int, _Link] = {}
-        self._outgoing: defaultdict[int, list[Envelope]] = defaultdict(list)
         self._waiting: dict[Session, None] = {}
-        self._answer_s = 0.0
-        """How long answers have been taking. One slow answer hardly raises it."""
         self.commands = no_durations()
 
     def bind(self, session: Session, place: Place, epoch: int) -> None:
         self.unbind(session)
-        link = self._links.setdefault(place.shard_id, _Link(epoch))
+        link = self._links.setdefault(place.shard_id, _Link(place.shard_id, epoch))
         self._learn_epoch(link, epoch)
         session.place = place
         link.sessions[session.player_id] = session
@@ -120,6 +120,8 @@ class Router:
         if number <= link.number:
             return
         lost_some, link.number = number > link.number + bool(labels), number
+        if labels:
+            self._stop_gathering(link)
         now = self._loop.time()
         for (player_id, connection, room_id, ack, mark), frame in zip(labels, frames, strict=True):
             session = self._sessions.get(player_id)
@@ -130,8 +132,7 @@ class Router:
                 continue
             if ack is not None:
                 if answered := session.pending.pop(ack, None):
-                    observe(self.commands, took_s := now - answered[1])
-                    self._answer_s = min(took_s, 1.5 * self._answer_s + _SHORTEST_GATHERING_S)
+                    observe(self.commands, now - answered[1])
                 elif mark == Mark.OTHER:
                     continue
             if mark == Mark.FAREWELL:
@@ -157,6 +158,7 @@ class Router:
     def _learn_epoch(self, link: _Link, epoch: int) -> None:
         if epoch > link.epoch:
             link.epoch, link.number, link.stalled = epoch, 0, False
+            self._stop_gathering(link)
             # Tables where somebody waits for an answer go first, and not behind the views of a whole shard.
             sessions = list(link.sessions.values())
             urgent = {session.place for session in sessions if session.pending}
@@ -186,21 +188,20 @@ class Router:
             self._forward(session, place, command)
 
     def _forward(self, session: Session, place: Place, command: Json) -> None:
-        if not self._outgoing:
-            self._flush_soon()
-        self._outgoing[place.shard_id].append((place.room_id, session.player_id, session.connection, command))
+        """A message and its commit cost more than a move does, so commands gather while their shard is at work."""
+        link = self._links[place.shard_id]
+        link.outgoing.append((place.room_id, session.player_id, session.connection, command))
+        if link.flush is None:
+            link.flush = self._loop.call_later(max(0, link.busy_until - self._loop.time()), self._flush, link)
 
-    def _flush_soon(self) -> None:
-        """A message and its commit cost more than a move does, so commands gather longer in a busy cluster."""
-        gathering_s = min(self._answer_s * _GATHERING_SHARE, _LONGEST_GATHERING_S)
-        if gathering_s < _SHORTEST_GATHERING_S:
-            self._loop.call_soon(self._flush)
-        else:
-            self._loop.call_later(gathering_s, self._flush)
+    def _stop_gathering(self, link: _Link) -> None:
+        link.busy_until = 0
+        if link.flush is not None:
+            link.flush.cancel()
+            link.flush = self._loop.call_soon(self._flush, link)
 
-    def _flush(self) -> None:
-        outgoing, self._outgoing = self._outgoing, defaultdict(list)
-        for shard_id, envelopes in outgoing.items():
-            link = self._links.get(shard_id)
-            for payload in pack_commands(self._gateway_id, envelopes, link.epoch) if link else ():
-                self._bus.publish(subjects.shard_commands(shard_id), payload)
+    def _flush(self, link: _Link) -> None:
+        envelopes, link.outgoing, link.flush = link.outgoing, [], None
+        link.busy_until = self._loop.time() + _LONGEST_GATHERING_S
+        for payload in pack_commands(self._gateway_id, envelopes, link.epoch):
+            self._bus.publish(subjects.shard_commands(link.shard_id), payload)

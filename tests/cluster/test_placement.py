@@ -143,7 +143,7 @@ def test_a_new_cluster_starts_a_standby_a_node_and_two_more():
 
 def test_the_default_limit_follows_cores_and_for_lone_rooms_memory():
     gigabyte = 2**30
-    assert default_actor_limit(2, 8 * gigabyte, 2000) == 8
+    assert default_actor_limit(2, 8 * gigabyte, 2000) == 4
     assert default_actor_limit(2, 64 * gigabyte, 1) == 64
     assert default_actor_limit(16, 4 * gigabyte, 1) == 17
     assert default_actor_limit(0.1, 1, 1) == 1

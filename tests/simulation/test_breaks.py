@@ -8,7 +8,7 @@ from actors.presence import PresenceSupervisor
 from actors.shard import committer, keeper
 from actors.shard_supervisor.staffing import Staffing
 from cluster.store import commit, ledger, schema
-from engine.room import machine
+from engine.room.command_ids import CommandIds
 from tests.simulation.run import run_seed
 
 _MOST_SEEDS = 150
@@ -36,7 +36,7 @@ def frame_before_its_commit(patch):
 
 
 def no_command_ids(patch):
-    patch.setattr(machine, "REMEMBERED_COMMANDS", 0)
+    patch.setattr(CommandIds, "add", lambda *_: None)
 
 
 def double_charge(patch):

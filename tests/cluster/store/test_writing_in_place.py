@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from cluster.store import database as database_module
+from cluster.store import in_place
 from cluster.store.database import Database, writer_lock_path
 from cluster.store.shards import add_shard, list_shards
 from tests.support.databases import migrated
@@ -28,7 +28,7 @@ def add_and_say_where(db):
 
 
 async def test_a_write_commits_in_place_and_one_that_raises_is_rolled_back(store, monkeypatch):
-    monkeypatch.setattr(database_module, "_SLOW_COMMIT_S", 3600)
+    monkeypatch.setattr(in_place, "_SLOW_COMMIT_S", 3600)
 
     def fail(db):
         add_shard(db)
@@ -65,7 +65,7 @@ async def test_a_write_that_must_wait_does_so_on_a_thread(store, obstacle):
 
 
 async def test_on_a_slow_disk_writes_go_to_the_thread(store, monkeypatch):
-    monkeypatch.setattr(database_module, "_SLOW_COMMIT_S", 0)
-    monkeypatch.setattr(database_module, "_REST_S", 3600)
+    monkeypatch.setattr(in_place, "_SLOW_COMMIT_S", 0)
+    monkeypatch.setattr(in_place, "_REST_S", 3600)
 
     assert [await store.write(add_and_say_where) for _ in range(2)] == ["in place", "on a thread"]

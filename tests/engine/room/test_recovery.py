@@ -55,4 +55,4 @@ def test_a_seat_remembers_its_last_64_commands():
     table = Table()
     for _ in range(70):
         table.send(0, "ready")
-    assert load_room(save_room(table.room)).seat(0).command_ids == [f"c{number}" for number in range(7, 71)]
+    assert load_room(save_room(table.room)).seat(0).command_ids.listed() == [f"c{number}" for number in range(7, 71)]
