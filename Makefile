@@ -1,7 +1,8 @@
 # Each target does its own set-up. `make run ARGS="--port 9000"` and `make test ARGS=tests/engine` pass arguments on.
 
-PYTHON ?= $(shell for python in python3.11 python3 python3.12 python3.13; do \
-	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+# The distribution's own comes first: it is an optimised build, and one from pyenv usually is not.
+PYTHON ?= $(shell for python in /usr/bin/python3.11 python3.11 python3 python3.12 python3.13; do \
+	$$python -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
 .PHONY: install run test check tools
@@ -26,7 +27,7 @@ tools: install .venv/installed-dev
 	@sh tests/support/install-tools.sh
 
 $(BIN)/pip:
-	@test -n "$(PYTHON)" || { echo "Paizhuo needs Python 3.11 or newer: install it, or set PYTHON"; exit 1; }
+	@test -n "$(PYTHON)" || { echo "Paizhuo needs Python 3.11 or newer, with venv: install it, or set PYTHON"; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
