@@ -10,7 +10,8 @@ MOVES_AT_ONCE = 3
 HOT_SHARE = 0.7
 """A node runs hot when its shards use this much of its cores."""
 
-_ACTORS_PER_CORE = 4
+# More busy actors than this only take the cores from each other, and each commits smaller batches.
+_ACTORS_PER_CORE = 2
 # An idle actor takes about 1% of a core, so these leave two thirds of the cores and half the memory for play.
 _LONE_ACTORS_PER_CORE = 32
 _LONE_ACTOR_BYTES = 2 * 120 * 2**20
@@ -36,7 +37,7 @@ class Site:
     """Actors that are warm or starting, less one for each shard that waits to move here. May be negative."""
     draining: bool = False
     doubted: bool = False
-    """Listed as alive, but none of its actors is heard."""
+    """Listed as alive, but none of its actors is heard, or they cannot reach the store."""
 
     @property
     def open(self) -> bool:

@@ -14,7 +14,7 @@ DatabaseOption = Annotated[str | None, typer.Option("--database", metavar="URL",
 HostOption = Annotated[str | None, typer.Option("--host", help="The address to listen on.", show_default="127.0.0.1")]
 PortOption = Annotated[int | None, typer.Option("--port", help="The port to listen on.", show_default="8080")]
 ActorsPerNodeOption = Annotated[
-    int | None, typer.Option("--actors-per-node", metavar="N", help="Room actors a node.", show_default="4 a core")
+    int | None, typer.Option("--actors-per-node", metavar="N", help="Room actors a node.", show_default="2 a core")
 ]
 RoomsPerActorOption = Annotated[
     int | None,

@@ -15,6 +15,8 @@ NEVER = float("-inf")
 FRESH_S = 2.5 * BEAT_INTERVAL_S
 """An actor that has been silent for longer gets no new work."""
 
+START_TIMEOUT_S = 45
+
 Work = Literal["opening", "recovering", "moving", "retiring"]
 
 
@@ -29,6 +31,7 @@ class Actor:
     """The shard that it has served. An actor never serves another."""
     reserved: bool = False
     """It is about to take a shard, or to retire."""
+    taking: bool = False
     patience: float = 1
     """It may be silent this many times longer than usual, while it does heavy work that we asked for."""
     cores_used: float = 0
@@ -65,7 +68,11 @@ class Host:
     node: Node
     trusted_until: float
     """Each heartbeat from the node puts this off."""
+    awaited_until: float
+    """Until then, or until its first heartbeat, it may only be slow to start an actor."""
     start_after: float = NEVER
+    shunned_until: float = NEVER
+    """One of its actors could not reach the store."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +127,9 @@ class Census:
     def is_doubted(self, node_id: str | None) -> bool:
         return node_id not in self.hosts or self.now() > self.hosts[node_id].trusted_until
 
+    def is_shunned(self, node_id: str | None) -> bool:
+        return node_id in self.hosts and self.now() < self.hosts[node_id].shunned_until
+
     def orphans(self) -> list[Shard]:
         """Shards whose rooms wait for an actor, the fullest first."""
         waiting = [shard for shard in self.shards.values() if shard.rooms and not shard.work and not self.owner(shard)]
@@ -160,7 +170,7 @@ class Census:
                 empty_shards=empty[node_id],
                 idle=idle[node_id] - arriving[node_id],
                 draining=node_id in self.draining,
-                doubted=self.is_doubted(node_id),
+                doubted=self.is_doubted(node_id) or self.is_shunned(node_id),
             )
             for node_id, host in self.hosts.items()
         ]

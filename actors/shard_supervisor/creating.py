@@ -93,7 +93,8 @@ class Creating:
             if coming_back and shard.rooms < self._rooms_per_actor and shard.node not in census.draining:
                 return False
         sites = [site for site in census.sites() if not site.draining]
-        return all(site.shards >= site.limit for site in [site for site in sites if not site.doubted] or sites)
+        hopeful = [site for site in sites if not site.doubted or census.now() < census.hosts[site.id].awaited_until]
+        return all(site.shards >= site.limit for site in hopeful or sites)
 
     async def _carry_out(self, order: _Order, message: Json) -> Json:
         while self._is_wanted(order):

@@ -157,6 +157,7 @@ class Handovers:
             outage_s = _UNKNOWN_OUTAGE_S if shard.served_at == NEVER else census.now() - shard.served_at
             return {"t": "take", "shard": shard.id, "epoch": epoch, "outage_s": outage_s}
 
+        actor.taking = True
         try:
             # A shard that is slow to load must not get one actor after another killed.
             answer = await self._insist(actor, take, patience=min(2 << shard.failed_takes, _MOST_PATIENCE))
@@ -170,6 +171,8 @@ class Handovers:
             if shard.owner_id == actor.id and shard.claimed_at == NEVER:
                 self._watch.end(actor, "shard_unserved")
             raise
+        finally:
+            actor.taking = False
         census.learn_owner(shard, answer["epoch"], actor.id)
         actor.claims = shard.id
         if shard.owner_id == actor.id and not actor.gone.done():

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from actors.fleet import Fleet, FleetError
 from actors.shard_supervisor.balancing import Balancing, no_such_node
-from actors.shard_supervisor.census import Census, Host
+from actors.shard_supervisor.census import START_TIMEOUT_S, Census, Host
 from actors.shard_supervisor.chronicle import Chronicle
 from actors.shard_supervisor.watch import FLEET_TIMEOUT_S
 from cluster import refusals
@@ -39,7 +39,8 @@ class Nodes:
         with suppress(FleetError, TimeoutError):
             async with asyncio.timeout(FLEET_TIMEOUT_S):
                 nodes = await self._fleet.nodes()
-            hosts = {node.id: census.hosts.get(node.id) or Host(node, census.now() + _FIRST_BEAT_S) for node in nodes}
+            first_beat_by = (census.now() + _FIRST_BEAT_S, census.now() + START_TIMEOUT_S)
+            hosts = {node.id: census.hosts.get(node.id) or Host(node, *first_beat_by) for node in nodes}
             if hosts.keys() != census.hosts.keys():
                 census.changed()
             census.hosts, self._listed = hosts, True

@@ -82,4 +82,5 @@ class Staffing:
             site = welcome.get(actor.node)
             return actor.node == suspect_node, site is None, site.shards / site.cores if site else 0
 
-        return min(census.warm_actors(), key=drawbacks, default=None)
+        usable = [actor for actor in census.warm_actors() if actor.node in welcome or not census.is_shunned(actor.node)]
+        return min(usable, key=drawbacks, default=None)

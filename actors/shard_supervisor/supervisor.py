@@ -13,6 +13,7 @@ from actors.shard_supervisor.handovers import Handovers
 from actors.shard_supervisor.nodes import Nodes
 from actors.shard_supervisor.report import describe
 from actors.shard_supervisor.staffing import Staffing
+from actors.shard_supervisor.stalls import Stalls
 from actors.shard_supervisor.watch import Watch
 from cluster import refusals, subjects
 from cluster.beats import BEAT_INTERVAL_S, SupervisorBeat
@@ -24,6 +25,7 @@ from engine.game import Json
 
 _TICK_S = 0.25
 _LIST_NODES_S = 1
+_CHECK_STALLS_S = 1
 _READ_STORE_S = 5
 _COUNT_FLEET_S = 15
 _FEW_ROOMS = 10
@@ -42,6 +44,7 @@ class ShardSupervisor:
         self._staffing = Staffing(census, self._watch, handovers)
         self._balancing = Balancing(census, handovers)
         self._nodes = Nodes(wiring, fleet, census, self._chronicle, self._balancing)
+        self._stalls = Stalls(wiring, census, self._watch)
         self._totals = Totals()
         self._store_read_at = self._beaten_at = NEVER
         self._all_served = self._said_ready = False
@@ -68,6 +71,7 @@ class ShardSupervisor:
             (_TICK_S, self._read_store),
             (_TICK_S, self._chronicle.write),
             (_LIST_NODES_S, self._nodes.list_fleet),
+            (_CHECK_STALLS_S, self._stalls.check),
             (_COUNT_FLEET_S, self._watch.count_fleet),
             (0, self._act_on_change),
         ]

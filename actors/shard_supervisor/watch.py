@@ -7,7 +7,7 @@ from math import exp
 from typing import cast
 
 from actors.fleet import Fleet, FleetError
-from actors.shard_supervisor.census import FRESH_S, NEVER, Actor, Census
+from actors.shard_supervisor.census import FRESH_S, NEVER, START_TIMEOUT_S, Actor, Census
 from cluster import subjects
 from cluster.beats import ActorBeat, Hearing, ShardBeat
 from cluster.mailbox import Mailbox
@@ -19,7 +19,6 @@ from engine.game import Json
 log = logging.getLogger(__name__)
 
 FLEET_TIMEOUT_S = 10
-_START_TIMEOUT_S = 45
 _START_RETRY_S = 1
 _STOP_ATTEMPTS = 5
 _REMEMBER_ENDED_S = 600
@@ -139,7 +138,7 @@ class Watch:
 
     async def _launch(self, actor: Actor, node_id: str) -> None:
         try:
-            async with asyncio.timeout(_START_TIMEOUT_S):
+            async with asyncio.timeout(START_TIMEOUT_S):
                 await self._fleet.start_actor(actor.id, node_id)
         except (FleetError, TimeoutError) as error:
             if actor.heard_at == NEVER:
@@ -175,7 +174,7 @@ class Watch:
             census.changed()
         actor.node, actor.pid, actor.heard_at = beat["node"], beat["pid"], now
         if host := census.hosts.get(beat["node"]):
-            host.trusted_until = now + FRESH_S
+            host.trusted_until, host.awaited_until = now + FRESH_S, NEVER
         if beat["shard"] is not None:
             self._take_claim(actor, beat["shard"])
             _measure_load(actor, beat["cpu_s"], now)
@@ -209,7 +208,7 @@ class Watch:
             shard = owned.get(actor.id)
             patience_s = self._dead_after_s * actor.patience
             if actor.heard_at == NEVER and shard is None:
-                patience_s = _START_TIMEOUT_S
+                patience_s = START_TIMEOUT_S
             last_sign_at = max(actor.heard_at, actor.known_at)
             if until - max(last_sign_at, listening_since) > patience_s:
                 cause = "node_lost" if self._is_node_silent(actor) else "actor_silent"

@@ -42,6 +42,11 @@ def drop_empty_shard(db: Connection, shard_id: int) -> bool:
     return True
 
 
+def try_writing(db: Connection) -> None:
+    """Changes nothing, but fails or waits where a write would."""
+    db.execute(update(shards).where(shards.c.id < 0).values(batch=0))
+
+
 def take_shard(db: Connection, shard_id: int, seen_epoch: int, actor_id: str) -> int:
     """Raise the epoch, and return it. An actor may take its own shard again, as after a commit of unknown outcome."""
     evict_lock_holder(db, shard_id, seen_epoch, actor_id)

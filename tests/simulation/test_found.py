@@ -141,3 +141,25 @@ async def test_a_cluster_that_is_all_drained_starts_no_more_actors(world, gatewa
     for _ in range(20):
         assert world.actors == []
         await asyncio.sleep(0.1)
+
+
+@scripted
+async def test_a_socket_that_closes_while_a_false_closing_is_written_goes_offline(world, gateways, owner, guest):
+    gateway = gateways[0]
+    guest.go_away(0)
+    guest.connect(gateway)
+    await fill_a_room(gateway, owner, guest)
+    hub = gateway.program.hub
+
+    def close_falsely():
+        hub.registry.closed(guest.name, hub.sessions[guest.name].connection)
+        hub.registry.closed(owner.name, 0)
+
+    world.server.stalls += 1
+    gateway.later(0, close_falsely)
+    await asyncio.sleep(0.1)
+    guest.go_away(600)
+    await asyncio.sleep(0.2)
+    world.server.stalls -= 1
+    await asyncio.sleep(1)
+    assert owner.player.state["seats"][1]["online"] is False

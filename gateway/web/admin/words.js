@@ -54,6 +54,7 @@ export const causeName = wordsOf({
   actor_silent: ["actor 没有心跳", "the actor fell silent"],
   node_lost: ["节点失联", "its node was lost"],
   shard_unserved: ["actor 不再服务", "the actor stopped serving"],
+  store_unreachable: ["actor 连不上数据库", "the actor could not reach the database"],
   move_failed: ["迁移失败", "a move failed"],
   moved: ["迁移中断", "a move broke off"],
   retired: ["actor 已回收", "the actor was retired"],

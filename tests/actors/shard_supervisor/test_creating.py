@@ -89,7 +89,7 @@ async def test_a_create_sent_to_an_actor_that_has_just_gone_silent_makes_one_roo
 
 @on_virtual_time
 async def test_actors_retire_when_their_rooms_have_closed(tmp_path):
-    async with Rig(tmp_path) as rig:
+    async with Rig(tmp_path, actors_per_node=8) as rig:
         await rig.spread(6)
         for number in range(1, 6):
             await rig.end(number, f"room-{number}")
@@ -97,3 +97,16 @@ async def test_actors_retire_when_their_rooms_have_closed(tmp_path):
         assert [(shard.id, shard.rooms) for shard in rig.stored()] == [(6, 1)]
         assert (len(rig.fleet.running), len(rig.fleet.started)) == (4, 9)
         assert rig.timeline("failover") == []
+
+
+@on_virtual_time
+async def test_a_new_node_whose_first_actor_is_slow_does_not_make_the_cluster_full(tmp_path, monkeypatch):
+    async with Rig(tmp_path, rooms_per_actor=1, actors_per_node=1) as rig:
+        await rig.create()
+        monkeypatch.setattr("tests.actors.shard_supervisor.rig.START_S", 20)
+        node = rig.fleet.add_node()
+        await asyncio.sleep(15)
+
+        await rig.create()
+
+        assert rig.layout()[node] == 1

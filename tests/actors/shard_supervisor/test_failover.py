@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from actors.fleet import FleetError
+from actors.shard_supervisor import stalls
 from cluster import subjects
 from tests.actors.shard_supervisor.rig import START_S, Rig
 from tests.support.virtual_time import on_virtual_time, run_virtually
@@ -172,7 +173,7 @@ async def test_a_failover_waits_for_the_database_with_one_actor(tmp_path):
 
 @on_virtual_time
 async def test_after_everything_is_lost_it_is_ready_only_once_every_shard_is_served(tmp_path):
-    async with Rig(tmp_path) as rig:
+    async with Rig(tmp_path, actors_per_node=8) as rig:
         await rig.spread(5)
         rig.supervisor.stop()
         rig.fleet.lose_node("node-1", noticed=True)
@@ -257,3 +258,47 @@ def test_it_recovers_from_a_storm_of_faults(tmp_path, seed):
 
 def test_one_seed_fixes_a_whole_storm(tmp_path):
     assert run_virtually(storm(tmp_path / "a", 7, 3)) == run_virtually(storm(tmp_path / "b", 7, 3))
+
+
+@pytest.mark.parametrize("whole_node", [False, True])
+@on_virtual_time
+async def test_a_shard_whose_actor_alone_loses_the_store_goes_to_another_node_and_stays(tmp_path, whole_node):
+    async with Rig(tmp_path, nodes=2) as rig:
+        await rig.create()
+        [before] = [shard for shard in rig.shards() if shard["rooms"]]
+
+        def cut_and_look():
+            for actor_id in rig.fleet.running:
+                if actor_id == before["actor"] or (whole_node and rig.fleet.node_of(actor_id) == before["node"]):
+                    rig.processes[actor_id].reaches_store = False
+            return rig.timeline("failover")
+
+        assert await rig.until(cut_and_look) > stalls.PATIENCE_S
+        # Long enough for the node to be tried again.
+        for _ in range(8):
+            for _ in range(20):
+                cut_and_look()
+                await asyncio.sleep(1)
+            await rig.create()
+
+        failovers = [event for event in rig.timeline("failover") if event.shard_id == before["id"]]
+        assert [(event.cause, event.from_node) for event in failovers] == [("store_unreachable", before["node"])]
+        assert failovers[0].to_node != before["node"]
+        assert rig.all_served()
+
+
+@pytest.mark.parametrize(("nodes", "everyone"), [(1, False), (2, True)])
+@on_virtual_time
+async def test_a_stalled_actor_is_kept_when_no_other_could_do_better(tmp_path, nodes, everyone):
+    async with Rig(tmp_path, nodes=nodes) as rig:
+        await rig.create()
+        [owner] = [shard["actor"] for shard in rig.shards() if shard["rooms"]]
+
+        rig.store_is_up, rig.processes[owner].reaches_store = not everyone, False
+        await asyncio.sleep(60)
+        rig.store_is_up = True
+        await asyncio.sleep(stalls.PATIENCE_S / 2)
+        rig.processes[owner].reaches_store = True
+
+        await rig.until(rig.all_served)
+        assert [shard.actor_id for shard in rig.stored() if shard.rooms] == [owner]
