@@ -1,9 +1,8 @@
 """The presence supervisor: it keeps each seat in step with its player's newest socket and that socket's gateway."""
 
 import asyncio
-from collections import defaultdict
 
-from actors.supervising import Nudge, send_beat, send_commands
+from actors.supervising import Nudge, in_messages, send_beat, send_commands
 from cluster import subjects
 from cluster.beats import BEAT_INTERVAL_S, Hearing
 from cluster.mailbox import Mailbox
@@ -92,13 +91,9 @@ class PresenceSupervisor:
 
     def _tell_gateways(self, sockets: list[tuple[str, str, int]]) -> None:
         """Each gateway looks these players up in the store, and pulls them into their rooms or closes their sockets."""
-        by_gateway = defaultdict(list)
-        for gateway_id, player_id, connection in sockets:
-            by_gateway[gateway_id].append((player_id, connection))
-        for gateway_id, listed in by_gateway.items():
-            for start in range(0, len(listed), _PLAYERS_A_MESSAGE):
-                some = listed[start : start + _PLAYERS_A_MESSAGE]
-                self._mailbox.send(subjects.gateway(gateway_id), {"t": "recheck", "sockets": some})
+        addressed = ((subjects.gateway(gateway_id), (player_id, number)) for gateway_id, player_id, number in sockets)
+        for subject, some in in_messages(addressed, _PLAYERS_A_MESSAGE):
+            self._mailbox.send(subject, {"t": "recheck", "sockets": some})
 
     async def _end_graces(self) -> None:
         overdue = await self._wiring.store.read(overdue_guests, self._wiring.clock(), _SEATS_A_ROUND)

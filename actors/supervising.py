@@ -3,14 +3,16 @@
 import asyncio
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, TypeVar
 
 from cluster import subjects
 from cluster.beats import SupervisorBeat
 from cluster.mailbox import Mailbox
 from engine.game import Json
+
+T = TypeVar("T")
 
 _COMMANDS_A_MESSAGE = 200
 
@@ -38,10 +40,16 @@ def send_beat(mailbox: Mailbox, name: Literal["votes", "presence"], detail: dict
 
 def send_commands(mailbox: Mailbox, commands: Iterable[tuple[int, str, Json]]) -> None:
     """Each is a shard, a room and a command. Nobody answers: the next round sees what took effect."""
-    by_shard = defaultdict(list)
-    for shard_id, room_id, command in commands:
-        by_shard[shard_id].append((room_id, command))
-    for shard_id, listed in by_shard.items():
-        for start in range(0, len(listed), _COMMANDS_A_MESSAGE):
-            some = listed[start : start + _COMMANDS_A_MESSAGE]
-            mailbox.send(subjects.shard(shard_id), {"t": "commands", "commands": some})
+    addressed = ((subjects.shard(shard_id), (room_id, command)) for shard_id, room_id, command in commands)
+    for subject, some in in_messages(addressed, _COMMANDS_A_MESSAGE):
+        mailbox.send(subject, {"t": "commands", "commands": some})
+
+
+def in_messages(addressed: Iterable[tuple[str, T]], most: int) -> Iterator[tuple[str, list[T]]]:
+    """Items gathered by their subject, up to `most` a message."""
+    by_subject = defaultdict(list)
+    for subject, item in addressed:
+        by_subject[subject].append(item)
+    for subject, items in by_subject.items():
+        for start in range(0, len(items), most):
+            yield subject, items[start : start + most]

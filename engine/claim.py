@@ -23,15 +23,12 @@ class Claim:
     def legal(self, seat: int) -> list[Move]:
         return [] if seat in self.answers else self.offers.get(seat, [])
 
-    def takers(self, priority: Priority, floor: int = 0) -> list[int] | None:
-        """The seats that get the card, or None while a missing answer could change that.
-
-        `floor` is the strength of a claim that the rules make unasked. If no answer is above it, there are no takers.
-        """
-        best = max([floor, *(priority(seat, move) for seat, move in self.answers.items())])
+    def takers(self, priority: Priority) -> list[int] | None:
+        """The seats that get the card, or None while a missing answer could change that."""
+        best = max((priority(seat, move) for seat, move in self.answers.items()), default=0)
         if any(priority(seat, move) >= best for seat in self.waiting() for move in self.offers[seat]):
             return None
-        return sorted(seat for seat, move in self.answers.items() if floor < priority(seat, move) == best)
+        return sorted(seat for seat, move in self.answers.items() if 0 < priority(seat, move) == best)
 
     def save(self) -> Json:
         return deepcopy(

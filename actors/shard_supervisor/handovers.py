@@ -25,6 +25,7 @@ _SLOWEST_RESEND_S = 1
 _RETRY_S = 0.2
 _STOP_WAIT_S = 0.1
 _CHECKPOINT_S = 5
+_PRELOAD_ROUNDS = 2
 _PREPARE_S = 20
 _RELEASE_S = 3
 _MOST_PATIENCE = 16
@@ -114,11 +115,9 @@ class Handovers:
     async def _move(self, shard: Shard, old: Actor, new: Actor, wish: Wish) -> None:
         census, from_node = self._census, shard.node
         shard.moved_at = census.now()
-        # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
-        with suppress(_Failed):
-            await self._insist(old, lambda: {"t": "checkpoint"}, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
-        preload = {"t": "preload", "shard": shard.id}
-        await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
+        # What is played during one round is left for the next, and what the last one leaves, players wait for.
+        for _ in range(_PRELOAD_ROUNDS):
+            await self._preload(shard, old, new)
         if census.wishes.get(shard.id) is not wish or shard.stalled or not census.is_fresh(new):
             raise _Failed("the move is no longer wanted, or no longer safe")
         since = census.now()
@@ -135,6 +134,13 @@ class Handovers:
             self._watch.end(old, "moved", since=since)
         shard.moved_at, new.cores_used = census.now(), old.cores_used
         self._chronicle.note("move", wish.cause, **self._facts(shard, from_node, since))
+
+    async def _preload(self, shard: Shard, old: Actor, new: Actor) -> None:
+        # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
+        with suppress(_Failed):
+            await self._insist(old, lambda: {"t": "checkpoint"}, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
+        preload = {"t": "preload", "shard": shard.id}
+        await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
 
     async def _retire(self, actor: Actor) -> None:
         with suppress(_Failed):

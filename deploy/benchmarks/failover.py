@@ -28,12 +28,11 @@ from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.errors import CommandError
 from deploy.launch.nats_cluster import NatsCluster
 from deploy.launch.postgres import Postgres
-from deploy.launch.throwaway import Throwaway
+from deploy.launch.throwaway import NO_LIMITS, Throwaway
 from engine.game import Json
 from engine.registry import GAMES
 
 _PATIENCE_S = 120
-_NO_LIMIT = 10**6
 _NATS_SERVERS = 3
 _NO_PAUSE_S = 0.25
 """The shortest pause that any target allows, so less than this is none."""
@@ -180,9 +179,8 @@ def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> Non
 async def _set_stage(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool) -> Stage:
     nats = cleanup.enter_context(NatsCluster(_NATS_SERVERS))
     url = None if sqlite else cleanup.enter_context(Postgres()).fresh_database()
-    limits: Json = dict.fromkeys(("requests_per_s", "sockets_per_address", "signups_per_hour"), _NO_LIMIT)
     cluster = await cleanup.enter_async_context(
-        Throwaway(nodes=2, actors_per_node=1, rooms_per_actor=max(rooms, 2), database=url, **limits, **nats.settings)
+        Throwaway(nodes=2, actors_per_node=1, rooms_per_actor=max(rooms, 2), database=url, **NO_LIMITS, **nats.settings)
     )
     settings = Settings(data=cluster.data, database=url, nats_ca=None, **nats.settings)
     bus = await NatsBus.connect(settings, "failover benchmark")

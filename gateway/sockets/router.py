@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from cluster import subjects
 from cluster.bus import Bus
@@ -12,7 +13,8 @@ from engine.game import Json
 from gateway.sockets.session import Place, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
-_HEAD_START_S = 0.03
+_ATTACH_STEP_S = 0.03
+_TABLES_A_STEP = 40
 _LONGEST_GATHERING_S = 0.1
 _PAUSED = b'{"t":"notice","code":"paused"}'
 _RESUMED = b'{"t":"notice","code":"resumed"}'
@@ -25,6 +27,8 @@ class _Link:
     number: int = 0
     stalled: bool = False
     sessions: dict[str, Session] = field(default_factory=dict)
+    unattached: dict[Place | None, list[Session]] = field(default_factory=dict)
+    """Tables whose sockets the shard's new owner has yet to hear of."""
     outgoing: list[Envelope] = field(default_factory=list)
     flush: asyncio.Handle | None = None
     busy_until: float = 0
@@ -64,6 +68,8 @@ class Router:
         self._waiting.pop(session, None)
 
     def submit(self, session: Session, command: Json) -> None:
+        if session.place is not None and (unattached := self._links[session.place.shard_id].unattached):
+            self.resync(unattached.pop(session.place, ()))
         now = self._loop.time()
         earlier = session.pending.get(command["id"])
         if earlier is None:
@@ -159,11 +165,20 @@ class Router:
         if epoch > link.epoch:
             link.epoch, link.number, link.stalled = epoch, 0, False
             self._stop_gathering(link)
-            # Tables where somebody waits for an answer go first, and not behind the views of a whole shard.
-            sessions = list(link.sessions.values())
-            urgent = {session.place for session in sessions if session.pending}
-            self.resync(session for session in sessions if session.place in urgent)
-            self._loop.call_later(_HEAD_START_S, self.resync, [each for each in sessions if each.place not in urgent])
+            link.unattached = {}
+            for session in link.sessions.values():
+                link.unattached.setdefault(session.place, []).append(session)
+            for session in link.sessions.values():
+                if session.pending:
+                    self.resync(link.unattached.pop(session.place, ()))
+            self._loop.call_later(_ATTACH_STEP_S, self._attach_some, link, epoch)
+
+    def _attach_some(self, link: _Link, epoch: int) -> None:
+        """A few at a time, so that no move waits behind the views of a whole shard."""
+        if link.epoch == epoch and link.unattached:
+            for place in list(islice(link.unattached, _TABLES_A_STEP)):
+                self.resync(link.unattached.pop(place))
+            self._loop.call_later(_ATTACH_STEP_S, self._attach_some, link, epoch)
 
     def _wait_for_answer(self, session: Session, now: float) -> None:
         if session not in self._waiting:

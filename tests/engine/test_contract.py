@@ -109,27 +109,26 @@ def strength(seat, move):
     return STRENGTH[move["do"]]
 
 
-def takers_once_all_answer(answers, floor):
+def takers_once_all_answer(answers):
     best = max(STRENGTH[move["do"]] for move in answers.values())
-    return [seat for seat in sorted(answers) if STRENGTH[answers[seat]["do"]] == best > floor]
+    return [seat for seat in sorted(answers) if STRENGTH[answers[seat]["do"]] == best > 0]
 
 
-@pytest.mark.parametrize("floor", [0, 3, 5])
-def test_a_claim_settles_exactly_when_no_missing_answer_matters(floor):
-    rng, met = Random(floor), Counter()
-    for _ in range(500):
+def test_a_claim_settles_exactly_when_no_missing_answer_matters():
+    rng, met = Random(0), Counter()
+    for _ in range(1500):
         seats = rng.sample(range(4), rng.randint(1, 3))
         verbs = {seat: ["pass", *rng.sample(["chi", "peng", "hu"], rng.randint(1, 3))] for seat in seats}
         offers = {seat: [{"do": verb} for verb in verbs[seat]] for seat in seats}
         answers = {seat: rng.choice(offers[seat]) for seat in seats if rng.random() < 0.6}
         missing = [seat for seat in seats if seat not in answers]
         endings = [
-            takers_once_all_answer({**answers, **dict(zip(missing, moves, strict=True))}, floor)
+            takers_once_all_answer({**answers, **dict(zip(missing, moves, strict=True))})
             for moves in itertools.product(*(offers[seat] for seat in missing))
         ]
         settled = endings.count(endings[0]) == len(endings)
         claim = Claim(offers, answers)
-        assert claim.takers(strength, floor) == (endings[0] if settled else None)
+        assert claim.takers(strength) == (endings[0] if settled else None)
         assert claim.waiting() == missing == [seat for seat in [*seats, 4] if claim.legal(seat)]
         met[settled, bool(missing)] += 1
     assert len(met) == 3
