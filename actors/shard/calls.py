@@ -30,6 +30,7 @@ _CODES_TO_TRY = 20
 class Calls:
     def __init__(self, wiring: Wiring, keeper: Keeper, committer: Committer) -> None:
         self._wiring, self._keeper, self._committer = wiring, keeper, committer
+        self._one_message_a_pass = asyncio.Lock()
         self.creating: set[str] = set()
         self.takes_new_rooms = True
         self.handlers: dict[str, Handler] = {
@@ -67,9 +68,12 @@ class Calls:
 
         await self._with_room(message["room"], apply)
 
-    def _commands(self, message: Json) -> None:
-        for room_id, command in message["commands"]:
-            self._keeper.offer(room_id, command)
+    async def _commands(self, message: Json) -> None:
+        """When every player drops at once, all these messages in one pass of the loop would outlast a heartbeat."""
+        async with self._one_message_a_pass:
+            for room_id, command in message["commands"]:
+                self._keeper.offer(room_id, command)
+            await asyncio.sleep(0)
 
     async def _voice(self, message: Json) -> None:
         def say(live: LiveRoom) -> None:
