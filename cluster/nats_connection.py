@@ -1,6 +1,6 @@
 """One connection to a NATS server: the few lines of its protocol that the bus needs.
 
-nats-py passes each message through a stream, two queues and four tasks. That cost a fifth of a move in a quiet cluster.
+nats-py passes each message through a stream, two queues and four tasks. With it a move costs a sixth more.
 """
 
 import asyncio

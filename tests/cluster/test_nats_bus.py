@@ -7,6 +7,7 @@ import time
 from contextlib import AsyncExitStack
 
 import pytest
+from nats.aio.client import Client
 
 from cluster import nats_connection
 from cluster.bus import MOST_MESSAGE_BYTES
@@ -55,6 +56,19 @@ async def test_payloads_of_any_size_and_content_arrive_whole_and_in_order_across
 
     await eventually(lambda: len(got) == len(payloads))
     assert got == payloads
+
+
+async def test_the_makers_own_client_and_ours_hear_each_other(nats, connect):
+    ours, theirs, settings = await connect(nats), Client(), nats.settings
+    await theirs.connect(settings["nats_urls"], user=settings["nats_user"], password=settings["nats_password"])
+    ours.subscribe("there", lambda payload: ours.publish("back", payload[::-1]))
+    await round_trip(ours)
+    answers, payload = await theirs.subscribe("back"), os.urandom(300_000)
+
+    await theirs.publish("there", payload, reply="unused")
+
+    assert (await answers.next_msg(timeout=60)).data == payload[::-1]
+    await theirs.close()
 
 
 async def test_a_stream_may_be_cut_anywhere(monkeypatch):

@@ -7,10 +7,12 @@ import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
+import orjson
 import pytest
 from yarl import URL
 
 from actors.shard import committer
+from cluster import subjects
 from cluster.audit import audit
 from deploy.load.socket import BareSocket
 from gateway.sockets.intake import MOST_UNANSWERED
@@ -118,6 +120,26 @@ async def test_a_socket_has_a_bounded_number_of_unanswered_commands(tmp_path):
             assert [int(frame["ack"]) for frame in refused] == list(range(MOST_UNANSWERED, 2 * MOST_UNANSWERED))
             for number in range(MOST_UNANSWERED):
                 assert (await next_frame(raw, ack=str(number)))["t"] == "state"
+
+
+async def test_a_flood_from_the_supervisors_leaves_a_shard_time_for_its_heartbeats(tmp_path, monkeypatch):
+    async with LocalCluster(tmp_path, actors_per_node=1) as cluster, table(cluster.url):
+        [actor] = [actor for actor in cluster.fleet.running.values() if actor._shard]
+        shard, order = actor._shard, []
+
+        def offer(room_id, _):
+            if room_id.startswith("flood"):
+                order.append(room_id)
+                asyncio.get_running_loop().call_soon(order.append, "other work")
+
+        monkeypatch.setattr(shard._keeper, "offer", offer)
+        rooms = [f"flood {number}" for number in range(20)]
+        for room_id in rooms:
+            message = {"t": "commands", "commands": [(room_id, {})]}
+            actor._wiring.bus.publish(subjects.shard(shard.id), orjson.dumps(message))
+
+        await eventually(lambda: len(order) == 2 * len(rooms))
+        assert order == [each for room_id in rooms for each in (room_id, "other work")]
 
 
 async def test_a_shard_with_a_full_queue_sheds_commands_and_loses_none(tmp_path, monkeypatch):
