@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from cluster.store import in_place
-from cluster.store.database import Database, writer_lock_path
+from cluster.store.database import Database, StoreUnavailable, execute_directly, writer_lock_path
 from cluster.store.shards import add_shard, list_shards
 from tests.support.databases import migrated
 
@@ -38,6 +38,20 @@ async def test_a_write_commits_in_place_and_one_that_raises_is_rolled_back(store
         await store.write(fail)
     assert await store.write(add_and_say_where) == "in place"
     assert len(await store.read(list_shards)) == 1
+
+
+async def test_a_full_store_is_an_outage_that_keeps_nothing_and_frees_the_lock(store):
+    def overfill(db):
+        add_shard(db)
+        execute_directly(db, "PRAGMA max_page_count = 1")
+        execute_directly(db, "INSERT INTO journal VALUES (1, 1, ?)", bytes(10**6))
+
+    with pytest.raises(StoreUnavailable, match="full"):
+        await store.write(overfill)
+
+    with store.writing() as db:
+        assert list_shards(db) == []
+    assert await store.write(add_and_say_where) == "in place"
 
 
 @contextmanager
