@@ -55,6 +55,9 @@ class Table:
         self._due: deque[float] = deque()
         self._move_due_at: float | None = None
         self._mover: _Seat | None = None
+        self._answered_ask = -1
+        self._overtaken_by: Json | None = None
+        """The mover's newer state, if another seat's claim has settled the question that it is answering."""
         self._unseen: list[_Seat] = []
         """The seats that have yet to get a frame of the move under way."""
         self._present = asyncio.Event()
@@ -102,6 +105,7 @@ class Table:
             if (state := seat.to_move) is not None and seat.socket is not None:
                 self._move_due_at = self._due.popleft() if self._due else perf_counter()
                 self._mover, self._unseen, seat.to_move = seat, self._seats.copy(), None
+                self._answered_ask, self._overtaken_by = state["ask"], None
                 move = random_move(self._rng, state["legal"], state["view"])
                 self._send(seat, {"t": "move", "hand": state["hand"], "ask": state["ask"], "move": move})
                 return
@@ -167,6 +171,8 @@ class Table:
                 self._mover = None
                 if all("to" in event for event in state["events"]):
                     self._unseen = []
+        if seat is self._mover and state["ask"] != self._answered_ask:
+            self._overtaken_by = state
         seat.to_move = state if state["legal"] and seat is not self._mover else None
         phase = state["phase"]
         if phase != "playing":
@@ -188,6 +194,9 @@ class Table:
             self._send(seat, {"t": "ready", "hand": state["hand"], "entropy": f"{self._rng.getrandbits(64):x}"})
 
     def _take_error(self, seat: _Seat, error: Json) -> None:
+        if error["code"] == "stale" and seat is self._mover and self._overtaken_by is not None:
+            self._move_again(seat, self._overtaken_by)
+            return
         self._tally.errors[error["code"]] += 1
         if error["code"] == "rate_limited":
             asyncio.get_running_loop().call_later(_RETRY_S, self._send_unanswered, seat)
@@ -196,6 +205,13 @@ class Table:
             if seat is self._mover:
                 self._mover = self._move_due_at = None
                 self.go_on()
+
+    def _move_again(self, seat: _Seat, state: Json) -> None:
+        """Losing that race is no error. The room's move is still due."""
+        if self._move_due_at is not None:
+            self._due.appendleft(self._move_due_at)
+        seat.unanswered = self._mover = self._move_due_at = None
+        self._take_state(seat, state)
 
     def _saw(self, seat: _Seat, seq: int) -> None:
         is_first, is_news, seat.seq = seat.seq < 0, seq > seat.seq, seq

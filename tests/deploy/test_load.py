@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import func, select
@@ -11,6 +12,7 @@ from cluster.audit import audit
 from cluster.store.schema import players, rooms
 from deploy.load.drill import Drill
 from deploy.load.plan import Plan
+from deploy.load.table import Table, Tally, _Seat
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually, refusal_of
@@ -30,6 +32,21 @@ async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behi
         assert report["reconnect_s"] is not None
         assert await cluster.database.read(lambda db: db.scalar(select(func.sum(players.c.held)))) == 0
         assert await cluster.database.read(audit) == []
+
+
+@pytest.mark.parametrize(("newer_ask", "errors", "asks"), [(8, {}, [7, 8]), (7, {"stale": 1}, [7])])
+def test_a_stale_move_is_an_error_unless_its_question_was_settled_meanwhile(newer_ask, errors, asks):
+    tally, sent = Tally(), []
+    table = Table(0, Plan([GAMES["paohuzi"]], 1, 1, 0, 1), None, None, tally, None)
+    table._seats = [seat := _Seat("token", SimpleNamespace(send=sent.append))]
+    state = {"t": "state", "phase": "playing", "hand": 1, "legal": [{"do": "pass"}], "view": {}}
+
+    table._take(seat, json.dumps(state | {"seq": 1, "ask": 7}).encode())
+    table.move_is_due(0)
+    table._take(seat, json.dumps(state | {"seq": 2, "ask": newer_ask}).encode())
+    table._take(seat, b'{"t":"error","code":"stale","ack":"1"}')
+
+    assert (tally.errors, [json.loads(command)["ask"] for command in sent]) == (errors, asks)
 
 
 async def test_a_table_opens_another_room_when_its_match_ends(tmp_path):
