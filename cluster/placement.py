@@ -23,7 +23,7 @@ _WORTHWHILE = 0.8
 
 
 @dataclass(frozen=True)
-class Site:
+class NodeCapacity:
     """A node, as far as placement cares."""
 
     id: str
@@ -78,7 +78,7 @@ def default_actor_limit(cores: float, memory_bytes: int, rooms_per_actor: int) -
     return max(1, min(int(cores * _LONE_ACTORS_PER_CORE), memory_bytes // _LONE_ACTOR_BYTES))
 
 
-def refuges(sites: Sequence[Site]) -> list[Site]:
+def failover_targets(sites: Sequence[NodeCapacity]) -> list[NodeCapacity]:
     """Where a shard with no owner may go: any node is better than none."""
     return (
         [site for site in sites if site.open]
@@ -88,34 +88,34 @@ def refuges(sites: Sequence[Site]) -> list[Site]:
     )
 
 
-def plan_starts(sites: Sequence[Site], orphans: int, waiting_rooms: int) -> list[str]:
+def plan_starts(sites: Sequence[NodeCapacity], orphans: int, waiting_rooms: int) -> list[str]:
     """The node of each actor to start, the most urgent first. Only orphans and arriving shards go beyond a limit."""
     planned = {site.id: site for site in sites}
     starts: list[str] = []
 
-    def start_on(site: Site) -> None:
+    def start_on(site: NodeCapacity) -> None:
         planned[site.id] = replace(site, idle=site.idle + 1)
         starts.append(site.id)
 
-    while (hosts := refuges(list(planned.values()))) and sum(max(0, site.idle) for site in hosts) < orphans:
+    while (hosts := failover_targets(list(planned.values()))) and sum(max(0, site.idle) for site in hosts) < orphans:
         start_on(min(hosts, key=lambda site: site.crowding))
     for site in sites:
         while planned[site.id].idle < standbys(site, sites):
             start_on(planned[site.id])
     while True:
-        hosts = [site for site in refuges(list(planned.values())) if not site.draining]
+        hosts = [site for site in failover_targets(list(planned.values())) if not site.draining]
         with_space = [site for site in hosts if site.shards + site.idle <= site.limit]
         if not with_space or sum(site.ready for site in hosts) >= READY_ACTORS + waiting_rooms:
             return starts
         start_on(min(with_space, key=lambda site: site.crowding))
 
 
-def standbys(site: Site, sites: Sequence[Site]) -> int:
+def standbys(site: NodeCapacity, sites: Sequence[NodeCapacity]) -> int:
     """A draining node keeps its standby only while its shards have nowhere else to go."""
     return int(not site.draining or (site.shards > site.empty_shards and not any(other.open for other in sites)))
 
 
-def plan_drain(sites: Sequence[Site], shards: Sequence[ShardLoad], most: int) -> list[Move]:
+def plan_drain(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most: int) -> list[Move]:
     """The heaviest first, to the node that it burdens least; beyond that node's limit only if all are at theirs."""
     draining = {site.id for site in sites if site.draining}
     scales = _Scales(sites, shards)
@@ -127,7 +127,7 @@ def plan_drain(sites: Sequence[Site], shards: Sequence[ShardLoad], most: int) ->
     return moves
 
 
-def plan_rebalance(sites: Sequence[Site], shards: Sequence[ShardLoad], most: int) -> list[Move]:
+def plan_rebalance(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most: int) -> list[Move]:
     """Moves that each relieve the busiest node that can be relieved. Under a steady load they come to an end."""
     scales = _Scales(sites, shards)
     movable = [shard for shard in shards if shard.node in scales.open and shard.movable and shard.rooms]
@@ -147,14 +147,14 @@ def plan_rebalance(sites: Sequence[Site], shards: Sequence[ShardLoad], most: int
     return moves
 
 
-def runs_hot(site: Site, shards: Sequence[ShardLoad]) -> bool:
+def runs_hot(site: NodeCapacity, shards: Sequence[ShardLoad]) -> bool:
     return sum(shard.cores_used for shard in shards if shard.node == site.id) >= HOT_SHARE * site.cores
 
 
 class _Scales:
     """The weight on each open node, as a plan moves shards about."""
 
-    def __init__(self, sites: Sequence[Site], shards: Sequence[ShardLoad]) -> None:
+    def __init__(self, sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad]) -> None:
         self.open = {site.id: site for site in sites if site.open}
         self._counts = Counter(shard.node for shard in shards)
         self._weights = {node: sum(shard.weight for shard in shards if shard.node == node) for node in self.open}

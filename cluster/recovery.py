@@ -6,7 +6,7 @@ import traceback
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from cluster.store.journal import Entry, StoredRooms, unpack_entries
+from cluster.store.rooms.journal import Entry, StoredRooms, unpack_entries
 from engine.room import machine
 from engine.room.state import Room, load_room
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from cluster.bus import Bus
 from cluster.settings import Settings
-from cluster.store.database import Store
+from cluster.store.db.database import Store
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ def _explain(error: Exception) -> str | None:
     if isinstance(error, CommandError | SettingsError):
         return str(error)
 
-    from cluster.store.database import StoreUnavailable
-    from cluster.store.migrate import WrongSchema
+    from cluster.store.db.database import StoreUnavailable
+    from cluster.store.db.migrate import WrongSchema
 
     if isinstance(error, StoreUnavailable):
         return f"Cannot use the store: {error}"

@@ -7,12 +7,12 @@ from aiohttp import web
 
 from cluster.settings import SettingsError
 from cluster.wiring import Wiring
-from gateway import openapi
-from gateway.admin import add_admin
-from gateway.api import GATEWAY, refusals_as_json
 from gateway.core import Gateway
-from gateway.pages import add_pages
-from gateway.routes import games, matches, players, rooms
+from gateway.http import openapi
+from gateway.http.api import GATEWAY, refusals_as_json
+from gateway.http.operators import add_admin
+from gateway.http.pages import add_pages
+from gateway.http.players import games, matches, players, rooms
 
 _LAST_WRITES_S = 1
 
@@ -38,8 +38,8 @@ async def _start(app: web.Application) -> None:
 
 async def _drop_sockets(app: web.Application) -> None:
     gateway = app[GATEWAY]
-    await gateway.door.drain(over_s=0)
-    for wire in list(gateway.door.wires):
+    await gateway.acceptor.drain(over_s=0)
+    for wire in list(gateway.acceptor.wires):
         wire.drop()
 
 
@@ -47,7 +47,7 @@ async def _stop(app: web.Application) -> None:
     gateway = app[GATEWAY]
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_WRITES_S):
-            while gateway.door.wires:  # noqa: ASYNC110
+            while gateway.acceptor.wires:  # noqa: ASYNC110
                 await asyncio.sleep(0)
             await gateway.hub.registry.idle.wait()
     gateway.stop()

@@ -5,22 +5,24 @@ import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from cluster import refusals, subjects
-from cluster.beats import BEAT_INTERVAL_S, GatewayBeat
-from cluster.mailbox import Mailbox, NoAnswer
-from cluster.store import idempotency, rooms
-from cluster.store.admission import refuse_for_good
-from cluster.store.database import StoreUnavailable
-from cluster.store.idempotency import RequestKey
-from cluster.tasks import Tasks
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
+from cluster.runtime.tasks import Tasks
+from cluster.store.db import idempotency
+from cluster.store.db.database import StoreUnavailable
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.rooms import listing
+from cluster.store.rooms.admission import refuse_for_good
 from cluster.wiring import Wiring
 from engine.game import Json
 from engine.room.refusals import refusal
 from engine.words import Refusal
-from gateway.addresses import Addresses
-from gateway.heard import Heard
+from gateway.heartbeats import HeartbeatTracker
+from gateway.http.addresses import Addresses
 from gateway.limits import Limits
-from gateway.sockets.door import Door
+from gateway.sockets.acceptor import Acceptor
 from gateway.sockets.hub import Hub
 
 Check = Callable[[], Awaitable[object]]
@@ -39,13 +41,13 @@ class Gateway:
         self.limits = Limits(self.settings)
         self.addresses = Addresses(self.settings.trusted_proxies)
         self.hub = Hub(wiring, self.mailbox, self.id, self.limits)
-        self.door = Door(self.settings, self.hub, self.tasks)
-        self.heard = Heard(self.mailbox, self.hub.router.heard_actor)
+        self.acceptor = Acceptor(self.settings, self.hub, self.tasks)
+        self.heartbeats = HeartbeatTracker(self.mailbox, self.hub.router.heard_actor)
 
     def start(self) -> None:
         self.hub.start()
-        self.tasks.every(BEAT_INTERVAL_S, self._beat)
-        self.tasks.every(self.settings.socket_silence_s / 25, self.door.check_silence)
+        self.tasks.every(HEARTBEAT_INTERVAL_S, self._beat)
+        self.tasks.every(self.settings.socket_silence_s / 25, self.acceptor.check_silence)
         self.tasks.every(_TIDY_EVERY_S, self._tidy)
 
     def stop(self) -> None:
@@ -80,7 +82,7 @@ class Gateway:
 
     async def join_room(self, player_id: str, code: str, request: RequestKey | None) -> Json:
         try:
-            room = await self.store.read(rooms.open_room, code)
+            room = await self.store.read(listing.open_room, code)
         except Refusal:
             if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
                 return answer
@@ -90,21 +92,21 @@ class Gateway:
                 raise refusal("room_full")
             return await self._refuse(player_id, request, refusal("room_full"))
         # A shard is dropped after its last room, and then nobody is left to answer.
-        still_open = partial(self.store.read, rooms.open_room, code)
+        still_open = partial(self.store.read, listing.open_room, code)
         message = {"t": "join", "room": room["id"]}
         return await self._admit(subjects.shard(room["shard_id"]), message, player_id, request, still_open)
 
     async def is_ready(self) -> bool:
-        shards = self.heard.fresh(self.heard.supervisors).get("shards")
-        if self.door.draining or not self.wiring.bus.connected or shards is None or not shards["detail"]["ready"]:
+        shards = self.heartbeats.fresh(self.heartbeats.supervisors).get("shards")
+        if self.acceptor.draining or not self.wiring.bus.connected or shards is None or not shards["detail"]["ready"]:
             return False
         # A store that cannot be written, as on a full disk, can still be read.
-        served = [beat["shard"] for beat in self.heard.fresh(self.heard.actors).values() if beat["shard"]]
+        served = [beat["shard"] for beat in self.heartbeats.fresh(self.heartbeats.actors).values() if beat["shard"]]
         if served and all(shard["stalled"] for shard in served):
             return False
         try:
             async with asyncio.timeout(_CALL_S):
-                await self.store.read(rooms.due_rooms, 0, 1)
+                await self.store.read(listing.due_rooms, 0, 1)
         except (StoreUnavailable, TimeoutError):
             return False
         return True
@@ -141,17 +143,17 @@ class Gateway:
 
     def _tidy(self) -> None:
         self.limits.forget_full()
-        self.heard.forget_old()
-        shards = (beat.said["shard"] for beat in self.heard.actors.values())
+        self.heartbeats.forget_old()
+        shards = (beat.said["shard"] for beat in self.heartbeats.actors.values())
         self.hub.router.forget_shards_but({shard["id"] for shard in shards if shard is not None})
 
     def _beat(self) -> None:
-        beat: GatewayBeat = {
+        beat: GatewayHeartbeat = {
             "id": self.id,
             "pid": os.getpid(),
-            "sockets": len(self.door.wires),
-            "draining": self.door.draining,
+            "sockets": len(self.acceptor.wires),
+            "draining": self.acceptor.draining,
             "cpu_s": self.wiring.cpu_clock(),
             "commands": self.hub.router.commands,
         }
-        self.mailbox.send(subjects.GATEWAY_BEATS, beat)
+        self.mailbox.send(subjects.GATEWAY_HEARTBEATS, beat)

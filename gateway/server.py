@@ -7,14 +7,14 @@ from collections.abc import Callable
 
 from aiohttp import web
 
-from cluster.garbage import calm_the_collector
-from cluster.nats_bus import NatsBus
-from cluster.open_files import allow_many_sockets
+from cluster.bus.nats_bus import NatsBus
+from cluster.runtime.garbage import tune_garbage_collector
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
-from cluster.store.database import Database
+from cluster.store.db.database import Database
 from cluster.wiring import Wiring
-from gateway.api import GATEWAY
 from gateway.app import build_app
+from gateway.http.api import GATEWAY
 
 _BACKLOG = 8192
 _LAST_REQUESTS_S = 3
@@ -31,7 +31,7 @@ async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) 
         app = build_app(Wiring(settings, bus, database))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REQUESTS_S, keepalive_timeout=_KEEP_ALIVE_S)
         await runner.setup()
-        calm_the_collector()
+        tune_garbage_collector()
         try:
             site = web.TCPSite(runner, settings.host, settings.port, ssl_context=tls, backlog=_BACKLOG, reuse_port=True)
             await site.start()
@@ -40,7 +40,7 @@ async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) 
                 on_ready()
             if await stop_signal == signal.SIGTERM:
                 await site.stop()
-                await app[GATEWAY].door.drain(settings.gateway_drain_s)
+                await app[GATEWAY].acceptor.drain(settings.gateway_drain_s)
         finally:
             await runner.cleanup()
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, case, func, literal, not_, or_, select
 
-from cluster.store.ledger import ACCOUNTS
+from cluster.store.accounts.ledger import ACCOUNTS
 from cluster.store.schema import ledger, players, rooms
 
 ROOM_KINDS = ("hold", "release", "charge")

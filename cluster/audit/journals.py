@@ -7,8 +7,8 @@ from sqlalchemy import Connection, func, or_, select
 
 from cluster.audit.rooms import DAMAGE
 from cluster.recovery import Recovery
-from cluster.store.journal import StoredRooms, read_shard, unpack_entries
-from cluster.store.rooms import room_columns
+from cluster.store.rooms.journal import StoredRooms, read_shard, unpack_entries
+from cluster.store.rooms.listing import room_columns
 from cluster.store.schema import rooms, shards, snapshots
 from engine.room.state import Room
 

@@ -178,7 +178,7 @@ seats = Table(
 )
 
 # The last frame and command ids of each player's previous seat.
-farewells = Table(
+seat_exits = Table(
     "farewells",
     metadata,
     Column("player_id", Text, ForeignKey("players.id"), primary_key=True),

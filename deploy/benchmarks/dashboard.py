@@ -10,11 +10,12 @@ from statistics import median
 
 from sqlalchemy import Connection, insert
 
-from cluster.store import directory, reports, schema
-from cluster.store.connections import day_of
-from cluster.store.database import Database
-from cluster.store.ledger import ACCOUNTS
-from cluster.store.migrate import migrate
+from cluster.store import schema
+from cluster.store.accounts.connections import day_of
+from cluster.store.accounts.ledger import ACCOUNTS
+from cluster.store.db.database import Database
+from cluster.store.db.migrate import migrate
+from cluster.store.operators import directory, reports
 from engine.game import Json
 from engine.registry import GAMES
 
@@ -64,8 +65,8 @@ def main(open_rooms: int = 5000, closed_rooms: int = 100_000) -> None:
         return lambda db: directory.find_rooms(db, which, words, None, shard, None, _ROWS_A_PAGE)
 
     queries: dict[str, Callable[[Connection], object]] = {
-        "each push": lambda db: reports.vitals(db, now, []),
-        "each push, with every shard down": lambda db: reports.vitals(db, now, range(1000, 1000 + _SHARDS)),
+        "each push": lambda db: reports.summary(db, now, []),
+        "each push, with every shard down": lambda db: reports.summary(db, now, range(1000, 1000 + _SHARDS)),
         "open rooms": rooms("open"),
         "closed rooms": rooms("closed"),
         "flagged rooms": rooms("flagged"),

@@ -16,7 +16,7 @@ from time import process_time
 from rich.console import Console
 from rich.table import Table
 
-from deploy.random_play import bot_scores, first_hands, play_out
+from deploy.drills.random_play import bot_scores, first_hands, play_out
 from engine.game import Game, Json
 from engine.moves import Move
 from engine.options import read_options

@@ -17,18 +17,18 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
-from cluster import subjects
-from cluster.mailbox import Mailbox
-from cluster.nats_bus import NatsBus
-from cluster.open_files import allow_many_sockets
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.bus.nats_bus import NatsBus
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
-from cluster.store.database import Database
+from cluster.store.db.database import Database
 from cluster.wiring import Wiring
 from deploy.benchmarks.paced_rooms import PacedRooms
+from deploy.drills.fixtures.nats_cluster import NatsCluster
+from deploy.drills.fixtures.postgres import Postgres
+from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
 from deploy.errors import CommandError
-from deploy.launch.nats_cluster import NatsCluster
-from deploy.launch.postgres import Postgres
-from deploy.launch.throwaway import NO_LIMITS, Throwaway
 from engine.game import Json
 from engine.registry import GAMES
 

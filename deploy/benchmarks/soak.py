@@ -9,14 +9,14 @@ from contextlib import closing
 import uvloop
 from sqlalchemy import Connection, func, select
 
-from cluster.open_files import allow_many_sockets
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
-from cluster.store.database import Database
+from cluster.store.db.database import Database
 from cluster.store.schema import journal, rooms
-from deploy.launch.throwaway import NO_LIMITS, Throwaway
-from deploy.load.drill import Drill
-from deploy.load.plan import Plan
-from deploy.load.usage import count_descriptors, read_memory_mb
+from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.load.drill import Drill
+from deploy.drills.load.plan import Plan
+from deploy.drills.load.usage import count_descriptors, read_memory_mb
 from engine.game import Json
 from engine.registry import GAMES
 

@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.load.usage import read_cpu, read_memory_mb
 from deploy.launch.environment import RAY_KEEPS_TO_ITSELF, prepare_ray_folder, ray_folder
-from deploy.launch.throwaway import Throwaway
-from deploy.load.usage import read_cpu, read_memory_mb
 
 _ROUNDS = 3
 _SETTLE_S, _IDLE_S = 10, 30

@@ -11,11 +11,11 @@ from sqlalchemy.exc import DatabaseError
 from cluster.audit import audit as find_faults
 from cluster.settings import load_settings
 from cluster.store import schema
-from cluster.store.database import parse_url
-from cluster.store.migrate import check_schema
-from cluster.store.read_only import reading_only
+from cluster.store.db.database import parse_url
+from cluster.store.db.migrate import check_schema
+from cluster.store.db.read_only import reading_only
+from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption
 from deploy.errors import CommandError
-from deploy.options import ConfigOption, DatabaseOption, DataOption
 
 _COUNTED = {
     "players": schema.players,

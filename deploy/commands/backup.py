@@ -9,12 +9,12 @@ from typing import Annotated
 import typer
 
 from cluster.settings import load_settings
-from cluster.store.database import parse_url
-from cluster.store.migrate import check_schema
-from cluster.store.read_only import reading_only
-from deploy.backup_files import checked_copy, in_words, keep
+from cluster.store.db.database import parse_url
+from cluster.store.db.migrate import check_schema
+from cluster.store.db.read_only import reading_only
+from deploy.commands.support.backup_files import checked_copy, in_words, keep
+from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption, JsonOption
 from deploy.errors import CommandError
-from deploy.options import ConfigOption, DatabaseOption, DataOption, JsonOption
 
 
 def backup(

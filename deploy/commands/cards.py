@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 
 import typer
 
+from deploy.commands.support.operating import OperatorsApi, UrlOption, local_time, print_json, print_line, print_table
+from deploy.commands.support.options import ConfigOption, DataOption, JsonOption
 from deploy.errors import CommandError
-from deploy.operating import OperatorsApi, UrlOption, local_time, print_json, print_line, print_table
-from deploy.options import ConfigOption, DataOption, JsonOption
 from engine.game import Json
 
 PlayerArgument = Annotated[str, typer.Argument(help="An id, an external id, or a name that only one player has.")]

@@ -12,12 +12,12 @@ from typing import Annotated
 import typer
 import uvloop
 
-from cluster.open_files import allow_many_sockets
-from deploy.chaos.drill import Drill, Plan
-from deploy.chaos.faults import Kind, kinds
-from deploy.chaos.report import Report
+from cluster.runtime.open_files import allow_many_sockets
+from deploy.commands.support.progress import progress
+from deploy.drills.chaos.drill import Drill, Plan
+from deploy.drills.chaos.faults import Kind, kinds
+from deploy.drills.chaos.report import Report
 from deploy.errors import CommandError
-from deploy.progress import progress
 
 _MOST_VIOLATIONS_SHOWN = 20
 

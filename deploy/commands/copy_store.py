@@ -4,12 +4,12 @@ import os
 from contextlib import closing
 
 from cluster.settings import load_settings
-from cluster.store.copying import CopyRefused, copy_tables
-from cluster.store.database import Database, StoreUnavailable, parse_url
-from cluster.store.migrate import check_schema
+from cluster.store.db.copying import CopyRefused, copy_tables
+from cluster.store.db.database import Database, StoreUnavailable, parse_url
+from cluster.store.db.migrate import check_schema
+from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption
 from deploy.errors import CommandError
 from deploy.launch.data_folder import DataFolder
-from deploy.options import ConfigOption, DatabaseOption, DataOption
 
 
 def copy_store(data: DataOption = None, database: DatabaseOption = None, config: ConfigOption = None) -> None:

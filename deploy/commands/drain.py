@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from deploy.commands.support.operating import OperatorsApi, UrlOption, print_json, print_line
+from deploy.commands.support.options import ConfigOption, DataOption, JsonOption
 from deploy.errors import CommandError
-from deploy.operating import OperatorsApi, UrlOption, print_json, print_line
-from deploy.options import ConfigOption, DataOption, JsonOption
 from engine.game import Json
 
 _LOOK_AGAIN_S = 0.25

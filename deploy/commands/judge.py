@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from deploy.records import Entry, read_records
+from deploy.commands.support.records import Entry, read_records
 from engine.game import Json
 from engine.judge import judge as judge_record
 

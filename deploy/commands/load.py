@@ -10,15 +10,15 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
-from cluster.open_files import allow_many_sockets
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import load_settings
+from deploy.commands.support.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
+from deploy.commands.support.progress import progress
+from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.load.drill import Drill
+from deploy.drills.load.plan import Plan
 from deploy.errors import CommandError
 from deploy.launch.data_folder import read_admin_token, read_run
-from deploy.launch.throwaway import NO_LIMITS, Throwaway
-from deploy.load.drill import Drill
-from deploy.load.plan import Plan
-from deploy.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
-from deploy.progress import progress
 from engine.game import Json
 from engine.registry import GAMES
 

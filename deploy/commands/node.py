@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from cluster.settings import load_settings
-from deploy.launch.one_node import run_node
-from deploy.options import (
+from deploy.commands.support.options import (
     ActorsPerNodeOption,
     ConfigOption,
     DatabaseOption,
@@ -14,6 +13,7 @@ from deploy.options import (
     NatsOption,
     RoomsPerActorOption,
 )
+from deploy.launch.one_node import run_node
 
 
 def node(

@@ -11,14 +11,14 @@ import typer
 from sqlalchemy import Connection, inspect
 
 from cluster.settings import Settings, load_settings, sqlite_url
-from cluster.store.copying import CopyRefused, copy_tables
-from cluster.store.database import Database, StoreUnavailable, parse_url
-from cluster.store.migrate import migrate
-from cluster.store.read_only import reading_only
-from deploy.backup_files import checked_copy, in_words, keep
+from cluster.store.db.copying import CopyRefused, copy_tables
+from cluster.store.db.database import Database, StoreUnavailable, parse_url
+from cluster.store.db.migrate import migrate
+from cluster.store.db.read_only import reading_only
+from deploy.commands.support.backup_files import checked_copy, in_words, keep
+from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption, JsonOption
 from deploy.errors import CommandError
 from deploy.launch.data_folder import DataFolder
-from deploy.options import ConfigOption, DatabaseOption, DataOption, JsonOption
 
 
 def restore(

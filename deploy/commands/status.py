@@ -2,8 +2,8 @@
 
 import typer
 
-from deploy.operating import OperatorsApi, UrlOption, local_time, print_json, print_line, print_table
-from deploy.options import ConfigOption, DataOption, JsonOption
+from deploy.commands.support.operating import OperatorsApi, UrlOption, local_time, print_json, print_line, print_table
+from deploy.commands.support.options import ConfigOption, DataOption, JsonOption
 from engine.game import Json
 
 _VERDICTS = {

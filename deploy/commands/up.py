@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from cluster.settings import load_settings
-from deploy.launch.one_machine import run_cluster
-from deploy.options import (
+from deploy.commands.support.options import (
     ActorsPerNodeOption,
     ConfigOption,
     DatabaseOption,
@@ -15,6 +14,7 @@ from deploy.options import (
     PortOption,
     RoomsPerActorOption,
 )
+from deploy.launch.one_machine import run_cluster
 
 
 def up(

@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from deploy.records import read_records
+from deploy.commands.support.records import read_records
 from engine.verify import Finding
 from engine.verify import verify as verify_record
 

@@ -2,7 +2,7 @@
 
 import uvloop
 
-from cluster.logs import start_logging
+from cluster.runtime.logs import start_logging
 from cluster.settings import SettingsError, load_settings
 from deploy.launch.parts import announce
 from gateway.server import serve

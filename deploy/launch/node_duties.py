@@ -8,10 +8,10 @@ from typing import Any
 
 import orjson
 
-from actors.ray_shells import SUPERVISORS
-from cluster import subjects
-from cluster.beats import Hearing
-from cluster.nats_bus import NatsBus
+from actors.supervisors.ray_supervisors import SUPERVISORS
+from cluster.bus import subjects
+from cluster.bus.nats_bus import NatsBus
+from cluster.messages.heartbeats import ListeningSpan
 from cluster.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _BREAK_S = 3
 async def restart_silent_supervisors(settings: Settings, restart: Callable[[str], None]) -> None:
     """Ray restarts a supervisor that dies, but not one that is frozen or stuck."""
     loop = asyncio.get_running_loop()
-    hearing = Hearing(_BREAK_S)
+    hearing = ListeningSpan(_BREAK_S)
     last_heard: dict[str, float] = {}
 
     def hear(payload: bytes) -> None:
@@ -31,7 +31,7 @@ async def restart_silent_supervisors(settings: Settings, restart: Callable[[str]
         last_heard[orjson.loads(payload)["name"]] = loop.time()
 
     bus = await NatsBus.connect(settings, "head")
-    bus.subscribe(subjects.SUPERVISOR_BEATS, hear)
+    bus.subscribe(subjects.SUPERVISOR_HEARTBEATS, hear)
     while True:
         await asyncio.sleep(1)
         for name in SUPERVISORS:
@@ -53,7 +53,7 @@ async def drain(settings: Settings, node_id: str) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(settings.node_drain_s):
             bus = await asyncio.wait_for(NatsBus.connect(settings, f"node {node_id}"), _SUPERVISOR_SILENCE_S)
-            bus.subscribe(subjects.SUPERVISOR_BEATS, hear)
+            bus.subscribe(subjects.SUPERVISOR_HEARTBEATS, hear)
             while True:
                 # Asked again and again, since the message may be lost and the supervisor may restart.
                 bus.publish(subjects.SHARD_SUPERVISOR, orjson.dumps({"t": "drain", "node": node_id}))

@@ -17,9 +17,9 @@ import psutil
 import ray
 from ray.exceptions import AuthenticationError
 
-from actors.ray_shells import NAMESPACE, RoomShell, short_node_id
-from actors.ray_supervisors import RaySupervisors
-from cluster.logs import start_logging
+from actors.fleet.ray_shells import NAMESPACE, RoomShell, short_node_id
+from actors.supervisors.ray_supervisors import RaySupervisors
+from cluster.runtime.logs import start_logging
 from cluster.settings import Settings, load_settings
 from deploy.launch.environment import ray_folder, remove_old_ray_logs
 from deploy.launch.parts import announce
@@ -84,7 +84,7 @@ def _start_supervisors(node: RayNode, settings: Settings) -> RaySupervisors:
 
 async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
     # Imported late, while the supervisors start.
-    from cluster.tasks import Tasks
+    from cluster.runtime.tasks import Tasks
     from deploy.launch.node_duties import drain, restart_silent_supervisors
 
     signals: asyncio.Queue[signal.Signals] = asyncio.Queue()

@@ -9,8 +9,8 @@ import time
 from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
-from cluster.logs import log_path, start_logging
-from cluster.open_files import allow_many_sockets
+from cluster.runtime.logs import log_path, start_logging
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
 from deploy.launch.data_folder import DataFolder, admin_token_path
 from deploy.launch.environment import prepare_ray_folder, ray_environment, settings_environment

@@ -5,8 +5,8 @@ import logging
 import signal
 import socket
 
-from cluster.logs import log_path, start_logging
-from cluster.open_files import allow_many_sockets
+from cluster.runtime.logs import log_path, start_logging
+from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
 from deploy.launch.data_folder import DataFolder
 from deploy.launch.environment import prepare_ray_folder, ray_environment

@@ -4,7 +4,7 @@ import ssl
 from contextlib import closing, suppress
 from pathlib import Path
 
-from cluster.nats_connection import NatsConnection
+from cluster.bus.nats_connection import NatsConnection
 from cluster.settings import Settings, SettingsError
 from deploy.launch.ports import split_address
 
@@ -30,7 +30,7 @@ def check_certificates(settings: Settings) -> None:
 
 def check_joinable(settings: Settings, command: str) -> None:
     """For a role on one machine of many. Names all that is missing at once."""
-    from cluster.store.database import parse_url
+    from cluster.store.db.database import parse_url
 
     if settings.database and parse_url(settings.database).get_backend_name() == "sqlite":
         raise SettingsError(f"`paizhuo {command}` needs PostgreSQL: an SQLite store cannot be shared between machines")
@@ -53,8 +53,8 @@ def check_joinable(settings: Settings, command: str) -> None:
 def migrate_store(url: str) -> Path | None:
     """Returns the writers' lock of an SQLite store."""
     # Imported late: `paizhuo up` does this while Ray starts.
-    from cluster.store.database import Database, StoreUnavailable, writer_lock_path
-    from cluster.store.migrate import migrate
+    from cluster.store.db.database import Database, StoreUnavailable, writer_lock_path
+    from cluster.store.db.migrate import migrate
 
     with closing(Database(url)) as database:
         # Roles that start together queue for the migration, and the wait for a lock is limited.

@@ -7,12 +7,13 @@ from itertools import islice
 
 import orjson
 
-from cluster import refusals, subjects
-from cluster.mailbox import Mailbox
-from cluster.store.connections import Standing, standings
-from cluster.store.database import StoreUnavailable
-from cluster.store.players import hash_secret
-from cluster.tasks import Tasks
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.runtime.tasks import Tasks
+from cluster.store.accounts.connections import PlayerStatus, player_statuses
+from cluster.store.accounts.players import hash_secret
+from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.game import Json
 from engine.room.frames import error_frame, with_ack
@@ -22,7 +23,7 @@ from gateway.limits import Limits
 from gateway.sockets import closes, intake
 from gateway.sockets.registry import Hello, Registry
 from gateway.sockets.router import Router
-from gateway.sockets.session import Place, Session, Wire
+from gateway.sockets.session import Seating, Session, Wire
 
 _RESEND_TICK_S = 0.25
 _SWEEP_TICK_S = 2
@@ -69,12 +70,12 @@ class Hub:
         network = hmac.new((self._wiring.settings.admin_token or "").encode(), address.encode(), "sha256").hexdigest()
         signed_in: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
 
-        def accept(standing: Standing, connection: int) -> None:
+        def accept(status: PlayerStatus, connection: int) -> None:
             if signed_in.done():
-                self.registry.closed(standing.player_id, connection)
+                self.registry.closed(status.player_id, connection)
                 return
-            session = Session(wire, standing.player_id, token_hash, connection, network[:16], client, was_in=was_in)
-            self._welcome(session, standing)
+            session = Session(wire, status.player_id, token_hash, connection, network[:16], client, was_in=was_in)
+            self._welcome(session, status)
             signed_in.set_result(session)
 
         def refuse(why: Refusal) -> None:
@@ -93,9 +94,9 @@ class Hub:
 
     def confirmed(self, session: Session) -> None:
         """The client has read all that it was sent before the last `Wire.confirm`."""
-        if session.unconfirmed_farewell and session.told_farewell_at is not None:
-            self.registry.saw_farewell(session.player_id, session.told_farewell_at)
-        session.unconfirmed_farewell = False
+        if session.unconfirmed_exit and session.told_exit_at is not None:
+            self.registry.saw_exit(session.player_id, session.told_exit_at)
+        session.unconfirmed_exit = False
 
     def sign_out(self, session: Session) -> None:
         if self.sessions.get(session.player_id) is session:
@@ -109,13 +110,13 @@ class Hub:
             if session := self.sessions.get(player_id):
                 self._recheck(session)
 
-    def _welcome(self, session: Session, standing: Standing) -> None:
+    def _welcome(self, session: Session, status: PlayerStatus) -> None:
         if older := self.sessions.get(session.player_id):
             self._replace(older, session.client)
         self.sessions[session.player_id] = session
-        welcome = {"t": "welcome", "player": session.player_id, "room": standing.code, "now": self._wiring.clock()}
+        welcome = {"t": "welcome", "player": session.player_id, "room": status.code, "now": self._wiring.clock()}
         session.wire.send(orjson.dumps(welcome))
-        self._follow(session, standing, [])
+        self._follow(session, status, [])
 
     def _replace(self, session: Session, newer_client: str | None) -> None:
         if session.client is not None and session.client == newer_client:
@@ -156,63 +157,63 @@ class Hub:
         if not self._to_recheck:
             self._recheck_wanted.clear()
             await self._recheck_wanted.wait()
-        asked = [(each, each.place_changes, list(each.pending)) for each in islice(self._to_recheck, _SESSIONS_A_READ)]
+        asked = [
+            (each, each.seating_changes, list(each.pending)) for each in islice(self._to_recheck, _SESSIONS_A_READ)
+        ]
         for session, _, _ in asked:
             del self._to_recheck[session]
         try:
-            found = await self._wiring.store.read(standings, [session.token_hash for session, _, _ in asked])
+            found = await self._wiring.store.read(player_statuses, [session.token_hash for session, _, _ in asked])
         except StoreUnavailable:
             await asyncio.sleep(_RETRY_S)
             found = None
-        for session, place_changes, command_ids in asked:
+        for session, seating_changes, command_ids in asked:
             if self.sessions.get(session.player_id) is not session:
                 continue
-            if found is None or session.place_changes != place_changes:
+            if found is None or session.seating_changes != seating_changes:
                 self._recheck(session)
-            elif (standing := found.get(session.token_hash)) is None or standing.banned:
-                self._dismiss(session, closes.SHUT_OUT, refusals.banned() if standing else refusals.unauthorized())
-            elif (standing.connection or 0) > session.connection:
-                self._replace(session, standing.client)
+            elif (status := found.get(session.token_hash)) is None or status.banned:
+                self._dismiss(session, closes.SHUT_OUT, refusals.banned() if status else refusals.unauthorized())
+            elif (status.connection or 0) > session.connection:
+                self._replace(session, status.client)
             else:
-                self._follow(session, standing, command_ids)
+                self._follow(session, status, command_ids)
 
-    def _follow(self, session: Session, standing: Standing, command_ids: list[str]) -> None:
+    def _follow(self, session: Session, status: PlayerStatus, command_ids: list[str]) -> None:
         """Bring the session to the seat that the store gives it. `command_ids` were pending before that read."""
-        place, was_in, session.was_in = session.place, session.was_in, None
-        if place is not None and place.room_id == standing.room_id:
+        seating, was_in, session.was_in = session.seating, session.was_in, None
+        if seating is not None and seating.room_id == status.room_id:
             # The player may have left and sat down again, unseen by this gateway.
-            if standing.seat_connection != session.connection and not session.wants_view:
+            if status.seat_connection != session.connection and not session.wants_view:
                 self.router.resync([session])
             return
-        if place is not None:
+        if seating is not None:
             self.router.unbind(session)
-        if standing.last_frame is not None and standing.last_room_id != standing.room_id:
-            was_there = standing.last_code == was_in or (place is not None and place.room_id == standing.last_room_id)
-            missed = not standing.last_seen and standing.room_id is None
-            self._say_farewell(session, standing, standing.last_frame, command_ids, was_there or missed)
-        if standing.room_id is not None:
-            assert standing.code is not None and standing.shard_id is not None and standing.epoch is not None
-            self.router.bind(session, Place(standing.room_id, standing.code, standing.shard_id), standing.epoch)
+        if status.last_frame is not None and status.last_room_id != status.room_id:
+            was_there = status.last_code == was_in or (seating is not None and seating.room_id == status.last_room_id)
+            missed = not status.last_seen and status.room_id is None
+            self._send_exit(session, status, status.last_frame, command_ids, was_there or missed)
+        if status.room_id is not None:
+            assert status.code is not None and status.shard_id is not None and status.epoch is not None
+            self.router.bind(session, Seating(status.room_id, status.code, status.shard_id), status.epoch)
             return
         for command_id in command_ids:
             if pending := session.pending.get(command_id):
                 refused = refusal("stale" if "room" in pending[0] else "not_seated")
                 self.router.answer(session, command_id, error_frame(refused, command_id))
 
-    def _say_farewell(
-        self, session: Session, standing: Standing, frame: bytes, command_ids: list[str], owed: bool
+    def _send_exit(
+        self, session: Session, status: PlayerStatus, frame: bytes, command_ids: list[str], owed: bool
     ) -> None:
-        applied = [
-            each for each in command_ids if each in session.pending and each in (standing.last_command_ids or ())
-        ]
-        if untold := owed and session.told_farewell_at != standing.last_at:
+        applied = [each for each in command_ids if each in session.pending and each in (status.last_command_ids or ())]
+        if untold := owed and session.told_exit_at != status.last_at:
             session.wire.ping()
         for command_id in applied:
             self.router.answer(session, command_id, with_ack(frame, command_id))
         if untold:
             if not applied:
                 session.wire.send(frame)
-            session.told_farewell_at, session.unconfirmed_farewell = standing.last_at, True
+            session.told_exit_at, session.unconfirmed_exit = status.last_at, True
             session.wire.confirm()
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from cluster import refusals, subjects
-from cluster.mailbox import Mailbox
-from cluster.store import connections
-from cluster.store.connections import Standing
-from cluster.store.database import StoreUnavailable
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.store.accounts import connections
+from cluster.store.accounts.connections import PlayerStatus
+from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.words import Refusal
 from gateway.sockets.session import Session
@@ -24,7 +25,7 @@ _RETRY_S = 0.25
 class Hello:
     token_hash: str
     client: str | None
-    accept: Callable[[Standing, int], None]
+    accept: Callable[[PlayerStatus, int], None]
     """Gets the player's standing and the connection's number."""
     refuse: Callable[[Refusal], None]
 
@@ -49,7 +50,7 @@ class Registry:
         self._closed[player_id] = max(connection, self._closed.get(player_id, 0))
         self._wake()
 
-    def saw_farewell(self, player_id: str, at: float) -> None:
+    def saw_exit(self, player_id: str, at: float) -> None:
         self._seen[player_id] = at
         self._wake()
 
@@ -83,7 +84,7 @@ class Registry:
 
         def write(db: Connection) -> None:
             if seen:
-                connections.mark_farewells_seen(db, seen.items())
+                connections.mark_exits_seen(db, seen.items())
             if gone:
                 connections.close_connections(db, gone)
 

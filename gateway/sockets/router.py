@@ -5,12 +5,11 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
-from cluster import subjects
-from cluster.bus import Bus
-from cluster.envelopes import Envelope, Mark, pack_commands, unpack_frames, unstamp_farewell
-from cluster.metrics import no_durations, observe
+from cluster.bus import Bus, subjects
+from cluster.messages.envelopes import Envelope, Mark, pack_commands, unpack_frames, unstamp_exit
+from cluster.runtime.metrics import no_durations, observe
 from engine.game import Json
-from gateway.sockets.session import Place, Session
+from gateway.sockets.session import Seating, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
 _ATTACH_STEP_S = 0.03
@@ -27,7 +26,7 @@ class _Link:
     number: int = 0
     stalled: bool = False
     sessions: dict[str, Session] = field(default_factory=dict)
-    unattached: dict[Place | None, list[Session]] = field(default_factory=dict)
+    unattached: dict[Seating | None, list[Session]] = field(default_factory=dict)
     """Tables whose sockets the shard's new owner has yet to hear of."""
     outgoing: list[Envelope] = field(default_factory=list)
     flush: asyncio.Handle | None = None
@@ -44,19 +43,19 @@ class Router:
         self._waiting: dict[Session, None] = {}
         self.commands = no_durations()
 
-    def bind(self, session: Session, place: Place, epoch: int) -> None:
+    def bind(self, session: Session, seating: Seating, epoch: int) -> None:
         self.unbind(session)
-        link = self._links.setdefault(place.shard_id, _Link(place.shard_id, epoch))
+        link = self._links.setdefault(seating.shard_id, _Link(seating.shard_id, epoch))
         self._learn_epoch(link, epoch)
-        session.place = place
+        session.seating = seating
         link.sessions[session.player_id] = session
         self.resync([session])
 
     def unbind(self, session: Session) -> None:
-        session.place_changes += 1
-        if session.place is not None:
-            del self._links[session.place.shard_id].sessions[session.player_id]
-            session.place = session.position = None
+        session.seating_changes += 1
+        if session.seating is not None:
+            del self._links[session.seating.shard_id].sessions[session.player_id]
+            session.seating = session.position = None
             session.wants_view = False
             self._heard_back(session)
 
@@ -68,18 +67,18 @@ class Router:
         self._waiting.pop(session, None)
 
     def submit(self, session: Session, command: Json) -> None:
-        if session.place is not None and (unattached := self._links[session.place.shard_id].unattached):
-            self.resync(unattached.pop(session.place, ()))
+        if session.seating is not None and (unattached := self._links[session.seating.shard_id].unattached):
+            self.resync(unattached.pop(session.seating, ()))
         now = self._loop.time()
         earlier = session.pending.get(command["id"])
         if earlier is None:
             session.serial = command["n"] = session.serial + 1
             session.pending[command["id"]] = (command, now)
         self._wait_for_answer(session, now)
-        if session.place is None:
+        if session.seating is None:
             self._recheck(session)
         else:
-            self._forward(session, session.place, command if earlier is None else earlier[0])
+            self._forward(session, session.seating, command if earlier is None else earlier[0])
 
     def answer(self, session: Session, command_id: str, frame: bytes) -> None:
         """For an answer that does not come from the shard."""
@@ -90,10 +89,10 @@ class Router:
     def resync(self, sessions: Iterable[Session]) -> None:
         now = self._loop.time()
         for session in sessions:
-            if session.place is not None:
+            if session.seating is not None:
                 session.wants_view = True
                 self._wait_for_answer(session, now)
-                self._send_again(session, session.place)
+                self._send_again(session, session.seating)
 
     def resend_overdue(self) -> None:
         now = self._loop.time()
@@ -102,9 +101,9 @@ class Router:
             session.resend_at = now + _RESEND_AFTER_S[min(session.resends, len(_RESEND_AFTER_S) - 1)]
             if session.resends > 1:
                 self._set_paused(session, True)
-            if session.place is not None:
-                self._send_again(session, session.place)
-            if session.place is None or session.resends > 2:
+            if session.seating is not None:
+                self._send_again(session, session.seating)
+            if session.seating is None or session.resends > 2:
                 self._recheck(session)
 
     def heard_actor(self, beat: Json) -> None:
@@ -133,7 +132,7 @@ class Router:
             session = self._sessions.get(player_id)
             if session is None or session.connection != connection:
                 continue
-            if session.place is None or session.place.room_id != room_id or mark >= Mark.NOT_SEATED:
+            if session.seating is None or session.seating.room_id != room_id or mark >= Mark.NOT_SEATED:
                 self._recheck(session)
                 continue
             if ack is not None:
@@ -141,8 +140,8 @@ class Router:
                     observe(self.commands, now - answered[1])
                 elif mark == Mark.OTHER:
                     continue
-            if mark == Mark.FAREWELL:
-                self._say_farewell(session, *unstamp_farewell(frame))
+            if mark == Mark.EXIT:
+                self._send_exit(session, *unstamp_exit(frame))
             else:
                 session.wire.send(frame)
             if mark == Mark.STATE:
@@ -152,11 +151,11 @@ class Router:
         if lost_some:
             self.resync(link.sessions.values())
 
-    def _say_farewell(self, session: Session, at: float, frame: bytes) -> None:
+    def _send_exit(self, session: Session, at: float, frame: bytes) -> None:
         session.wire.ping()
         session.wire.send(frame)
         self.unbind(session)
-        session.told_farewell_at, session.unconfirmed_farewell = at, True
+        session.told_exit_at, session.unconfirmed_exit = at, True
         session.wire.confirm()
         if session.pending:
             self._recheck(session)
@@ -167,17 +166,17 @@ class Router:
             self._stop_gathering(link)
             link.unattached = {}
             for session in link.sessions.values():
-                link.unattached.setdefault(session.place, []).append(session)
+                link.unattached.setdefault(session.seating, []).append(session)
             for session in link.sessions.values():
                 if session.pending:
-                    self.resync(link.unattached.pop(session.place, ()))
+                    self.resync(link.unattached.pop(session.seating, ()))
             self._loop.call_later(_ATTACH_STEP_S, self._attach_some, link, epoch)
 
     def _attach_some(self, link: _Link, epoch: int) -> None:
         """A few at a time, so that no move waits behind the views of a whole shard."""
         if link.epoch == epoch and link.unattached:
-            for place in list(islice(link.unattached, _TABLES_A_STEP)):
-                self.resync(link.unattached.pop(place))
+            for seating in list(islice(link.unattached, _TABLES_A_STEP)):
+                self.resync(link.unattached.pop(seating))
             self._loop.call_later(_ATTACH_STEP_S, self._attach_some, link, epoch)
 
     def _wait_for_answer(self, session: Session, now: float) -> None:
@@ -196,16 +195,16 @@ class Router:
             session.paused = paused
             session.wire.send(_PAUSED if paused else _RESUMED)
 
-    def _send_again(self, session: Session, place: Place) -> None:
+    def _send_again(self, session: Session, seating: Seating) -> None:
         if session.wants_view:
-            self._forward(session, place, {"t": "attach", "network": session.network, "position": session.position})
+            self._forward(session, seating, {"t": "attach", "network": session.network, "position": session.position})
         for command, _ in session.pending.values():
-            self._forward(session, place, command)
+            self._forward(session, seating, command)
 
-    def _forward(self, session: Session, place: Place, command: Json) -> None:
+    def _forward(self, session: Session, seating: Seating, command: Json) -> None:
         """A message and its commit cost more than a move does, so commands gather while their shard is at work."""
-        link = self._links[place.shard_id]
-        link.outgoing.append((place.room_id, session.player_id, session.connection, command))
+        link = self._links[seating.shard_id]
+        link.outgoing.append((seating.room_id, session.player_id, session.connection, command))
         if link.flush is None:
             link.flush = self._loop.call_later(max(0, link.busy_until - self._loop.time()), self._flush, link)
 

@@ -21,7 +21,7 @@ class Wire(Protocol):
     def close(self, code: int, why: Refusal) -> None: ...
 
 
-class Place(NamedTuple):
+class Seating(NamedTuple):
     room_id: str
     code: str
     shard_id: int
@@ -37,7 +37,7 @@ class Session:
     """A keyed hash of its address."""
     client: str | None = None
     """A hash of the name that its client gives to all its sockets."""
-    place: Place | None = None
+    seating: Seating | None = None
     pending: dict[str, tuple[Json, float]] = field(default_factory=dict)
     """Unanswered commands by id, each with the time of its arrival."""
     serial: int = 0
@@ -48,7 +48,7 @@ class Session:
     position: Json | None = None
     was_in: str | None = None
     """The code that its `hello` named, until it has been told what became of that seat."""
-    told_farewell_at: float | None = None
+    told_exit_at: float | None = None
     """The time of the latest farewell that it was sent."""
-    unconfirmed_farewell: bool = False
-    place_changes: int = 0
+    unconfirmed_exit: bool = False
+    seating_changes: int = 0

@@ -12,7 +12,7 @@ from playwright.async_api import expect
 
 from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.client import Client
-from deploy.launch.throwaway import Throwaway
+from deploy.drills.fixtures.throwaway import Throwaway
 from engine.registry import GAMES
 from tests.browser.console import check_fit, confirm, open_page, sign_in
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually

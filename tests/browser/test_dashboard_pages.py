@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from gateway.pages import WEB
+from gateway.http.pages import WEB
 from tests.browser.console import check_fit, confirm, open_page, sign_in
 from tests.browser.layout import SIZES
 from tests.support.operating import database_away, get, logged, post

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.async_api import expect
 
-from gateway.pages import AMAP_ORIGIN
+from gateway.http.pages import AMAP_ORIGIN
 from tests.browser.layout import check_layout
 from tests.support.local_cluster import LocalCluster
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from cluster.placement import (
     READY_ACTORS,
     Move,
+    NodeCapacity,
     ShardLoad,
-    Site,
     default_actor_limit,
     plan_drain,
     plan_rebalance,
@@ -23,7 +23,7 @@ seldom = st.sampled_from([False, False, False, True])
 @st.composite
 def clusters(draw):
     sites = [
-        Site(
+        NodeCapacity(
             f"n{number}",
             cores=draw(st.sampled_from([1, 2, 4, 16])),
             limit=draw(st.integers(1, 10)),
@@ -101,7 +101,7 @@ def test_rebalancing_ends_and_noise_never_sends_a_shard_straight_back(cluster, d
 @examples
 @given(st.integers(2, 5), st.integers(1, 20))
 def test_like_shards_end_up_spread_over_like_nodes(nodes, count):
-    sites = [Site(f"n{number}", 2, 20) for number in range(nodes)]
+    sites = [NodeCapacity(f"n{number}", 2, 20) for number in range(nodes)]
     counts = Counter(shard.node for shard in settle(sites, [ShardLoad(n, "n0", 100, 0.2) for n in range(count)]))
     assert min(counts[site.id] for site in sites) + 1 >= 0.8 * max(counts.values())
     assert len(counts) == min(nodes, count)
@@ -138,7 +138,7 @@ def test_starts_cover_orphans_standbys_and_new_rooms_and_then_stop(cluster, orph
 
 
 def test_a_new_cluster_starts_a_standby_a_node_and_two_more():
-    assert plan_starts([Site("a", 2, 8), Site("b", 2, 8)], 0, 0) == ["a", "b", "a", "b"]
+    assert plan_starts([NodeCapacity("a", 2, 8), NodeCapacity("b", 2, 8)], 0, 0) == ["a", "b", "a", "b"]
 
 
 def test_the_default_limit_follows_cores_and_for_lone_rooms_memory():
@@ -150,6 +150,6 @@ def test_the_default_limit_follows_cores_and_for_lone_rooms_memory():
 
 
 def test_only_measured_load_makes_a_node_hot():
-    site = Site("a", 2, 8)
+    site = NodeCapacity("a", 2, 8)
     assert runs_hot(site, [ShardLoad(1, "a", 1, 0.8), ShardLoad(2, "a", 1, 0.7)])
     assert not runs_hot(site, [ShardLoad(1, "a", 50_000, 0.8), ShardLoad(2, "b", 1, 0.9)])

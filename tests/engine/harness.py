@@ -8,7 +8,7 @@ from random import Random
 
 import orjson
 
-from deploy.random_play import random_deal, random_move, random_options
+from deploy.drills.random_play import random_deal, random_move, random_options
 from engine.game import Deal, Game
 from engine.moves import find_move, read_move
 

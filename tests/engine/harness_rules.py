@@ -6,7 +6,7 @@ from collections import Counter
 from random import Random
 from types import FunctionType, ModuleType
 
-from deploy.random_play import fill_in
+from deploy.drills.random_play import fill_in
 from engine.judge import judge
 from engine.moves import move_key, read_move
 from engine.words import IllegalMove

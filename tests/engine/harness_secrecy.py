@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from deploy.random_play import fill_in
+from deploy.drills.random_play import fill_in
 from engine.moves import read_move
 from tests.engine.harness import events_for, expect, expect_same, is_listed, sight, wire
 

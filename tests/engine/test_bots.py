@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from deploy.random_play import bot_scores, random_move
+from deploy.drills.random_play import bot_scores, random_move
 from engine.options import read_options
 from engine.registry import GAMES
 

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from deploy.random_play import random_options
+from deploy.drills.random_play import random_options
 from engine.claim import Claim
 from engine.dealing import deal_hand
 from engine.moves import find_move, move_key, read_move

@@ -114,7 +114,7 @@ def requests_for(rng, method, pattern, sound_id):
 
 async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path, database_url, monkeypatch):
     # Or each of some eighty unknown nodes is given seconds to turn up.
-    monkeypatch.setattr("gateway.admin.cluster._NEW_NODE_S", 0.01)
+    monkeypatch.setattr("gateway.http.operators.cluster._NEW_NODE_S", 0.01)
     rng, statuses = Random(1), set()
     async with second_hand(tmp_path, database=database_url) as (cluster, _), aiohttp.ClientSession() as http:
         routes = [(route.method, route.resource.canonical) for route in cluster.runners[0].app.router.routes()]
@@ -142,7 +142,7 @@ async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path,
 async def refusals_of(cluster, mover, sound_frames):
     """Sends every spoiling from the mover's seat. Only one that is acknowledged with a state may change the room."""
     shards = [actor._shard for actor in cluster.fleet.running.values() if actor._shard]
-    [live] = [live for shard in shards if (live := shard._keeper.rooms.get(mover.state["match"]))]
+    [live] = [live for shard in shards if (live := shard._runner.rooms.get(mover.state["match"]))]
     frames, codes = [frame for sound in sound_frames for frame in spoilings({"id": "new", **sound})], set()
     await mover.close()
     async with raw_socket(cluster.url, mover.token) as socket:

@@ -8,7 +8,7 @@ import orjson
 import pytest
 
 from cluster.settings import Settings
-from cluster.store.clips import CLIPS_A_PLAYER
+from cluster.store.rooms.clips import CLIPS_A_PLAYER
 from deploy.client import Client
 from engine.words import Text
 from gateway.limits import Limit, RateLimited

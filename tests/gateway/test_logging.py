@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from cluster.logs import JsonFormatter
+from cluster.runtime.logs import JsonFormatter
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import post

@@ -11,10 +11,10 @@ import orjson
 import pytest
 from yarl import URL
 
-from actors.shard import committer
-from cluster import subjects
+from actors.room import committer
 from cluster.audit import audit
-from deploy.load.socket import BareSocket
+from cluster.bus import subjects
+from deploy.drills.load.socket import BareSocket
 from gateway.sockets.intake import MOST_UNANSWERED
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import first_of, play, stored_moves, table
@@ -132,7 +132,7 @@ async def test_a_flood_from_the_supervisors_leaves_a_shard_time_for_its_heartbea
                 order.append(room_id)
                 asyncio.get_running_loop().call_soon(order.append, "other work")
 
-        monkeypatch.setattr(shard._keeper, "offer", offer)
+        monkeypatch.setattr(shard._runner, "offer", offer)
         rooms = [f"flood {number}" for number in range(20)]
         for room_id in rooms:
             message = {"t": "commands", "commands": [(room_id, {})]}
@@ -181,7 +181,7 @@ async def test_a_full_disk_stops_commits_says_so_and_loses_nothing(small_disk):
         game = asyncio.create_task(play(clients, until=lambda state: state["hand"] == 3))
 
         await eventually(lambda: {"t": "notice", "code": "paused"} in frames)
-        heard = cluster.gateways[0].heard
+        heard = cluster.gateways[0].heartbeats
         stalled = [beat["shard"]["stalled"] for beat in heard.fresh(heard.actors).values() if beat["shard"]]
         assert stalled == ["database or disk is full"]
         assert await refusal(cluster.url, "POST", "/players", json={"name": "x"}) == (503, "unavailable")

@@ -19,7 +19,7 @@ WITH_A_THIEF = """
 import sqlite3
 from contextlib import asynccontextmanager, closing
 
-from deploy.chaos.faults import Kind
+from deploy.drills.chaos.faults import Kind
 from deploy.cli import main
 from deploy.commands import chaos
 

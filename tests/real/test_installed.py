@@ -14,9 +14,9 @@ import aiohttp
 import psutil
 import pytest
 
-from cluster.store.journal import unpack_entries
+from cluster.store.rooms.journal import unpack_entries
 from deploy.client import Client, Refused
-from deploy.launch.throwaway import Throwaway
+from deploy.drills.fixtures.throwaway import Throwaway
 from tests.real.match import match_in_play
 from tests.support.real_cluster import CHECKOUT, contacted, eventually, under_strace
 

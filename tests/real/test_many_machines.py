@@ -16,9 +16,9 @@ import psutil
 import pytest
 
 from deploy.client import Client
+from deploy.drills.fixtures.postgres import Postgres
 from deploy.launch.linux import end_with_parent
 from deploy.launch.nats_server import find_nats_server
-from deploy.launch.postgres import Postgres
 from tests.real.match import match_in_play
 from tests.support.deployment_files import COMPOSE, SECRETS, compose_services
 from tests.support.namespaces import Network, why_no_namespaces

@@ -8,15 +8,15 @@ import pytest
 import pytest_asyncio
 from sqlalchemy import select
 
-from cluster import subjects
-from cluster.envelopes import unpack_commands, unpack_frames
-from cluster.nats_bus import NatsBus
+from cluster.bus import subjects
+from cluster.bus.nats_bus import NatsBus
+from cluster.messages.envelopes import unpack_commands, unpack_frames
 from cluster.settings import Settings
 from cluster.store import schema
-from cluster.store.database import Database
-from cluster.store.timeline import recent_events
-from deploy.launch.nats_cluster import NatsCluster
-from deploy.launch.throwaway import Throwaway
+from cluster.store.db.database import Database
+from cluster.store.operators.timeline import recent_events
+from deploy.drills.fixtures.nats_cluster import NatsCluster
+from deploy.drills.fixtures.throwaway import Throwaway
 from tests.support.playing import play, stored_moves, table
 from tests.support.real_cluster import eventually, still_running
 

@@ -10,10 +10,10 @@ import pytest
 from sqlalchemy import select
 
 from cluster.audit import audit
-from cluster.store.read_only import reading_only
+from cluster.store.db.read_only import reading_only
 from cluster.store.schema import connections, rooms
 from deploy.client import Client
-from deploy.launch.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
 from tests.rooms.rig import all_see, closed, match_of, move_of, online, play_into_hand, purse, raw_socket, statement
 from tests.support.playing import NAMES, first_of, play, stored_moves, table
 from tests.support.real_cluster import eventually, still_running

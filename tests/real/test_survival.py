@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cluster.store.database import Database
-from cluster.store.shards import list_shards
+from cluster.store.db.database import Database
+from cluster.store.rooms.shards import list_shards
 from deploy.client import Client
-from deploy.launch.throwaway import Throwaway
+from deploy.drills.fixtures.throwaway import Throwaway
 from tests.real.match import match_in_play
 from tests.support.real_cluster import eventually, refusal_of, still_running
 

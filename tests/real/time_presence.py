@@ -6,7 +6,7 @@ import signal
 import statistics
 import time
 
-from deploy.launch.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
 from tests.real.test_rooms import move_apart
 from tests.rooms.rig import all_see, online, play_into_hand, raw_socket
 from tests.support.playing import table

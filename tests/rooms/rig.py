@@ -9,11 +9,11 @@ import orjson
 import pytest
 from sqlalchemy import select
 
-from cluster import subjects
 from cluster.audit import audit
-from cluster.mailbox import Mailbox
-from cluster.store import rooms
-from cluster.store.commit import Changes
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.store.rooms import listing
+from cluster.store.rooms.commit import Changes
 from deploy.client import Client, Refused
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
@@ -117,7 +117,7 @@ class Cluster(LocalCluster):
             mailbox.close()
 
     async def call_room(self, code, message):
-        room = await self.database.read(rooms.open_room, code)
+        room = await self.database.read(listing.open_room, code)
         return await self.call(subjects.shard(room["shard_id"]), {**message, "room": room["id"]})
 
     async def end_room(self, code, charge):

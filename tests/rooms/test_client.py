@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from cluster.store import schema
-from cluster.store.database import StoreUnavailable
+from cluster.store.db.database import StoreUnavailable
 from deploy.client import Client, Refused
 from tests.rooms.rig import closed, play_into_hand, purse, refused
 from tests.support.playing import play, stored_moves, table
@@ -17,7 +17,7 @@ async def test_a_move_whose_socket_breaks_before_the_answer_is_sent_again_and_ma
         gate = cluster.hold_back(lambda transaction: transaction.changes and transaction.changes.entries)
         playing = asyncio.ensure_future(play(clients))
         await gate.reached.wait()
-        for wire in list(cluster.gateways[0].door.wires):
+        for wire in list(cluster.gateways[0].acceptor.wires):
             wire.drop()
         gate.opened.set()
 

@@ -4,8 +4,9 @@ import asyncio
 
 import pytest
 
-from cluster import subjects
-from cluster.store import rooms, schema
+from cluster.bus import subjects
+from cluster.store import schema
+from cluster.store.rooms import listing
 from tests.engine.room.rig import DISCARD_3M, TWO_WINNERS, stack_huashui
 from tests.rooms.rig import (
     all_see,
@@ -82,7 +83,7 @@ async def test_vote_with_a_seat_dropped_and_the_shard_moved(start_cluster, dropp
             await clients[1 - dropped].until(lambda state, seat=seat: online(state)[seat])
 
         code = watcher.state["room"]
-        owner, room = await cluster.actor_of(code), await cluster.database.read(rooms.open_room, code)
+        owner, room = await cluster.actor_of(code), await cluster.database.read(listing.open_room, code)
         await cluster.call(subjects.SHARD_SUPERVISOR, {"t": "move", "shard": room["shard_id"]})
         await eventually(lambda: owner not in cluster.fleet.running)
         await watcher.send({"t": "talk", "emoji": "👋"})

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from cluster.audit import audit
 from cluster.store import schema
-from cluster.store.database import StoreUnavailable
+from cluster.store.db.database import StoreUnavailable
 from engine.game import Hand
 from engine.registry import GAMES
 from tests.rooms.rig import (

@@ -1,8 +1,8 @@
 """Matches, replays and sharing, and how long they are kept."""
 
-from cluster import subjects
+from cluster.bus import subjects
 from cluster.store import schema
-from cluster.store.journal import unpack_entries
+from cluster.store.rooms.journal import unpack_entries
 from deploy.client import Client
 from engine.verify import verify
 from tests.rooms.rig import closed, dissolve, match_of, play_into_hand, record, refused
@@ -98,7 +98,7 @@ async def test_old_matches_and_closed_rooms_journals_are_pruned_and_the_ledger_n
         assert await refused(old[0].request("GET", f"/shared/{share_code}")) == "match_not_found"
         assert (await old[1].request("GET", "/matches"))["matches"] == []
         assert [len((await match_of(clients[0]))["hands"]) for clients in (recent, still_open)] == [1, 1]
-        assert (await cluster.rows(schema.ledger), await cluster.rows(schema.farewells)) == (ledger, [])
+        assert (await cluster.rows(schema.ledger), await cluster.rows(schema.seat_exits)) == (ledger, [])
 
         await cluster.call(subjects.actor(await cluster.actor_of(still_open[0].state["room"])), {"t": "checkpoint"})
 
@@ -119,7 +119,7 @@ async def test_history_is_kept_for_ever_with_zero_days(start_cluster):
     cluster.start_supervisor("votes")
 
     async def pruning_has_run():
-        return not await cluster.rows(schema.farewells)
+        return not await cluster.rows(schema.seat_exits)
 
     await eventually(pruning_has_run)
     assert len((await match_of(clients[0]))["hands"]) == 1

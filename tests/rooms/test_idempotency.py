@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from cluster.store import schema
-from cluster.store.database import Database
+from cluster.store.db.database import Database
 from tests.rooms.rig import Cluster, http, purse, record, statement
 from tests.support.playing import play, table
 

@@ -7,7 +7,7 @@ from random import Random
 import orjson
 import pytest
 
-from deploy.random_play import random_deal
+from deploy.drills.random_play import random_deal
 from engine.options import read_options
 from engine.registry import GAMES
 from engine.room import frames as room_frames

@@ -66,7 +66,7 @@ async def test_a_hello_given_up_on_and_written_late_does_not_shut_its_client_out
     gate = cluster.hold_back(lambda transaction: transaction.part == "gateway-0" and transaction.writes)
     player.url = cluster.urls[0]
     given_up = asyncio.create_task(player.__aenter__())
-    await eventually(lambda: cluster.gateways[0].door.wires and not cluster.gateways[0].hub.registry.idle.is_set())
+    await eventually(lambda: cluster.gateways[0].acceptor.wires and not cluster.gateways[0].hub.registry.idle.is_set())
     given_up.cancel()
     await asyncio.wait([given_up])
 
@@ -86,9 +86,9 @@ async def test_old_socket_times_out_after_the_player_has_reconnected_elsewhere(c
         gate = cluster.hold_back(lambda transaction: transaction.part == "gateway-1" and not transaction.writes)
         await guest.close()
         await cluster.keep(guest)
-        [wire] = cluster.gateways[1].door.wires
+        [wire] = cluster.gateways[1].acceptor.wires
         wire.heard_at, wire.pinged_at = wire.heard_at - 60, wire.heard_at - 30
-        await eventually(lambda: not cluster.gateways[1].door.wires)
+        await eventually(lambda: not cluster.gateways[1].acceptor.wires)
         await cluster.gateways[1].hub.registry.idle.wait()
         gate.opened.set()
 

@@ -6,14 +6,15 @@ from random import Random
 import orjson
 
 from cluster import refusals
-from cluster.store import history, ledger, players
-from cluster.store.database import StoreUnavailable
-from cluster.store.idempotency import RequestKey
-from deploy.witness.player import Player, Reconnect, Request, Send
-from deploy.witness.record import Account
+from cluster.store.accounts import ledger, players
+from cluster.store.db.database import StoreUnavailable
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.rooms import history
+from deploy.drills.checks.player import Player, Reconnect, Request, Send
+from deploy.drills.checks.record import Account
 from engine.room.terms import read_setup
 from engine.words import Refusal
-from gateway.api import answer
+from gateway.http.api import answer
 from gateway.sockets import closes
 from tests.simulation.sockets import Socket
 from tests.simulation.world import GATEWAYS

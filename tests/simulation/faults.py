@@ -3,9 +3,9 @@
 import asyncio
 from functools import partial
 
-from cluster import subjects
-from cluster.mailbox import Mailbox
-from cluster.store.draining import draining_since
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.store.operators.draining import draining_since
 from tests.simulation.world import GATEWAYS, SUPERVISORS, Part
 
 
@@ -157,7 +157,7 @@ class Storm:
     def _ambush(self, chance, process, write):
         """Strikes at the commits that matter most, after which the process never hears the outcome, or only late."""
         changes = write.args[-1] if write.name == "commit" else None
-        weighty = changes is None or changes.admissions or changes.farewells or changes.hands
+        weighty = changes is None or changes.admissions or changes.seat_exits or changes.hands
         if process.running and self._rng.random() < (chance if weighty else chance / 50) / (1 if changes else 5):
             self._trace.count("ambushes", write.name)
             self._rng.choice((self.crash, self.crash, self.freeze))(process)

@@ -12,9 +12,9 @@ from sqlalchemy import select
 
 from cluster.audit import audit
 from cluster.store import schema
-from cluster.store.timeline import recent_events
-from deploy.witness.evidence import Violation
-from deploy.witness.verdict import check
+from cluster.store.operators.timeline import recent_events
+from deploy.drills.checks.evidence import Violation
+from deploy.drills.checks.verdict import check
 from tests.simulation.clients import Client
 from tests.simulation.faults import Storm
 from tests.simulation.processes import ProcessLoop
@@ -120,7 +120,7 @@ def _unfinished(clients):
 
 def _unready(world):
     for name in GATEWAYS:
-        heard = name in world.parts and world.parts[name].program.heard
+        heard = name in world.parts and world.parts[name].program.heartbeats
         shards = heard and heard.fresh(heard.supervisors).get("shards")
         if not (shards and shards["detail"]["ready"]):
             return f"{name} is not ready"

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from sqlalchemy.exc import DBAPIError
 
-from cluster.store.database import Database, StoreUnavailable
-from cluster.store.migrate import migrate
-from cluster.store.shards import Fenced
+from cluster.store.db.database import Database, StoreUnavailable
+from cluster.store.db.migrate import migrate
+from cluster.store.rooms.shards import Fenced
 
 _POLL_S = 0.05
 

@@ -4,10 +4,12 @@ import orjson
 import pytest
 from sqlalchemy import delete, update
 
-from actors.presence import PresenceSupervisor
-from actors.shard import committer, keeper
-from actors.shard_supervisor.staffing import Staffing
-from cluster.store import commit, ledger, schema
+from actors.room import committer, runner
+from actors.supervisors.presence import PresenceSupervisor
+from actors.supervisors.shards.actor_pool import ActorPool
+from cluster.store import schema
+from cluster.store.accounts import ledger
+from cluster.store.rooms import commit
 from engine.room.command_ids import CommandIds
 from tests.simulation.run import run_seed
 
@@ -53,7 +55,7 @@ def double_charge(patch):
 
 
 def leaked_hand(patch):
-    state_frame = keeper.state_frame
+    state_frame = runner.state_frame
 
     def with_neighbours_hand(room, index, *rest):
         frame = orjson.loads(state_frame(room, index, *rest))
@@ -61,11 +63,11 @@ def leaked_hand(patch):
             frame["view"]["neighbour"] = room.hand.private_view((index + 1) % len(room.seats))["hand"]
         return orjson.dumps(frame)
 
-    patch.setattr(keeper, "state_frame", with_neighbours_hand)
+    patch.setattr(runner, "state_frame", with_neighbours_hand)
 
 
 def no_failover(patch):
-    patch.setattr(Staffing, "recover_orphans", lambda _: None)
+    patch.setattr(ActorPool, "recover_orphans", lambda _: None)
 
 
 def nobody_goes_offline(patch):

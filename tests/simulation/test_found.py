@@ -3,8 +3,8 @@
 import asyncio
 import functools
 
-from cluster import subjects
-from cluster.store.idempotency import RequestKey
+from cluster.bus import subjects
+from cluster.store.db.idempotency import RequestKey
 from engine.room.terms import read_setup
 from engine.words import Refusal
 from tests.simulation.clients import Client

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from actors.presence import PresenceSupervisor
+from actors.supervisors.presence import PresenceSupervisor
 from tests.simulation.__main__ import main
 from tests.simulation.processes import Process
 from tests.simulation.run import run_seed

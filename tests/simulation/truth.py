@@ -5,8 +5,8 @@ from sqlalchemy import select
 
 from cluster.recovery import Recovery
 from cluster.store import schema
-from cluster.store.journal import read_shard
-from cluster.store.shards import list_shards
+from cluster.store.rooms.journal import read_shard
+from cluster.store.rooms.shards import list_shards
 from engine.room.frames import state_frame
 
 

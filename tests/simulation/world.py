@@ -4,10 +4,10 @@ import asyncio
 from random import Random
 
 from actors.fleet import FleetError
-from actors.local_fleet import LocalFleet
-from actors.presence import PresenceSupervisor
-from actors.shard_supervisor import ShardSupervisor
-from actors.votes import VoteSupervisor
+from actors.fleet.local_fleet import LocalFleet
+from actors.supervisors.presence import PresenceSupervisor
+from actors.supervisors.shards import ShardSupervisor
+from actors.supervisors.votes import VoteSupervisor
 from cluster.settings import Settings
 from cluster.wiring import Wiring
 from gateway.core import Gateway

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from cluster.store.copying import copy_tables
-from cluster.store.database import Database
+from cluster.store.db.copying import copy_tables
+from cluster.store.db.database import Database
 from tests.support.databases import migrated
 
 HERE = Path(__file__).parent

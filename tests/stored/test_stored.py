@@ -10,9 +10,9 @@ from alembic.runtime.migration import MigrationContext
 from cluster.audit import audit
 from cluster.recovery import Recovery
 from cluster.store import schema
-from cluster.store.database import Database
-from cluster.store.journal import read_shard
-from cluster.store.shards import list_shards
+from cluster.store.db.database import Database
+from cluster.store.rooms.journal import read_shard
+from cluster.store.rooms.shards import list_shards
 from deploy.client import Client
 from engine.verify import verify
 from tests.rooms.rig import Cluster, all_see, closed, match_of, purse

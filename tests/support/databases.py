@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from cluster.store.database import Database
-from cluster.store.migrate import migrate
-from deploy.launch.postgres import Postgres
+from cluster.store.db.database import Database
+from cluster.store.db.migrate import migrate
+from deploy.drills.fixtures.postgres import Postgres
 
 
 @pytest.fixture(scope="session")

@@ -6,18 +6,18 @@ import time
 from aiohttp import web
 from sqlalchemy import select
 
-from actors.local_fleet import LocalFleet
-from actors.presence import PresenceSupervisor
-from actors.shard_supervisor import ShardSupervisor
-from actors.votes import VoteSupervisor
+from actors.fleet.local_fleet import LocalFleet
+from actors.supervisors.presence import PresenceSupervisor
+from actors.supervisors.shards import ShardSupervisor
+from actors.supervisors.votes import VoteSupervisor
 from cluster.settings import Settings
 from cluster.store import schema
-from cluster.store.database import Database
-from cluster.store.migrate import migrate
+from cluster.store.db.database import Database
+from cluster.store.db.migrate import migrate
 from cluster.wiring import Wiring
 from deploy.client import Client
-from gateway.api import GATEWAY
 from gateway.app import build_app
+from gateway.http.api import GATEWAY
 from tests.support.memory_bus import MemoryNetwork
 
 TEST_SETTINGS = {

@@ -7,7 +7,7 @@ import aiohttp
 import orjson
 from prometheus_client.parser import text_string_to_metric_families
 
-from cluster.store.database import StoreUnavailable
+from cluster.store.db.database import StoreUnavailable
 from tests.support.raw import call
 from tests.support.real_cluster import eventually
 

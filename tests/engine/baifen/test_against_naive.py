@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import product
 from random import Random
 
-from deploy.random_play import random_deal, random_move, random_options
+from deploy.drills.random_play import random_deal, random_move, random_options
 from engine.baifen import GAME
 from engine.baifen.scoring import find_outcome
 from engine.moves import move_key

@@ -1,0 +1,109 @@
+"""The fleet on Ray. Ray's own calls block, so they run on threads."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import ray
+from ray.exceptions import ActorDiedError, ActorUnschedulableError, RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from actors.fleet import FleetError, Node
+from actors.fleet.ray_shells import NAMESPACE, RoomShell, short_node_id
+
+T = TypeVar("T")
+
+_NAME_PREFIX = "room-actor-"
+_RETRY_S = 0.1
+
+_RemoteRoom: Any = ray.remote(RoomShell)
+
+
+class RayFleet:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(4, "ray-fleet")
+        self._ray_node_ids: dict[str, str] = {}
+        self._starts: dict[str, asyncio.Task[None]] = {}
+        self._deaths: dict[str, asyncio.Task[None]] = {}
+
+    async def nodes(self) -> list[Node]:
+        alive = {short_node_id(node["NodeID"]): node for node in await self._ask(ray.nodes) if node["Alive"]}
+        self._ray_node_ids = {node_id: node["NodeID"] for node_id, node in alive.items()}
+        return [
+            Node(node_id, node["NodeManagerAddress"], node["Resources"]["CPU"], int(node["Resources"]["memory"]))
+            for node_id, node in alive.items()
+        ]
+
+    async def actors(self) -> list[str]:
+        names: list[Any] = await self._ask(ray.util.list_named_actors)
+        return [name.removeprefix(_NAME_PREFIX) for name in names if name.startswith(_NAME_PREFIX)]
+
+    async def start_actor(self, actor_id: str, node_id: str) -> None:
+        if node_id not in self._ray_node_ids:
+            await self.nodes()
+        if node_id not in self._ray_node_ids:
+            raise FleetError(f"there is no node {node_id}")
+        ray_node_id = self._ray_node_ids[node_id]
+        # A thread cannot be cancelled, so the start stays known until it has ended.
+        start = self._starts[actor_id] = asyncio.create_task(self._ask(lambda: _start(actor_id, ray_node_id)))
+        start.add_done_callback(lambda _: self._starts.pop(actor_id, None))
+        await asyncio.shield(start)
+
+    async def stop_actor(self, actor_id: str) -> None:
+        if (actor := await self._find(actor_id)) is not None:
+            await self._ask(lambda: ray.kill(actor))
+            await asyncio.shield(self._death_of(actor_id))
+
+    def watch(self, actor_id: str, on_death: Callable[[], None]) -> None:
+        self._death_of(actor_id).add_done_callback(lambda death: None if death.cancelled() else on_death())
+
+    def _death_of(self, actor_id: str) -> asyncio.Task[None]:
+        if actor_id not in self._deaths:
+            death = self._deaths[actor_id] = asyncio.create_task(self._wait_for_death(actor_id))
+            death.add_done_callback(lambda _: self._deaths.pop(actor_id))
+        return self._deaths[actor_id]
+
+    async def _wait_for_death(self, actor_id: str) -> None:
+        while True:
+            with suppress(FleetError, RayError):
+                if (actor := await self._find(actor_id)) is None:
+                    return
+                try:
+                    # This call waits behind the first, which never returns.
+                    await (await self._ask(lambda: actor.run.remote(actor_id)))
+                except (ActorDiedError, ActorUnschedulableError):
+                    return
+            await asyncio.sleep(_RETRY_S)
+
+    async def _find(self, actor_id: str) -> Any:
+        if actor_id in self._starts:
+            await asyncio.wait([self._starts[actor_id]])
+        return await self._ask(lambda: _find(actor_id))
+
+    async def _ask(self, call: Callable[[], T]) -> T:
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        except Exception as error:
+            # Ray has no one type for its failures.
+            raise FleetError(str(error)) from error
+
+
+def _start(actor_id: str, ray_node_id: str) -> None:
+    actor = _RemoteRoom.options(
+        name=_NAME_PREFIX + actor_id,
+        namespace=NAMESPACE,
+        lifetime="detached",
+        get_if_exists=True,
+        num_cpus=0,
+        scheduling_strategy=NodeAffinitySchedulingStrategy(ray_node_id, soft=False),
+    ).remote()
+    actor.run.remote(actor_id)
+
+
+def _find(actor_id: str) -> Any:
+    try:
+        return ray.get_actor(_NAME_PREFIX + actor_id, NAMESPACE)
+    except ValueError:
+        return None

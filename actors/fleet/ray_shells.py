@@ -1,0 +1,74 @@
+"""Each Ray actor is a thin shell that gives a plain asyncio class its bus and store, and runs it.
+
+A shell's one method never returns. It keeps the main thread, where Ray would otherwise wake a hundred times a second
+to look for signals, and whoever calls it hears of the actor's death at once, because the call fails.
+"""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from collections.abc import Coroutine
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import ray
+import uvloop
+
+# The head's process imports this module only to name the shells, so each imports its own part when it runs.
+if TYPE_CHECKING:
+    from cluster.wiring import Wiring
+
+log = logging.getLogger(__name__)
+
+NAMESPACE = "paizhuo"
+
+
+def short_node_id(ray_node_id: str) -> str:
+    """Ray's own has 56 digits, and operators type these."""
+    return ray_node_id[:8]
+
+
+class RoomShell:
+    def run(self, actor_id: str) -> None:
+        node_id = short_node_id(ray.get_runtime_context().get_node_id())
+        run_and_exit(_serve_rooms(actor_id, node_id))
+
+
+async def _serve_rooms(actor_id: str, node_id: str) -> None:
+    from actors.room.actor import RoomActor
+    from cluster.runtime.tasks import Tasks
+
+    wiring = await wire(actor_id, writes_in_place=True)
+    actor = RoomActor(wiring, actor_id, node_id)
+    tasks = Tasks()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))
+    actor.start()
+    await actor.finished.wait()
+
+
+async def wire(role: str, writes_in_place: bool = False) -> "Wiring":
+    """Settings come from the node's environment, so that no secret passes through Ray."""
+    from cluster.bus.nats_bus import NatsBus
+    from cluster.runtime.garbage import tune_garbage_collector
+    from cluster.runtime.logs import start_logging
+    from cluster.settings import load_settings
+    from cluster.store.db.database import Database
+    from cluster.wiring import Wiring
+
+    settings = load_settings()
+    start_logging(role, settings.data)
+    wiring = Wiring(settings, await NatsBus.connect(settings, role), Database(settings.database_url, writes_in_place))
+    tune_garbage_collector()
+    return wiring
+
+
+def run_and_exit(work: Coroutine[Any, Any, None]) -> NoReturn:
+    # Imports make no garbage worth the time that looking for it takes.
+    gc.disable()
+    try:
+        uvloop.new_event_loop().run_until_complete(work)
+    except BaseException:
+        log.exception("The actor failed")
+        os._exit(1)
+    os._exit(0)

@@ -1,0 +1,146 @@
+"""Commit first, send afterwards. While one batch is written, the next gathers."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from actors.room.live import Route
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.messages.envelopes import Delivery, Mark, pack_frames, split_deliveries
+from cluster.runtime.metrics import Durations, observe
+from cluster.store.db.database import StoreUnavailable
+from cluster.store.rooms.admission import Admission, Admitted
+from cluster.store.rooms.commit import Changes, commit
+from cluster.store.rooms.shards import Fenced, check_epoch
+from cluster.wiring import Wiring
+from engine.words import Refusal
+
+log = logging.getLogger(__name__)
+
+_MOST_QUEUED_FRAMES = 30_000
+
+
+@dataclass
+class _Batch:
+    changes: Changes = field(default_factory=Changes)
+    deliveries: defaultdict[str, list[Delivery]] = field(default_factory=lambda: defaultdict(list))
+    on_outcome: list[Callable[[Admitted | Refusal], None]] = field(default_factory=list)
+    frames: int = 0
+    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+
+
+class Committer:
+    def __init__(
+        self,
+        wiring: Wiring,
+        shard_id: int,
+        epoch: int,
+        last_batch: int,
+        commits: Durations,
+        on_commit: Callable[[Changes, float], None],
+    ) -> None:
+        self._wiring, self._shard_id, self._epoch = wiring, shard_id, epoch
+        self._commits, self._on_commit = commits, on_commit
+        self._loop = asyncio.get_running_loop()
+        self._open = self._writing = _Batch()
+        self._writing_since: float | None = None
+        self._work = asyncio.Event()
+        self._numbers: dict[str, int] = {}
+        self._stopped = False
+        self.batch = last_batch + 1
+        """The number that the gathering batch will have."""
+
+    @property
+    def writing_s(self) -> float:
+        return 0 if self._writing_since is None else self._loop.time() - self._writing_since
+
+    @property
+    def full(self) -> bool:
+        return self._open.frames > _MOST_QUEUED_FRAMES
+
+    def changes(self) -> Changes:
+        """The gathering batch, to add to at once."""
+        self._work.set()
+        return self._open.changes
+
+    def send(self, route: Route, room_id: str, mark: Mark, frame: bytes = b"", ack: str | None = None) -> None:
+        self._work.set()
+        label = (route.player_id, route.connection, room_id, ack, mark)
+        self._open.deliveries[route.gateway_id].append((label, frame))
+        self._open.frames += 1
+
+    def admit(self, admission: Admission, on_outcome: Callable[[Admitted | Refusal], None]) -> None:
+        self.changes().admissions.append(admission)
+        self._open.on_outcome.append(on_outcome)
+
+    async def committed(self) -> None:
+        """Wait until all that is queued now is on disk. Raises `unavailable` if this owner cannot tell."""
+        if self._stopped:
+            raise refusals.unavailable()
+        self._work.set()
+        waiter = self._loop.create_future()
+        self._open.waiters.append(waiter)
+        await waiter
+
+    async def run(self) -> Exception:
+        """Until a commit fails. Memory is then ahead of the store, and must be thrown away."""
+        try:
+            while True:
+                await self._work.wait()
+                self._work.clear()
+                await self._commit_one()
+        except (Fenced, StoreUnavailable) as error:
+            return error
+        except Exception as error:
+            log.exception("A commit failed", extra={"shard": self._shard_id})
+            return error
+
+    def stop(self) -> None:
+        self._stopped = True
+        for waiter in (*self._writing.waiters, *self._open.waiters):
+            if not waiter.done():
+                waiter.set_exception(refusals.unavailable())
+
+    def repeat_numbers(self, is_alive: Callable[[str], bool]) -> None:
+        for gateway_id, number in self._numbers.items():
+            if is_alive(gateway_id):
+                self._publish(gateway_id, number, [])
+
+    def skip_numbers(self) -> None:
+        """Gateways see a gap, and so resend whatever this shard missed while it was off the bus."""
+        for gateway_id in self._numbers:
+            self._numbers[gateway_id] += 1
+
+    async def _commit_one(self) -> None:
+        batch = self._writing = self._open
+        self._open = _Batch()
+        store, outcomes = self._wiring.store, []
+        self._writing_since = self._loop.time()
+        if batch.changes:
+            self.batch += 1
+            outcomes = await store.write(commit, self._shard_id, self._epoch, self.batch - 1, batch.changes)
+            observe(self._commits, self.writing_s)
+        else:
+            await store.read(check_epoch, self._shard_id, self._epoch)
+        took_s, self._writing_since = self.writing_s, None
+        self._deliver(batch.deliveries)
+        for on_outcome, outcome in zip(batch.on_outcome, outcomes, strict=True):
+            on_outcome(outcome)
+        for waiter in batch.waiters:
+            if not waiter.done():
+                waiter.set_result(None)
+        self._writing = self._open
+        self._on_commit(batch.changes, took_s)
+
+    def _deliver(self, by_gateway: dict[str, list[Delivery]]) -> None:
+        for gateway_id, deliveries in by_gateway.items():
+            for run in split_deliveries(deliveries):
+                number = self._numbers[gateway_id] = self._numbers.get(gateway_id, 0) + 1
+                self._publish(gateway_id, number, run)
+
+    def _publish(self, gateway_id: str, number: int, deliveries: list[Delivery]) -> None:
+        payload = pack_frames(self._shard_id, self._epoch, number, deliveries)
+        self._wiring.bus.publish(subjects.gateway_frames(gateway_id), payload)

@@ -1,0 +1,149 @@
+"""One epoch of serving a shard: from its take until a release, or until a commit fails."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+
+from actors.room.committer import Committer
+from actors.room.gateway_tracker import BREAK_S, GatewayTracker
+from actors.room.live import LiveRoom
+from actors.room.requests import Requests
+from actors.room.runner import RoomRunner
+from actors.room.socket_commands import SocketCommands
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ShardStatus
+from cluster.recovery import Recovery
+from cluster.runtime.metrics import Durations
+from cluster.runtime.tasks import Tasks
+from cluster.store.db.database import StoreUnavailable
+from cluster.store.rooms.commit import Changes
+from cluster.wiring import Wiring
+from engine.room.state import Room
+from engine.words import Refusal
+
+_FENCE_CHECK_S = 5
+_SNAPSHOTS_AT_ONCE = 50
+
+
+class Shard:
+    def __init__(
+        self,
+        wiring: Wiring,
+        recovery: Recovery,
+        salvaged: Mapping[str, Room],
+        epoch: int,
+        gateways: GatewayTracker,
+        commits: Durations,
+        on_lost: Callable[[Exception], None],
+    ) -> None:
+        self.id, self.epoch = recovery.shard_id, epoch
+        self._wiring, self._gateways, self._on_lost = wiring, gateways, on_lost
+        self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
+        self._committer = Committer(wiring, self.id, epoch, recovery.batch, commits, self._committed)
+        self._runner = RoomRunner(wiring, self.id, self._committer, self._clocks_run, self._broke)
+        self._requests = Requests(wiring, self._runner, self._committer)
+        self._unsubscribe: Callable[[], None] | None = None
+        for room_id, rebuilt in sorted(recovery.rooms.items(), key=lambda item: item[1].first_batch or 0):
+            self._runner.adopt(rebuilt, rebuilt.room or salvaged[room_id])
+
+    @property
+    def rooms(self) -> int:
+        return len(self._runner.rooms)
+
+    @property
+    def moves(self) -> int:
+        return self._runner.moves
+
+    def start(self, outage_s: float) -> None:
+        sockets = SocketCommands(self._wiring.settings, self._runner, self._committer, self.epoch)
+        self._unsubscribe = self._wiring.bus.subscribe(subjects.shard_commands(self.id), sockets.receive)
+        self._mailbox.serve(subjects.shard(self.id), self._requests.handlers)
+        self.resume(outage_s)
+        self._tasks.spawn(self._commit_until_lost())
+        self._tasks.every(HEARTBEAT_INTERVAL_S, self._tick)
+        self._tasks.every(_FENCE_CHECK_S, self._check_fence)
+
+    def stop(self) -> None:
+        self._stop_listening()
+        self._committer.stop()
+        self._tasks.cancel()
+        # Callers who wait for a commit first get to hear that there will be none.
+        asyncio.get_running_loop().call_soon(self._mailbox.close)
+
+    def resume(self, outage_s: float) -> None:
+        command = {"t": "resume", "long": outage_s >= self._wiring.settings.outage_s}
+        for room_id, live in list(self._runner.rooms.items()):
+            self._runner.offer(room_id, command)
+            if room_id not in self._runner.busy:
+                self._runner.timers.watch(live.room)
+
+    def reconnected(self) -> None:
+        self._committer.skip_numbers()
+        self._committer.repeat_numbers(self._gateways.is_alive)
+
+    def refuse_new_rooms(self) -> bool:
+        """Only a shard with no rooms does, and says so."""
+        if self._runner.rooms or self._requests.creating:
+            return False
+        self._requests.takes_new_rooms = False
+        return True
+
+    async def checkpoint(self) -> None:
+        """A few rooms at a time, since the others play on."""
+        unsaved = self._runner.unsaved()
+        for start in range(0, len(unsaved), _SNAPSHOTS_AT_ONCE):
+            self._runner.checkpoint(unsaved[start : start + _SNAPSHOTS_AT_ONCE])
+            await self._committer.committed()
+
+    async def release(self) -> None:
+        self._stop_listening()
+        self._runner.checkpoint(self._runner.unsaved())
+        await self._committer.committed()
+
+    async def flush(self) -> None:
+        await self._committer.committed()
+
+    def beat(self) -> ShardStatus:
+        counts = Counter((live.room.terms.game, live.room.phase) for live in self._runner.rooms.values())
+        phases: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for (game, phase), count in counts.items():
+            phases[game][phase] = count
+        stalled = "the database has not answered a commit" if self._committer.writing_s > BREAK_S else None
+        return {"id": self.id, "epoch": self.epoch, "rooms": self.rooms, "phases": phases, "stalled": stalled}
+
+    def _stop_listening(self) -> None:
+        if self._unsubscribe is not None:
+            self._unsubscribe()
+        self._unsubscribe = None
+        self._requests.handlers.clear()
+        self._runner.timers.cancel()
+
+    async def _commit_until_lost(self) -> None:
+        self._on_lost(await self._committer.run())
+
+    def _committed(self, changes: Changes, took_s: float) -> None:
+        if took_s > BREAK_S:
+            self.resume(took_s)
+        if any(columns["vote"] is not None for columns in changes.rooms.values()):
+            self._mailbox.send(subjects.VOTE_SUPERVISOR, {"t": "changed"})
+
+    def _clocks_run(self) -> bool:
+        return self._gateways.in_reach and self._committer.writing_s <= BREAK_S
+
+    def _tick(self) -> None:
+        self._committer.repeat_numbers(self._gateways.is_alive)
+        self._runner.checkpoint()
+
+    def _check_fence(self) -> None:
+        """An empty batch checks the epoch, so that even an idle owner finds out that it has been replaced."""
+        self._committer.changes()
+
+    def _broke(self, live: LiveRoom) -> None:
+        self._tasks.spawn(self._repair(live))
+
+    async def _repair(self, live: LiveRoom) -> None:
+        try:
+            await self._runner.repair(live)
+        except (StoreUnavailable, Refusal) as error:
+            self._on_lost(error)

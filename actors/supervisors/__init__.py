@@ -1,0 +1,1 @@
+"""The supervisors of shards, votes and presence."""

@@ -1,0 +1,55 @@
+"""What the vote and presence supervisors share: a heartbeat, and rounds of comparing the store with the time."""
+
+import asyncio
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal, TypeVar
+
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import SupervisorHeartbeat
+from engine.game import Json
+
+T = TypeVar("T")
+
+_COMMANDS_A_MESSAGE = 200
+
+
+class Wakeup:
+    """Lets a message bring the next round forward. A lost one only costs the wait."""
+
+    def __init__(self) -> None:
+        self._woken = asyncio.Event()
+
+    def give(self) -> None:
+        self._woken.set()
+
+    async def wait(self, most_s: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(most_s):
+                await self._woken.wait()
+        self._woken.clear()
+
+
+def send_heartbeat(mailbox: Mailbox, name: Literal["votes", "presence"], detail: dict[str, object]) -> None:
+    beat: SupervisorHeartbeat = {"name": name, "pid": os.getpid(), "detail": detail}
+    mailbox.send(subjects.SUPERVISOR_HEARTBEATS, beat)
+
+
+def send_commands(mailbox: Mailbox, commands: Iterable[tuple[int, str, Json]]) -> None:
+    """Each is a shard, a room and a command. Nobody answers: the next round sees what took effect."""
+    addressed = ((subjects.shard(shard_id), (room_id, command)) for shard_id, room_id, command in commands)
+    for subject, some in in_messages(addressed, _COMMANDS_A_MESSAGE):
+        mailbox.send(subject, {"t": "commands", "commands": some})
+
+
+def in_messages(addressed: Iterable[tuple[str, T]], most: int) -> Iterator[tuple[str, list[T]]]:
+    """Items gathered by their subject, up to `most` a message."""
+    by_subject = defaultdict(list)
+    for subject, item in addressed:
+        by_subject[subject].append(item)
+    for subject, items in by_subject.items():
+        for start in range(0, len(items), most):
+            yield subject, items[start : start + most]

@@ -1,0 +1,234 @@
+"""Who is alive: heartbeats, the fleet's word, and the end of actors that are given up on."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from math import exp
+from typing import cast
+
+from actors.fleet import Fleet, FleetError
+from actors.supervisors.shards.state import FRESH_S, NEVER, START_TIMEOUT_S, ActorRecord, ClusterState
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import ActorHeartbeat, ListeningSpan, ShardStatus
+from cluster.runtime.tasks import Tasks
+from cluster.store.rooms.shards import list_shards
+from cluster.wiring import Wiring
+from engine.game import Json
+
+log = logging.getLogger(__name__)
+
+FLEET_TIMEOUT_S = 10
+_START_RETRY_S = 1
+_STOP_ATTEMPTS = 5
+_REMEMBER_ENDED_S = 600
+_LOAD_MEMORY_S = 10
+
+
+class FailureDetector:
+    def __init__(self, wiring: Wiring, fleet: Fleet, cluster: ClusterState, mailbox: Mailbox, tasks: Tasks) -> None:
+        self._wiring, self._fleet, self._cluster, self._mailbox, self._tasks = wiring, fleet, cluster, mailbox, tasks
+        self._dead_after_s = wiring.settings.dead_after_s
+        self._echo_subject = subjects.replies(wiring.random_hex(16))
+        self._hearing = self._new_hearing()
+        self._ended_at: dict[str, float] = {}
+        self._stopping: dict[str, asyncio.Event] = {}
+        self._fleet_counted = False
+        self._settled = self._stopped = False
+        self.store_read = False
+
+    def start(self) -> None:
+        self._mailbox.listen(subjects.ACTOR_HEARTBEATS, lambda beat: self._take_beat(cast(ActorHeartbeat, beat)))
+        self._mailbox.listen(self._echo_subject, self._take_echo)
+        self._wiring.bus.on_reconnect(self._hear_afresh)
+
+    def stop(self) -> None:
+        """The fleet goes on reporting deaths."""
+        self._stopped = True
+
+    @property
+    def hears(self) -> bool:
+        return self._hearing.silent_s <= FRESH_S
+
+    @property
+    def settled(self) -> bool:
+        """Whether the actors of an earlier supervisor have had their chance to be heard."""
+        if not self._settled and self.store_read:
+            all_heard = self._fleet_counted and all(actor.heard_at > NEVER for actor in self._cluster.actors.values())
+            self._settled = all_heard or self._hearing.unbroken_s > FRESH_S
+        return self._settled
+
+    def send_echo(self) -> None:
+        self._mailbox.send(self._echo_subject, {"sent_at": self._cluster.now()})
+
+    async def read_store(self) -> None:
+        cluster, began_at = self._cluster, self._cluster.now()
+        known = list(cluster.shards.values())
+        stored = {row.id: row for row in await self._wiring.store.read(list_shards)}
+        # Neither a shard that was dropped during the read, nor one added during it, is judged by it.
+        dropped = {shard.id for shard in known} - cluster.shards.keys()
+        for row in stored.values():
+            if row.id in dropped:
+                continue
+            shard = cluster.shard(row.id)
+            cluster.learn_owner(shard, row.epoch, row.actor_id)
+            if shard.served_at == NEVER and shard.claimed_at < began_at:
+                shard.rooms = max(shard.rooms, row.rooms)
+            if shard.owner_id is not None:
+                self._meet(shard.owner_id)
+        for shard in known:
+            if shard.id not in stored:
+                cluster.forget_shard(shard)
+                if owner := cluster.owner(shard):
+                    self.end(owner, "stray")
+        self.store_read = True
+        cluster.changed()
+
+    async def count_fleet(self) -> None:
+        """Finds the actors that never speak."""
+        with suppress(FleetError, TimeoutError):
+            async with asyncio.timeout(FLEET_TIMEOUT_S):
+                actor_ids = await self._fleet.actors()
+            for actor_id in actor_ids:
+                if self._meet(actor_id) is None:
+                    self._stop(actor_id)
+            self._fleet_counted = True
+            self._cluster.changed()
+        oldest = self._cluster.now() - _REMEMBER_ENDED_S
+        self._ended_at = {actor_id: at for actor_id, at in self._ended_at.items() if at > oldest}
+
+    def launch(self, node_id: str) -> None:
+        actor = ActorRecord(f"actor-{self._wiring.random_hex(12)}", node_id, self._cluster.now())
+        self._cluster.actors[actor.id] = actor
+        self._tasks.spawn(self._launch(actor, node_id))
+
+    def end(self, actor: ActorRecord, cause: str, *, since: float | None = None) -> None:
+        """Stop counting on an actor, for good, and kill it."""
+        cluster = self._cluster
+        if self._stopped or cluster.actors.pop(actor.id, None) is None:
+            return
+        self._ended_at[actor.id] = cluster.now()
+        actor.gone.set_result(cause)
+        for shard in cluster.shards.values():
+            if shard.owner_id == actor.id and shard.lost is None:
+                shard.lost = (cause, cluster.now() if since is None else since)
+        if actor.heard_at == NEVER and actor.node in cluster.nodes:
+            cluster.nodes[actor.node].start_after = cluster.now() + _START_RETRY_S
+        if cause != "actor_died":
+            log.info("Ending %s on node %s: %s", actor.id, actor.node, cause)
+            self._stop(actor.id)
+        cluster.changed()
+
+    async def wait_until_stopped(self, actor_id: str | None, most_s: float) -> None:
+        if stopped := self._stopping.get(actor_id or ""):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(most_s):
+                    await stopped.wait()
+
+    def _meet(self, actor_id: str) -> ActorRecord | None:
+        """None for an actor that was ended."""
+        actors = self._cluster.actors
+        if actor_id not in actors and actor_id not in self._ended_at:
+            actors[actor_id] = ActorRecord(actor_id, None, self._cluster.now())
+            self._await_death(actors[actor_id])
+        return actors.get(actor_id)
+
+    def _await_death(self, actor: ActorRecord) -> None:
+        self._fleet.watch(actor.id, lambda: self.end(actor, "actor_died"))
+
+    async def _launch(self, actor: ActorRecord, node_id: str) -> None:
+        try:
+            async with asyncio.timeout(START_TIMEOUT_S):
+                await self._fleet.start_actor(actor.id, node_id)
+        except (FleetError, TimeoutError) as error:
+            if actor.heard_at == NEVER:
+                log.warning("Could not start an actor on node %s: %r", node_id, error)
+                self.end(actor, "start_failed")
+                return
+        self._await_death(actor)
+
+    def _stop(self, actor_id: str) -> None:
+        self._ended_at[actor_id] = self._cluster.now()
+        if actor_id not in self._stopping:
+            self._stopping[actor_id] = asyncio.Event()
+            self._tasks.spawn(self._keep_stopping(actor_id))
+
+    async def _keep_stopping(self, actor_id: str) -> None:
+        """One that outlasts this is stopped again when it is next heard or listed."""
+        try:
+            for _ in range(_STOP_ATTEMPTS):
+                with suppress(FleetError, TimeoutError):
+                    async with asyncio.timeout(FLEET_TIMEOUT_S):
+                        return await self._fleet.stop_actor(actor_id)
+                await asyncio.sleep(0.5)
+        finally:
+            self._stopping.pop(actor_id).set()
+
+    def _take_beat(self, beat: ActorHeartbeat) -> None:
+        cluster, now = self._cluster, self._cluster.now()
+        actor = self._meet(beat["id"])
+        if actor is None:
+            self._stop(beat["id"])
+            return
+        if not cluster.is_fresh(actor):
+            cluster.changed()
+        actor.node, actor.pid, actor.heard_at = beat["node"], beat["pid"], now
+        if record := cluster.nodes.get(beat["node"]):
+            record.trusted_until, record.awaited_until = now + FRESH_S, NEVER
+        if beat["shard"] is not None:
+            self._take_claim(actor, beat["shard"])
+            _measure_load(actor, beat["cpu_s"], now)
+
+    def _take_claim(self, actor: ActorRecord, claim: ShardStatus) -> None:
+        cluster = self._cluster
+        shard = cluster.shard(claim["id"])
+        cluster.learn_owner(shard, claim["epoch"], actor.id)
+        if shard.owner_id == actor.id:
+            if not cluster.is_served(shard) and claim["stalled"] is None:
+                cluster.changed()
+            cluster.note_served(shard, actor, claim["rooms"], claim["stalled"])
+        else:
+            self.end(actor, "stray")
+
+    def _new_hearing(self) -> ListeningSpan:
+        return ListeningSpan(max(self._dead_after_s / 2, 0.75))
+
+    def _hear_afresh(self) -> None:
+        self._hearing = self._new_hearing()
+
+    def _take_echo(self, echo: Json) -> None:
+        """Silence is judged only here, and only up to when the echo left: what was said before then has arrived."""
+        if not self.hears:
+            self._cluster.changed()
+        self._hearing.heard()
+        until = echo["sent_at"]
+        listening_since = self._cluster.now() - self._hearing.unbroken_s
+        owned = {shard.owner_id: shard for shard in self._cluster.shards.values()}
+        for actor in list(self._cluster.actors.values()):
+            shard = owned.get(actor.id)
+            patience_s = self._dead_after_s * actor.patience
+            if actor.heard_at == NEVER and shard is None:
+                patience_s = START_TIMEOUT_S
+            last_sign_at = max(actor.heard_at, actor.known_at)
+            if until - max(last_sign_at, listening_since) > patience_s:
+                cause = "node_lost" if self._is_node_silent(actor) else "actor_silent"
+                self.end(actor, cause, since=last_sign_at)
+            elif shard is not None and not shard.work:
+                # It speaks, but not of its shard: the supervisor before us left a handover half done.
+                if until - max(shard.claimed_at, shard.known_at, listening_since) > 2 * patience_s:
+                    self.end(actor, "shard_unserved", since=max(shard.claimed_at, shard.known_at))
+            elif shard is None and actor.claims is not None and not actor.reserved:
+                self.end(actor, "stray")
+
+    def _is_node_silent(self, actor: ActorRecord) -> bool:
+        return actor.node is not None and self._cluster.is_doubted(actor.node)
+
+
+def _measure_load(actor: ActorRecord, cpu_s: float, now: float) -> None:
+    sampled_at, sampled_cpu_s = actor.cpu_sample or (NEVER, cpu_s)
+    # Heartbeats may come bunched up or out of order.
+    if now - sampled_at >= 1 and cpu_s >= sampled_cpu_s:
+        if actor.cpu_sample is not None:
+            cores_used = (cpu_s - sampled_cpu_s) / (now - sampled_at)
+            actor.cores_used += (cores_used - actor.cores_used) * (1 - exp((sampled_at - now) / _LOAD_MEMORY_S))
+        actor.cpu_sample = (now, cpu_s)

@@ -1,0 +1,246 @@
+"""The steps by which a shard gets or loses an actor. Each may fail at any point; the next tick looks again."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from actors.supervisors.shards.failure_detector import FailureDetector
+from actors.supervisors.shards.state import NEVER, ActorRecord, ClusterState, PlannedMove, ShardRecord, Work
+from actors.supervisors.shards.timeline_writer import TimelineWriter
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.runtime.tasks import Tasks
+from cluster.store.db.database import StoreUnavailable
+from cluster.store.rooms.shards import add_shard, drop_empty_shard
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.words import Refusal
+
+log = logging.getLogger(__name__)
+
+_UNKNOWN_OUTAGE_S = 1e9
+_SLOWEST_RESEND_S = 1
+_RETRY_S = 0.2
+_STOP_WAIT_S = 0.1
+_CHECKPOINT_S = 5
+_PRELOAD_ROUNDS = 2
+_PREPARE_S = 20
+_RELEASE_S = 3
+_MOST_PATIENCE = 16
+_HURRY_A_ROOM_S = 0.002
+_LONGEST_HURRY_S = 2
+
+
+class _Failed(Exception):
+    """The actor is gone, or did not do it in time."""
+
+
+class Handovers:
+    def __init__(
+        self,
+        wiring: Wiring,
+        cluster: ClusterState,
+        detector: FailureDetector,
+        timeline: TimelineWriter,
+        mailbox: Mailbox,
+        tasks: Tasks,
+    ) -> None:
+        self._store, self._cluster, self._detector = wiring.store, cluster, detector
+        self._timeline, self._mailbox, self._tasks = timeline, mailbox, tasks
+        self.opening: dict[str, float] = {}
+        """Since when each of these actors has been getting a new shard."""
+        self.hurrying_until = NEVER
+        """Until about then, players wait for a shard's rooms to be loaded and shown again."""
+
+    def open(self, actor: ActorRecord) -> None:
+        self.opening[actor.id] = self._cluster.now()
+        self._begin(self._open(actor), None, "opening", actor)
+
+    def recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
+        self._hurry(shard)
+        self._begin(self._recover(shard, actor), shard, "recovering", actor)
+
+    def move(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord, planned: PlannedMove) -> None:
+        self._begin(self._move(shard, old, new, planned), shard, "moving", new)
+
+    def retire(self, actor: ActorRecord, shard: ShardRecord | None) -> None:
+        self._begin(self._retire(actor), shard, "retiring", actor)
+
+    def drop(self, shard: ShardRecord) -> None:
+        self._begin(self._drop(shard), shard, "retiring", None)
+
+    def _hurry(self, shard: ShardRecord) -> None:
+        until = self._cluster.now() + min(shard.rooms * _HURRY_A_ROOM_S, _LONGEST_HURRY_S)
+        self.hurrying_until = max(self.hurrying_until, until)
+
+    def _begin(
+        self, steps: Coroutine[Any, Any, None], shard: ShardRecord | None, work: Work, actor: ActorRecord | None
+    ) -> None:
+        """The shard and the actor are spoken for from now until the steps end."""
+
+        async def run() -> None:
+            try:
+                await steps
+            except (_Failed, Refusal, StoreUnavailable) as error:
+                log.warning("Gave up %s a shard for now: %r", work, error, extra={"shard": shard and shard.id})
+                await asyncio.sleep(_RETRY_S)
+            finally:
+                if shard is not None:
+                    shard.work = None
+                if actor is not None:
+                    actor.reserved = False
+                self._cluster.changed()
+
+        if shard is not None:
+            shard.work = work
+        if actor is not None:
+            actor.reserved = True
+        self._tasks.spawn(run())
+
+    async def _open(self, actor: ActorRecord) -> None:
+        try:
+            shard = self._cluster.shard(await self._store.write(add_shard))
+            shard.work = "opening"
+            try:
+                await self._take(shard, actor)
+            finally:
+                shard.work = None
+        finally:
+            del self.opening[actor.id]
+
+    async def _recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
+        cause, since = shard.lost or ("actor_died", shard.known_at)
+        from_node = shard.node
+        if from_node is None:
+            cause = "restart"
+        # On SQLite a frozen owner may hold the write lock. The take then waits for its end; nothing else need.
+        await self._detector.wait_until_stopped(shard.owner_id, _STOP_WAIT_S)
+        await self._take(shard, actor)
+        self._timeline.note("failover", cause, **self._facts(shard, from_node, since))
+
+    async def _move(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord, planned: PlannedMove) -> None:
+        cluster, from_node = self._cluster, shard.node
+        shard.moved_at = cluster.now()
+        # What is played during one round is left for the next, and what the last one leaves, players wait for.
+        for _ in range(_PRELOAD_ROUNDS):
+            await self._preload(shard, old, new)
+        if cluster.planned_moves.get(shard.id) is not planned or shard.stalled or not cluster.is_fresh(new):
+            raise _Failed("the move is no longer wanted, or no longer safe")
+        since = cluster.now()
+        del cluster.planned_moves[shard.id]
+        self._hurry(shard)
+        try:
+            # Whatever becomes of the release, the take fences the old owner.
+            await self._insist(old, lambda: {"t": "release"}, _RELEASE_S)
+        except (_Failed, Refusal):
+            self._detector.end(old, "move_failed", since=since)
+        try:
+            await self._take(shard, new)
+        finally:
+            self._detector.end(old, "moved", since=since)
+        shard.moved_at, new.cores_used = cluster.now(), old.cores_used
+        self._timeline.note("move", planned.cause, **self._facts(shard, from_node, since))
+
+    async def _preload(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord) -> None:
+        # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
+        with suppress(_Failed):
+            await self._insist(old, lambda: {"t": "checkpoint"}, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
+        preload = {"t": "preload", "shard": shard.id}
+        await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
+
+    async def _retire(self, actor: ActorRecord) -> None:
+        with suppress(_Failed):
+            await self._insist(actor, lambda: {"t": "retire"}, _RELEASE_S)
+            self._detector.end(actor, "retired")
+
+    async def _drop(self, shard: ShardRecord) -> None:
+        if await self._store.write(drop_empty_shard, shard.id):
+            self._cluster.forget_shard(shard)
+        else:
+            # Either it is gone already, or it got a room that we had not heard of.
+            await self._detector.read_store()
+            shard.rooms = max(shard.rooms, 1)
+
+    async def _take(self, shard: ShardRecord, actor: ActorRecord) -> None:
+        """Keeps at it while the actor lives, since a take that seems to have failed may have raised the epoch."""
+        cluster, epoch = self._cluster, shard.epoch
+
+        def take() -> Json:
+            outage_s = _UNKNOWN_OUTAGE_S if shard.served_at == NEVER else cluster.now() - shard.served_at
+            return {"t": "take", "shard": shard.id, "epoch": epoch, "outage_s": outage_s}
+
+        actor.taking = True
+        try:
+            # A shard that is slow to load must not get one actor after another killed.
+            answer = await self._insist(actor, take, patience=min(2 << shard.failed_takes, _MOST_PATIENCE))
+        except _Failed:
+            shard.failed_takes += 1
+            raise
+        except Refusal as refusal:
+            if refusal.code == "actor_busy":
+                actor.claims = actor.claims or shard.id
+            await self._detector.read_store()
+            if shard.owner_id == actor.id and shard.claimed_at == NEVER:
+                self._detector.end(actor, "shard_unserved")
+            raise
+        finally:
+            actor.taking = False
+        cluster.learn_owner(shard, answer["epoch"], actor.id)
+        actor.claims = shard.id
+        if shard.owner_id == actor.id and not actor.gone.done():
+            cluster.note_served(shard, actor, answer["rooms"])
+
+    async def _insist(
+        self,
+        actor: ActorRecord,
+        message: Callable[[], Json],
+        within_s: float = float("inf"),
+        *,
+        patience: float = 1,
+        resend_s: float = 0.25,
+        needing: ActorRecord | None = None,
+    ) -> Json:
+        """Repeats a call until any try is answered, while the actor lives and the one it is `needing` does."""
+        deadline = self._cluster.now() + within_s
+        outcome: asyncio.Future[Json | Refusal] = asyncio.get_running_loop().create_future()
+        ends: list[asyncio.Future[Any]] = [outcome, actor.gone, (needing or actor).gone]
+        tries = Tasks()
+        actor.patience = patience
+        try:
+            while self._cluster.now() < deadline and not any(end.done() for end in ends):
+                tries.spawn(self._try(actor, message(), outcome))
+                await asyncio.wait(ends, timeout=resend_s, return_when=asyncio.FIRST_COMPLETED)
+                resend_s = max(resend_s, min(2 * resend_s, _SLOWEST_RESEND_S))
+        finally:
+            tries.cancel()
+            actor.patience = 1
+        if not outcome.done():
+            raise _Failed(f"{actor.id} did not {message()['t']}")
+        actor.heard_at = self._cluster.now()
+        if isinstance(answer := outcome.result(), Refusal):
+            raise answer
+        return answer
+
+    async def _try(self, actor: ActorRecord, message: Json, outcome: asyncio.Future[Json | Refusal]) -> None:
+        answer: Json | Refusal
+        try:
+            answer = await self._mailbox.call(subjects.actor(actor.id), message, _PREPARE_S)
+        except NoAnswer:
+            return
+        except Refusal as refusal:
+            if refusal.code == "unavailable":
+                return
+            answer = refusal
+        if not outcome.done():
+            outcome.set_result(answer)
+
+    def _facts(self, shard: ShardRecord, from_node: str | None, since: float) -> dict[str, object]:
+        return {
+            "shard_id": shard.id,
+            "from_node": from_node,
+            "to_node": shard.node,
+            "rooms": shard.rooms,
+            "duration_s": round(self._cluster.now() - since, 4),
+        }

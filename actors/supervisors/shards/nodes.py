@@ -1,0 +1,136 @@
+"""The nodes: which have come and gone, and which are draining."""
+
+import asyncio
+from contextlib import suppress
+
+from actors.fleet import Fleet, FleetError
+from actors.supervisors.shards.balancing import Balancing, no_such_node
+from actors.supervisors.shards.failure_detector import FLEET_TIMEOUT_S
+from actors.supervisors.shards.state import START_TIMEOUT_S, ClusterState, NodeRecord
+from actors.supervisors.shards.timeline_writer import TimelineWriter
+from cluster import refusals
+from cluster.store.operators.draining import draining_since, start_draining, stop_draining
+from cluster.store.operators.timeline import present_nodes
+from cluster.wiring import Wiring
+from engine.game import Json
+
+_FIRST_BEAT_S = 10
+"""A node is trusted this long before its first actor is heard."""
+
+
+class Nodes:
+    def __init__(
+        self, wiring: Wiring, fleet: Fleet, cluster: ClusterState, timeline: TimelineWriter, balancing: Balancing
+    ) -> None:
+        self._wiring, self._fleet, self._cluster = wiring, fleet, cluster
+        self._timeline, self._balancing = timeline, balancing
+        self._recorded: list[str] | None = None
+        self._emptying: dict[str, int] = {}
+        """The rooms that each draining node had, until it is empty."""
+        self._draining_turn = asyncio.Lock()
+        self._listed = False
+
+    @property
+    def store_read(self) -> bool:
+        return self._recorded is not None
+
+    async def list_fleet(self) -> None:
+        cluster = self._cluster
+        with suppress(FleetError, TimeoutError):
+            async with asyncio.timeout(FLEET_TIMEOUT_S):
+                listed = await self._fleet.nodes()
+            first_beat_by = (cluster.now() + _FIRST_BEAT_S, cluster.now() + START_TIMEOUT_S)
+            nodes = {node.id: cluster.nodes.get(node.id) or NodeRecord(node, *first_beat_by) for node in listed}
+            if nodes.keys() != cluster.nodes.keys():
+                cluster.changed()
+            cluster.nodes, self._listed = nodes, True
+
+    async def read_store(self) -> None:
+        store = self._wiring.store
+        async with self._draining_turn:
+            self._adopt(await store.read(draining_since))
+        if self._recorded is None:
+            self._recorded = await store.read(present_nodes)
+            self._cluster.changed()
+        for node_id in list(self._cluster.draining):
+            # Only long after: a node that was missing from one listing must still be draining in the next.
+            if self._listed and node_id not in self._cluster.nodes and self._draining_s(node_id) > 3600:
+                await store.write(stop_draining, node_id)
+
+    async def drain(self, message: Json) -> None:
+        node_id = await self._known_node(message)
+        async with self._draining_turn:
+            now = self._wiring.clock()
+            await self._wiring.store.write(start_draining, node_id, now)
+            self._adopt({node_id: now} | self._cluster.draining)
+
+    async def undrain(self, message: Json) -> None:
+        node_id = await self._known_node(message)
+        async with self._draining_turn:
+            await self._wiring.store.write(stop_draining, node_id)
+            self._adopt({other: since for other, since in self._cluster.draining.items() if other != node_id})
+
+    def is_empty(self, node_id: str) -> bool:
+        """Whether stopping the node now would pause no room."""
+        cluster = self._cluster
+        if any(actor.node == node_id and actor.reserved for actor in cluster.actors.values()):
+            return False
+        return not any(
+            shard.node in (node_id, None) and (shard.rooms or shard.creating) for shard in cluster.shards.values()
+        )
+
+    def note_changes(self) -> None:
+        cluster = self._cluster
+        if self._recorded is None or not self._listed:
+            return
+        for node_id in cluster.nodes:
+            if node_id not in self._recorded:
+                self._timeline.note("node_joined", "started", to_node=node_id)
+                if any(shard.rooms for shard in cluster.shards.values()):
+                    self._balancing.rebalance("node_joined", node_id)
+        for node_id in self._recorded:
+            if node_id not in cluster.nodes:
+                self._timeline.note(
+                    "node_left", "drained" if node_id in cluster.draining else "lost", from_node=node_id
+                )
+        self._recorded = list(cluster.nodes)
+        for node_id in cluster.draining:
+            if not self.is_empty(node_id):
+                self._emptying.setdefault(node_id, self._rooms_on(node_id))
+            elif (rooms := self._emptying.pop(node_id, None)) is not None:
+                duration_s = round(self._draining_s(node_id), 4)
+                self._timeline.note("drained", "drain", from_node=node_id, rooms=rooms, duration_s=duration_s)
+
+    def _adopt(self, draining: dict[str, float]) -> None:
+        """Also how a drain is learnt of whose commit had seemed to fail."""
+        before, self._cluster.draining = self._cluster.draining, draining
+        if not self.store_read or before.keys() == draining.keys():
+            return
+        for node_id in draining:
+            if node_id not in before:
+                self._emptying[node_id] = self._rooms_on(node_id)
+                self._timeline.note("drain", "requested", from_node=node_id, rooms=self._emptying[node_id])
+        for node_id in before:
+            if node_id not in draining and node_id in self._cluster.nodes:
+                self._emptying.pop(node_id, None)
+                self._timeline.note("undrain", "requested", to_node=node_id)
+        self._cluster.changed()
+
+    async def _known_node(self, message: Json) -> str:
+        node_id = message.get("node")
+        if not isinstance(node_id, str):
+            raise no_such_node()
+        if node_id not in self._cluster.nodes:
+            await self.list_fleet()
+        if not self._listed or not self.store_read:
+            raise refusals.unavailable()
+        if node_id not in self._cluster.nodes:
+            raise no_such_node()
+        return node_id
+
+    def _rooms_on(self, node_id: str) -> int:
+        return sum(shard.rooms for shard in self._cluster.shards.values() if shard.node == node_id)
+
+    def _draining_s(self, node_id: str) -> float:
+        now = self._wiring.clock()
+        return now - self._cluster.draining.get(node_id, now)

@@ -1,0 +1,173 @@
+"""Finding a shard for each new room: an empty actor while there is one, else the shard with the fewest rooms."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, select
+
+from actors.supervisors.shards.handovers import Handovers
+from actors.supervisors.shards.state import ActorRecord, ClusterState, ShardRecord
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.store.schema import rooms
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.words import Refusal
+
+_FORWARD_S = 2
+_WANTED_FOR_S = 5
+"""A gateway asks again every 2 s for as long as it wants the room."""
+_RETRY_S = 0.2
+_OPENING_WAIT_S = 0.5
+
+
+@dataclass(eq=False)
+class _Creation:
+    asked_at: float
+    answer: asyncio.Future[Json] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+
+
+class RoomPlacer:
+    def __init__(self, wiring: Wiring, cluster: ClusterState, handovers: Handovers, mailbox: Mailbox) -> None:
+        self._store, self._cluster, self._handovers, self._mailbox = wiring.store, cluster, handovers, mailbox
+        self._rooms_per_actor = wiring.settings.rooms_per_actor
+        self._creations: dict[str, _Creation] = {}
+        self._queue: deque[tuple[_Creation, asyncio.Future[ShardRecord | None]]] = deque()
+
+    @property
+    def waiting(self) -> int:
+        """The rooms for which no actor has been found."""
+        return max(0, len(self._queue) - len(self._handovers.opening))
+
+    async def create(self, message: Json) -> Json:
+        """A repeat of a create that is under way shares its outcome, and asks for no second actor."""
+        if creation := self._creations.get(message["room"]):
+            creation.asked_at = self._cluster.now()
+            return await asyncio.shield(creation.answer)
+        creation = self._creations[message["room"]] = _Creation(self._cluster.now())
+        try:
+            creation.answer.set_result(await self._carry_out(creation, message))
+        except Exception as error:
+            creation.answer.set_exception(error)
+        finally:
+            del self._creations[message["room"]]
+        return creation.answer.result()
+
+    def place_waiting(self) -> None:
+        cluster, opening = self._cluster, self._handovers.opening
+        while len(opening) < len(self._queue) - sum(map(cluster.is_empty, self._with_space())):
+            if (spare := self._spare()) is None:
+                break
+            self._handovers.open(spare)
+        # Otherwise the first shard to open would get the whole of a burst.
+        only_empty = any(cluster.now() - since < _OPENING_WAIT_S for since in opening.values())
+        while self._queue:
+            shard = min(self._with_space(), key=lambda shard: shard.rooms + shard.creating, default=None)
+            if shard is not None and only_empty and not cluster.is_empty(shard):
+                return
+            if shard is None and not self.is_full():
+                return
+            _, placed = self._queue.popleft()
+            if not placed.done():
+                if shard is not None:
+                    shard.creating += 1
+                placed.set_result(shard)
+
+    def expire_waiting(self) -> None:
+        for entry in [entry for entry in self._queue if not self._is_wanted(entry[0])]:
+            self._queue.remove(entry)
+            if not entry[1].done():
+                entry[1].set_exception(refusals.unavailable())
+
+    def can_place(self) -> bool:
+        return bool(self._with_space() or self._handovers.opening or self._spare())
+
+    def is_full(self) -> bool:
+        """Whether waiting would not help: every node that takes rooms is at its limit of full shards."""
+        cluster = self._cluster
+        if not cluster.nodes or self._handovers.opening:
+            return False
+        for shard in cluster.shards.values():
+            coming_back = shard.rooms or cluster.owner(shard)
+            if coming_back and shard.rooms < self._rooms_per_actor and shard.node not in cluster.draining:
+                return False
+        sites = [site for site in cluster.sites() if not site.draining]
+        hopeful = [site for site in sites if not site.doubted or cluster.now() < cluster.nodes[site.id].awaited_until]
+        return all(site.shards >= site.limit for site in hopeful or sites)
+
+    async def _carry_out(self, creation: _Creation, message: Json) -> Json:
+        while self._is_wanted(creation):
+            shard = await self._place(creation)
+            if shard is None:
+                shard = await self._home_of(message["room"])
+                shard.creating += 1
+            try:
+                if (answer := await self._forward(creation, shard, message)) is not None:
+                    return answer
+            finally:
+                shard.creating -= 1
+                shard.used_at = self._cluster.now()
+                if self._queue:
+                    self._cluster.changed()
+            await asyncio.sleep(_RETRY_S)
+        raise refusals.unavailable()
+
+    async def _place(self, creation: _Creation) -> ShardRecord | None:
+        """None if the cluster is full."""
+        placed: asyncio.Future[ShardRecord | None] = asyncio.get_running_loop().create_future()
+        self._queue.append((creation, placed))
+        self._cluster.changed()
+        return await placed
+
+    async def _home_of(self, room_id: str) -> ShardRecord:
+        """The room that filled the cluster may be this very one, whose answer was lost."""
+        shard_id = await self._store.read(_shard_of, room_id)
+        if shard_id not in self._cluster.shards:
+            raise refusals.cluster_full()
+        return self._cluster.shards[shard_id]
+
+    async def _forward(self, creation: _Creation, shard: ShardRecord, message: Json) -> Json | None:
+        """None to look for a shard again. One that does not answer may have made the room, so it is asked first."""
+        while self._is_wanted(creation):
+            try:
+                answer = await self._mailbox.call(subjects.shard(shard.id), message, _FORWARD_S)
+            except NoAnswer:
+                if self._cluster.is_served(shard):
+                    continue
+            except Refusal as refusal:
+                if refusal.code == "shard_full":
+                    shard.rooms = max(shard.rooms, self._rooms_per_actor)
+                elif refusal.code != "unavailable":
+                    raise
+            else:
+                shard.rooms = max(shard.rooms, answer["rooms"])
+                return answer
+            break
+        return None
+
+    def _is_wanted(self, creation: _Creation) -> bool:
+        return self._cluster.now() - creation.asked_at < _WANTED_FOR_S
+
+    def _with_space(self) -> list[ShardRecord]:
+        cluster = self._cluster
+        return [
+            shard
+            for shard in cluster.shards.values()
+            if shard.rooms + shard.creating < self._rooms_per_actor
+            and not shard.work
+            and shard.node not in cluster.draining
+            and cluster.is_served(shard)
+        ]
+
+    def _spare(self) -> ActorRecord | None:
+        for site in sorted(self._cluster.sites(), key=lambda site: site.shards / site.cores):
+            if site.open and site.shards < site.limit and (spare := self._cluster.spare_on(site.id)):
+                return spare
+        return None
+
+
+def _shard_of(db: Connection, room_id: str) -> int | None:
+    shard_id: int | None = db.scalar(select(rooms.c.shard_id).where(rooms.c.id == room_id))
+    return shard_id

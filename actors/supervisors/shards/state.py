@@ -1,0 +1,185 @@
+"""What the supervisor knows of nodes, actors and shards. All of it comes from the store, the fleet and heartbeats."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from actors.fleet import Node
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
+from cluster.placement import NodeCapacity, default_actor_limit
+from cluster.settings import Settings
+
+NEVER = float("-inf")
+FRESH_S = 2.5 * HEARTBEAT_INTERVAL_S
+"""An actor that has been silent for longer gets no new work."""
+
+START_TIMEOUT_S = 45
+
+Work = Literal["opening", "recovering", "moving", "retiring"]
+
+
+@dataclass(eq=False)
+class ActorRecord:
+    id: str
+    node: str | None
+    known_at: float
+    pid: int | None = None
+    heard_at: float = NEVER
+    claims: int | None = None
+    """The shard that it has served. An actor never serves another."""
+    reserved: bool = False
+    """It is about to take a shard, or to retire."""
+    taking: bool = False
+    patience: float = 1
+    """It may be silent this many times longer than usual, while it does heavy work that we asked for."""
+    cores_used: float = 0
+    cpu_sample: tuple[float, float] | None = None
+    gone: asyncio.Future[str] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+    """Why it is no longer counted on."""
+
+
+@dataclass(eq=False)
+class ShardRecord:
+    id: int
+    known_at: float
+    epoch: int = 0
+    owner_id: str | None = None
+    """Who raised the epoch to `epoch`, alive or not."""
+    node: str | None = None
+    rooms: int = 0
+    creating: int = 0
+    work: Work | None = None
+    stalled: str | None = None
+    claimed_at: float = NEVER
+    """When its owner last said that it has it."""
+    served_at: float = NEVER
+    """When it last said so while it could commit."""
+    used_at: float = NEVER
+    moved_at: float = NEVER
+    lost: tuple[str, float] | None = None
+    """Why and since when it has had no owner."""
+    failed_takes: int = 0
+
+
+@dataclass(eq=False)
+class NodeRecord:
+    node: Node
+    trusted_until: float
+    """Each heartbeat from the node puts this off."""
+    awaited_until: float
+    """Until then, or until its first heartbeat, it may only be slow to start an actor."""
+    start_after: float = NEVER
+    shunned_until: float = NEVER
+    """One of its actors could not reach the store."""
+
+
+@dataclass(frozen=True)
+class PlannedMove:
+    """A move that waits for an actor on its node, or is under way."""
+
+    to_node: str
+    cause: str
+
+
+class ClusterState:
+    def __init__(self, settings: Settings, changed: Callable[[], None]) -> None:
+        self.settings = settings
+        self.changed = changed
+        """Asks for a look at everything now, and not at the next tick."""
+        self.now = asyncio.get_running_loop().time
+        self.actors: dict[str, ActorRecord] = {}
+        self.shards: dict[int, ShardRecord] = {}
+        self.nodes: dict[str, NodeRecord] = {}
+        self.draining: dict[str, float] = {}
+        self.planned_moves: dict[int, PlannedMove] = {}
+
+    def shard(self, shard_id: int) -> ShardRecord:
+        if shard_id not in self.shards:
+            self.shards[shard_id] = ShardRecord(shard_id, self.now(), used_at=self.now())
+        return self.shards[shard_id]
+
+    def learn_owner(self, shard: ShardRecord, epoch: int, actor_id: str | None) -> None:
+        """Epochs only rise, so news of an owner may come late, twice and from anywhere."""
+        if epoch > shard.epoch:
+            shard.epoch, shard.owner_id = epoch, actor_id
+            shard.known_at, shard.claimed_at, shard.stalled = self.now(), NEVER, None
+
+    def note_served(self, shard: ShardRecord, actor: ActorRecord, rooms: int, stalled: str | None = None) -> None:
+        actor.claims = shard.id
+        shard.node, shard.rooms, shard.stalled, shard.claimed_at = actor.node, rooms, stalled, self.now()
+        shard.lost, shard.failed_takes = None, 0
+        if stalled is None:
+            shard.served_at = self.now()
+        if rooms:
+            shard.used_at = self.now()
+
+    def owner(self, shard: ShardRecord) -> ActorRecord | None:
+        return self.actors.get(shard.owner_id or "")
+
+    def is_served(self, shard: ShardRecord) -> bool:
+        return shard.owner_id in self.actors and self.now() - shard.claimed_at <= FRESH_S and shard.stalled is None
+
+    def is_fresh(self, actor: ActorRecord) -> bool:
+        return not actor.gone.done() and self.now() - actor.heard_at <= FRESH_S
+
+    def is_doubted(self, node_id: str | None) -> bool:
+        return node_id not in self.nodes or self.now() > self.nodes[node_id].trusted_until
+
+    def is_shunned(self, node_id: str | None) -> bool:
+        return node_id in self.nodes and self.now() < self.nodes[node_id].shunned_until
+
+    def orphans(self) -> list[ShardRecord]:
+        """Shards whose rooms wait for an actor, the fullest first."""
+        waiting = [shard for shard in self.shards.values() if shard.rooms and not shard.work and not self.owner(shard)]
+        return sorted(waiting, key=lambda shard: -shard.rooms)
+
+    def idle_actors(self) -> list[ActorRecord]:
+        """Warm or starting."""
+        owners = {shard.owner_id for shard in self.shards.values()}
+        return [
+            actor
+            for actor in self.actors.values()
+            if actor.claims is None and not actor.reserved and actor.id not in owners
+        ]
+
+    def warm_actors(self) -> list[ActorRecord]:
+        return [actor for actor in self.idle_actors() if self.is_fresh(actor)]
+
+    def spare_on(self, node_id: str) -> ActorRecord | None:
+        """A warm actor that the node can give up and still have its standby."""
+        warm = [actor for actor in self.warm_actors() if actor.node == node_id]
+        return warm[0] if len(warm) > 1 else None
+
+    def limit(self, node: Node) -> int:
+        settings = self.settings
+        return settings.actors_per_node or default_actor_limit(node.cores, node.memory_bytes, settings.rooms_per_actor)
+
+    def sites(self) -> list[NodeCapacity]:
+        everyone = Counter(actor.node for actor in self.actors.values())
+        idle = Counter(actor.node for actor in self.idle_actors())
+        empty = Counter(shard.node for shard in self.shards.values() if self.is_empty(shard))
+        arriving = Counter(
+            planned.to_node for shard_id, planned in self.planned_moves.items() if not self.shards[shard_id].work
+        )
+        return [
+            NodeCapacity(
+                id=node_id,
+                cores=max(record.node.cores, 0.1),
+                limit=self.limit(record.node),
+                shards=everyone[node_id] - idle[node_id] + arriving[node_id],
+                empty_shards=empty[node_id],
+                idle=idle[node_id] - arriving[node_id],
+                draining=node_id in self.draining,
+                doubted=self.is_doubted(node_id) or self.is_shunned(node_id),
+            )
+            for node_id, record in self.nodes.items()
+        ]
+
+    def is_empty(self, shard: ShardRecord) -> bool:
+        return not shard.rooms and not shard.creating and not shard.work and shard.owner_id in self.actors
+
+    def forget_shard(self, shard: ShardRecord) -> None:
+        self.shards.pop(shard.id, None)
+        self.planned_moves.pop(shard.id, None)

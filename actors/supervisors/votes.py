@@ -1,0 +1,54 @@
+"""The vote supervisor: verdicts, rooms that never start or are abandoned, and pruning what has had its time."""
+
+from actors.supervisors.rounds import Wakeup, send_commands, send_heartbeat
+from cluster.bus import subjects
+from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
+from cluster.runtime.tasks import Tasks
+from cluster.store.db.retention import prune_some
+from cluster.store.rooms.listing import DueRoom, due_rooms
+from cluster.wiring import Wiring
+from engine.game import Json
+from engine.room.votes import tally
+
+_ROUND_S = 0.5
+_BETWEEN_ROUNDS_S = 0.01
+_ROOMS_A_ROUND = 2000
+_PRUNE_EVERY_S = 60
+
+
+class VoteSupervisor:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+        self._tasks, self._mailbox, self._wakeup = Tasks(), Mailbox(wiring), Wakeup()
+        self._due = 0
+
+    def start(self) -> None:
+        self._mailbox.serve(subjects.VOTE_SUPERVISOR, {"changed": lambda _: self._wakeup.give()})
+        self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._mailbox, "votes", {"due": self._due}))
+        self._tasks.every(_BETWEEN_ROUNDS_S, self._round)
+        self._tasks.every(_PRUNE_EVERY_S, self._prune)
+
+    def stop(self) -> None:
+        self._tasks.cancel()
+        self._mailbox.close()
+
+    async def _round(self) -> None:
+        await self._wakeup.wait(_ROUND_S)
+        now = self._wiring.clock()
+        due = await self._wiring.store.read(due_rooms, now, _ROOMS_A_ROUND)
+        self._due = len(due)
+        send_commands(self._mailbox, ((room.shard_id, room.id, _what_is_due(room, now)) for room in due))
+
+    async def _prune(self) -> None:
+        wiring = self._wiring
+        while await wiring.store.write(prune_some, wiring.clock(), wiring.settings.history_days):
+            pass
+
+
+def _what_is_due(room: DueRoom, now: float) -> Json:
+    if (vote := room.vote) is not None:
+        counted = tally(vote["answers"], vote["deadlines"], [seat["bot"] for seat in room.roster], now)
+        if counted.passed is not None or counted.answers != vote["answers"]:
+            return {"t": "verdict", "vote": vote["id"], **counted._asdict()}
+    return {"t": "lapse"}

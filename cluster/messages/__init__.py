@@ -1,0 +1,1 @@
+"""Every message between processes, as a named type."""

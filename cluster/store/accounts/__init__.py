@@ -1,0 +1,1 @@
+"""Players, their connections, and the ledger of room cards."""

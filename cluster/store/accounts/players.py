@@ -1,0 +1,114 @@
+"""Accounts and their tokens. Only hashes of tokens and recovery codes are stored."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from cluster import refusals
+from cluster.store.accounts import ledger
+from cluster.store.db.database import insert_if_new
+from cluster.store.schema import players, rooms, seats, tokens
+from engine.game import Json
+from engine.words import Refusal, Text
+
+MOST_TOKENS = 50
+_TOKEN_ID_DIGITS = 12
+
+_BY_TOKEN = (
+    select(players.c.id, players.c.name, players.c.cards, players.c.held, players.c.banned)
+    .add_columns(rooms.c.code, rooms.c.id, rooms.c.shard_id)
+    .select_from(tokens.join(players).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
+    .where(tokens.c.hash == bindparam("hash"))
+)
+_NEWEST_TOKENS = (
+    select(tokens.c.hash).where(tokens.c.player_id == bindparam("player")).order_by(tokens.c.created_at.desc())
+)
+_ADD_TOKEN = insert(tokens)
+_ADD_PLAYER = insert(players)
+
+
+@dataclass(frozen=True)
+class Player:
+    id: str
+    name: str
+    cards: int
+    held: int
+    banned: bool
+    room_code: str | None
+    room_id: str | None
+    shard_id: int | None
+
+
+def hash_secret(secret: str) -> str:
+    """A fast hash is enough: the secrets are long and random."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def signed_in(db: Connection, token_hash: str) -> Player:
+    row = db.execute(_BY_TOKEN, {"hash": token_hash}).first()
+    if row is None:
+        raise refusals.unauthorized()
+    if row.banned:
+        raise refusals.banned()
+    return Player(*row)
+
+
+def create(
+    db: Connection,
+    now: float,
+    player_id: str,
+    name: str,
+    cards: int,
+    reason: str,
+    external_id: str | None = None,
+    recovery_hash: str | None = None,
+) -> str:
+    """The new player's id, or that of the one who already has this `external_id` and then gets no cards."""
+    row = {"id": player_id, "name": name, "external_id": external_id, "recovery_hash": recovery_hash}
+    account = {**row, "cards": 0, "held": 0, "banned": False, "created_at": now}
+    if external_id is None:
+        db.execute(_ADD_PLAYER, account)
+    elif not insert_if_new(db, players, account):
+        known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
+        return known
+    ledger.post(db, now, "grant", player_id, cards, reason=reason)
+    return player_id
+
+
+def add_token(db: Connection, now: float, player_id: str, token_hash: str) -> None:
+    """Past `MOST_TOKENS`, the oldest stop working."""
+    if oldest := db.scalars(_NEWEST_TOKENS, {"player": player_id}).all()[MOST_TOKENS - 1 :]:
+        db.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
+    db.execute(_ADD_TOKEN, {"hash": token_hash, "player_id": player_id, "created_at": now})
+
+
+def with_recovery_code(db: Connection, recovery_hash: str) -> str:
+    row = db.execute(select(players.c.id, players.c.banned).where(players.c.recovery_hash == recovery_hash)).first()
+    if row is None:
+        raise Refusal("bad_recovery_code", Text("恢复码不正确", "No player has that recovery code"))
+    if row.banned:
+        raise refusals.banned()
+    return str(row.id)
+
+
+def change(db: Connection, player_id: str, **columns: str | bool) -> None:
+    if not db.execute(update(players).where(players.c.id == player_id).values(**columns)).rowcount:
+        raise refusals.no_such_player()
+
+
+def list_tokens(db: Connection, player_id: str, current_hash: str) -> list[Json]:
+    theirs = select(tokens).where(tokens.c.player_id == player_id).order_by(tokens.c.created_at.desc())
+    return [
+        {"id": row.hash[:_TOKEN_ID_DIGITS], "created_at": row.created_at, "current": row.hash == current_hash}
+        for row in db.execute(theirs)
+    ]
+
+
+def revoke_tokens(db: Connection, player_id: str, only_id: str | None = None, keep_hash: str | None = None) -> int:
+    hashes = [
+        token_hash
+        for token_hash in db.scalars(select(tokens.c.hash).where(tokens.c.player_id == player_id))
+        if token_hash != keep_hash and only_id in (None, token_hash[:_TOKEN_ID_DIGITS])
+    ]
+    return db.execute(delete(tokens).where(tokens.c.hash.in_(hashes))).rowcount

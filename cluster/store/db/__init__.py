@@ -1,0 +1,1 @@
+"""The database itself: transactions, migrating, backups, idempotency keys and retention."""

@@ -1,0 +1,211 @@
+"""Transactions on SQLite or PostgreSQL, off the event loop."""
+
+import asyncio
+import fcntl
+import os
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from cluster.settings import SettingsError
+from cluster.store.db.in_place import InPlace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_READERS = 2
+_MOST_WAITING = 2000
+_POSTGRES_TIMEOUTS = "-c lock_timeout=5s -c idle_in_transaction_session_timeout=5s -c synchronous_commit=on"
+
+
+class StoreUnavailable(Exception):
+    """The transaction failed for a reason that may pass. If it was a write, it may have committed all the same."""
+
+
+class Store(Protocol):
+    async def read(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` on one consistent picture of the store."""
+
+    async def write(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work` in one transaction, and return once it is on disk. An exception rolls it back."""
+
+
+class Database:
+    """The real store. Commands that have no event loop use `reading` and `writing`."""
+
+    def __init__(self, url: str, writes_in_place: bool = False) -> None:
+        """With `writes_in_place`, an SQLite write that need hardly wait is made on the caller's own thread."""
+        self.url = parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _open_sqlite(self.url) if self.is_sqlite else _open_postgres(self.url)
+        self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else nullcontext()
+        self._in_place = None
+        if writes_in_place and self.is_sqlite:
+            self._in_place = InPlace(_open_sqlite(self.url, patience_s=0), writer_lock_path(self.url))
+        self._failures = (DBAPIError, self.engine.dialect.loaded_dbapi.Error, PoolTimeout, OSError)
+        self._writer = ThreadPoolExecutor(1, "store-writer")
+        self._readers = ThreadPoolExecutor(_READERS, "store-reader")
+        self._waiting = 0
+
+    async def read(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(self._readers, self.reading, lambda db: work(db, *args, **kwargs))
+
+    async def write(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._in_place is not None and not self._waiting and self._in_place.begin():
+            try:
+                return self._in_place.finish(work, *args, **kwargs)
+            except self._failures as error:
+                raise _unavailable(error) from error
+        return await self._run(self._writer, self.writing, lambda db: work(db, *args, **kwargs))
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._failures_as_unavailable(), self.engine.connect() as db:
+            if self.is_sqlite:
+                execute_directly(db, "BEGIN")
+            else:
+                db.execution_options(isolation_level="REPEATABLE READ")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        # All writers of an SQLite store wait for the turn, so it is taken last and given up first.
+        with self._failures_as_unavailable(), self.engine.connect() as db, self._turn, db.begin():
+            if self.is_sqlite:
+                execute_directly(db, "BEGIN IMMEDIATE")
+            yield db
+
+    def close(self) -> None:
+        self._writer.shutdown(wait=False, cancel_futures=True)
+        self._readers.shutdown(wait=False, cancel_futures=True)
+        if self._in_place is not None:
+            self._in_place.close()
+        self.engine.dispose()
+
+    @contextmanager
+    def _failures_as_unavailable(self) -> Iterator[None]:
+        try:
+            yield
+        except self._failures as error:
+            raise _unavailable(error) from error
+
+    async def _run(
+        self,
+        threads: ThreadPoolExecutor,
+        transaction: Callable[[], AbstractContextManager[Connection]],
+        work: Callable[[Connection], T],
+    ) -> T:
+        def run() -> T:
+            with transaction() as db:
+                return work(db)
+
+        if self._waiting >= _MOST_WAITING:
+            raise StoreUnavailable("too many transactions are waiting")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(threads, run)
+        finally:
+            self._waiting -= 1
+
+
+class _WriterTurn:
+    """SQLite's waiters sleep and retry, which starves some. The kernel wakes the waiters on a file lock at once."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._descriptor = -1
+
+    def __enter__(self) -> None:
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except BaseException:
+            os.close(descriptor)
+            raise
+        self._descriptor = descriptor
+
+    def __exit__(self, *_: object) -> None:
+        os.close(self._descriptor)
+
+
+def _unavailable(error: BaseException) -> StoreUnavailable:
+    return StoreUnavailable(str(getattr(error, "orig", error)).partition("\n")[0])
+
+
+def execute_directly(db: Connection, sql: str, *parameters: object) -> Any:
+    """The driver's own cursor, for the statements that every move pays for. Write each parameter as `?`."""
+    driver: Any = db.connection.driver_connection
+    return driver.execute(sql if db.dialect.name == "sqlite" else sql.replace("?", "%s"), parameters)
+
+
+def writer_lock_path(url: URL) -> Path:
+    """The file that the process now writing to an SQLite store holds a lock on."""
+    return Path(f"{url.database}-writer")
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise SettingsError("Setting database: not a URL like postgresql://user:password@host/name") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or not url.database:
+        raise SettingsError("Setting database: only postgresql://... and sqlite:///FILE are supported")
+    return url
+
+
+def upsert_into(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update`. It costs more to build than to run, so keep what you make of it."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+
+
+def insert_if_new(db: Connection, table: Table, row: Mapping[str, object]) -> bool:
+    """False if a key of the row is taken. On PostgreSQL this waits for a transaction that is taking it."""
+    return db.scalar(inserting_new(db.dialect.name, table), row) is not None
+
+
+@cache
+def inserting_new(dialect: str, table: Table) -> Executable:
+    return upsert_into(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
+
+
+_create_engine = partial(
+    create_engine,
+    json_serializer=lambda value: orjson.dumps(value).decode(),
+    json_deserializer=orjson.loads,
+    # Parameters hold hidden cards, and errors go to logs.
+    hide_parameters=True,
+)
+
+
+def _open_sqlite(url: URL, patience_s: float = 10) -> Engine:
+    engine = _create_engine(url, connect_args={"isolation_level": None, "timeout": patience_s})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=33554432"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _open_postgres(url: URL) -> Engine:
+    defaults = {
+        "options": _POSTGRES_TIMEOUTS,
+        "connect_timeout": 3,
+        "keepalives_idle": 2,
+        "keepalives_interval": 1,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 5000,
+    }
+    return _create_engine(url, connect_args={key: value for key, value in defaults.items() if key not in url.query})

@@ -1,0 +1,1 @@
+"""What operators read and write: searches, reports, the timeline, drains and the audit log."""

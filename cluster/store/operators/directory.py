@@ -1,0 +1,137 @@
+"""Finding rooms and players, for operators. Nothing here reads a snapshot or the journal, which hold hidden cards."""
+
+import unicodedata
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select, tuple_, union, update
+
+from cluster import refusals
+from cluster.store.schema import connections, ledger, participants, players, rooms, seats, tokens
+from engine.game import Json
+from engine.words import Refusal, Text
+
+ROOM_LISTS: dict[str, tuple[ColumnElement[bool], ...]] = {
+    "open": (rooms.c.closed_at.is_(None),),
+    # Only written so does SQLite use the index of flags.
+    "flagged": (rooms.c.id.in_(select(rooms.c.id).where(rooms.c.flag > "").correlate(None)),),
+    "closed": (rooms.c.closed_at.is_not(None),),
+    "all": (),
+}
+
+_MANY_PLAYERS = 150
+_ROOM = (
+    *rooms.c["id", "code", "game", "started", "hands", "hands_played", "totals", "vote", "flag"],
+    *rooms.c["created_at", "closed_at", "reason", "charged"],
+    rooms.c.roster.label("seats"),
+    rooms.c.shard_id.label("shard"),
+)
+_PLAYERS = (
+    select(*players.c["id", "name", "external_id", "cards", "held", "banned", "created_at"])
+    .add_columns(connections.c.gateway_id.label("gateway"), connections.c.opened_at.label("connected_at"))
+    .add_columns(rooms.c.code.label("room"), rooms.c.id.label("match"))
+    .select_from(players.outerjoin(connections).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
+)
+
+
+class Cursor(NamedTuple):
+    """Where a row stands in a list that has the newest first."""
+
+    created_at: float
+    id: str
+
+
+def find_rooms(
+    db: Connection,
+    which: str,
+    words: str | None,
+    game: str | None,
+    shard: int | None,
+    before: Cursor | None,
+    limit: int,
+) -> list[Json]:
+    """`words` is the start of a code, a match's id, or anything that finds a player who sits or played there."""
+    query = select(*_ROOM).where(*ROOM_LISTS[which])
+    if words is not None:
+        query = query.where(_is_room(db, words))
+    if game is not None:
+        query = query.where(rooms.c.game == game)
+    if shard is not None:
+        query = query.where(rooms.c.shard_id == shard)
+    return _with_presence(db, _newest(db, query, rooms, before, limit))
+
+
+def room_row(db: Connection, id_or_code: str) -> Json:
+    """Codes are used again, so a code means the newest room that had it."""
+    query = select(*_ROOM, *rooms.c["options", "pay", "price", "history_pruned"])
+    found = _newest(db, query.where(or_(rooms.c.id == id_or_code, rooms.c.code == id_or_code)), rooms, None, 1)
+    if not found:
+        raise Refusal("room_not_found", Text("没有这个房间", "There is no such room"))
+    return found[0]
+
+
+def room_in_full(db: Connection, id_or_code: str) -> Json:
+    [room] = _with_presence(db, [room_row(db, id_or_code)])
+    entries = (
+        select(*ledger.c["id", "at", "kind", "amount"], ledger.c.player_id.label("player"), players.c.name)
+        .join(players)
+        .where(ledger.c.room_id == room["id"])
+        .order_by(ledger.c.id)
+    )
+    return {**room, "ledger": [dict(row) for row in db.execute(entries).mappings()]}
+
+
+def clear_flag(db: Connection, room_id: str) -> None:
+    db.execute(update(rooms).where(rooms.c.id == room_id).values(flag=None))
+
+
+def find_players(db: Connection, words: str | None, banned_only: bool, before: Cursor | None, limit: int) -> list[Json]:
+    """`words` is an id, an external id or part of a name."""
+    query = _PLAYERS if words is None else _PLAYERS.where(_is_player(words))
+    return _newest(db, query.where(players.c.banned) if banned_only else query, players, before, limit)
+
+
+def player_in_full(db: Connection, player_id: str) -> Json:
+    row = db.execute(_PLAYERS.where(players.c.id == player_id)).mappings().first()
+    if row is None:
+        raise refusals.no_such_player()
+    return {**row, "tokens": db.scalar(select(func.count()).where(tokens.c.player_id == player_id))}
+
+
+def _is_room(db: Connection, words: str) -> ColumnElement[bool]:
+    named = [select(rooms.c.id).where(rooms.c.id == words)]
+    if (digits := "".join(unicodedata.normalize("NFKC", words).split())).isdecimal():
+        named.append(select(rooms.c.id).where(rooms.c.code.between(digits.ljust(6, "0"), digits.ljust(6, "9"))))
+    found = db.scalars(select(players.c.id).where(_is_player(words)).limit(_MANY_PLAYERS)).all()
+    if len(found) < _MANY_PLAYERS:
+        theirs = (select(at.c.room_id).where(at.c.player_id.in_(found)) for at in (seats, participants))
+        return rooms.c.id.in_(union(*named, *theirs))
+    # So many match that the newest rooms soon fill a page, long before all of theirs could be listed.
+    sitting = (
+        select(at.c.seat).select_from(at.join(players)).where(at.c.room_id == rooms.c.id, _is_player(words))
+        for at in (seats, participants)
+    )
+    return or_(rooms.c.id.in_(union(*named)), *(each.exists() for each in sitting))
+
+
+def _is_player(words: str) -> ColumnElement[bool]:
+    return or_(players.c.id == words, players.c.external_id == words, players.c.name.icontains(words, autoescape=True))
+
+
+def _newest(
+    db: Connection, query: Select[*tuple[Any, ...]], table: Table, before: Cursor | None, limit: int
+) -> list[Json]:
+    if before is not None:
+        query = query.where(tuple_(table.c.created_at, table.c.id) < tuple(before))
+    newest = query.order_by(table.c.created_at.desc(), table.c.id.desc()).limit(limit)
+    return [dict(row) for row in db.execute(newest).mappings()]
+
+
+def _with_presence(db: Connection, listed: list[Json]) -> list[Json]:
+    here = select(seats.c.room_id, seats.c.seat).where(seats.c.room_id.in_([room["id"] for room in listed]))
+    online = {(row.room_id, row.seat) for row in db.execute(here.where(seats.c.online))}
+    for room in listed:
+        room["seats"] = [
+            seat and {**seat, "online": seat["bot"] or (room["id"], index) in online}
+            for index, seat in enumerate(room["seats"])
+        ]
+    return listed

@@ -1,0 +1,1 @@
+"""Rooms in the store: shards, journals, snapshots, listings and finished matches."""

@@ -1,0 +1,207 @@
+"""Recording players on real sockets, and an operator who tops up their cards."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+import aiohttp
+import orjson
+
+from deploy.drills.checks.evidence import Violation
+from deploy.drills.checks.player import Invitations, Player, Reconnect, Request, Send
+from deploy.drills.checks.record import Record, fetch_account
+from deploy.errors import CommandError
+from engine.game import Json
+
+_PING_S = 3
+"""A socket that answers no ping for half as long again is given up."""
+_ATTEMPT_S = 3
+_RETRY_S = 0.1
+_STARTING_CARDS = (0, 3, 10, 30, 30)
+
+
+class Wait(NamedTuple):
+    """A time for which a player had no answer, or no socket."""
+
+    began_at: float
+    ended_at: float
+
+
+class Api:
+    def __init__(self, url: str, http: aiohttp.ClientSession) -> None:
+        self.url, self.http = f"{url}/api/v1", http
+        self.errors: list[str] = []
+
+    async def call(self, token: str, path: str, key: str | None = None, body: object = None) -> tuple[int, Json]:
+        """A GET, or with a key a POST, repeated until its answer is final."""
+        headers = {"Authorization": f"Bearer {token}"} | ({"Idempotency-Key": key} if key else {})
+        while True:
+            with suppress(aiohttp.ClientError, OSError):
+                async with (
+                    asyncio.timeout(_ATTEMPT_S),
+                    self.http.request("POST" if key else "GET", self.url + path, json=body, headers=headers) as answer,
+                ):
+                    if answer.status < 500 and answer.status != 429:
+                        return answer.status, orjson.loads(await answer.read())
+                    if answer.status not in (429, 503):
+                        self.errors.append(f"{path} answered {answer.status}")
+            await asyncio.sleep(_RETRY_S)
+
+    async def insist(self, token: str, path: str, key: str | None = None, body: object = None) -> Json:
+        status, answer = await self.call(token, path, key, body)
+        if status != 200:
+            raise CommandError(f"{path} was refused as {answer['error']['code']}")
+        return answer
+
+
+class Visitor:
+    """One player's socket and requests."""
+
+    def __init__(self, api: Api, player: Player, token: str, rng: Random, think_s: float) -> None:
+        self.player, self.token = player, token
+        self.waits: list[Wait] = []
+        self.waiting_since: float | None = None
+        self._api, self._rng, self._think_s = api, rng, think_s
+        self._away = False
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as requests:
+            while True:
+                away_s, self._away = None, False
+                self._note_wait()
+                with suppress(aiohttp.ClientError, OSError):
+                    away_s = await self._connect(requests)
+                if away_s is None:
+                    self.player.dropped(time.time())
+                self._away = away_s is not None
+                self._note_wait()
+                await asyncio.sleep(_RETRY_S if away_s is None else away_s)
+
+    async def _connect(self, requests: asyncio.TaskGroup) -> float | None:
+        """Returns how long the player wants to stay away, or None if the socket was lost."""
+        async with asyncio.timeout(_ATTEMPT_S):
+            timeout = aiohttp.ClientWSTimeout(ws_close=_RETRY_S)
+            socket = await self._api.http.ws_connect(f"{self._api.url}/socket", heartbeat=_PING_S, timeout=timeout)
+        reading = asyncio.create_task(self._read(socket))
+        try:
+            await socket.send_json(self.player.hello(time.time(), self.token))
+            while not (await asyncio.wait([reading], timeout=self._think_s * self._rng.uniform(0.5, 1.5)))[0]:
+                action = self.player.act(time.time())
+                if isinstance(action, Reconnect):
+                    return action.away_s
+                self._note_wait()
+                if isinstance(action, Request):
+                    requests.create_task(self._request(action))
+                elif isinstance(action, Send):
+                    for command in action.commands:
+                        await socket.send_json(command)
+            reading.result()
+            return None
+        finally:
+            reading.cancel()
+            await socket.close()
+
+    async def _read(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        with suppress(aiohttp.ClientError, OSError):
+            async for message in socket:
+                if message.type is aiohttp.WSMsgType.TEXT:
+                    for command in self.player.receive(time.time(), message.data.encode()):
+                        await socket.send_json(command)
+                    self._note_wait()
+
+    async def _request(self, request: Request) -> None:
+        status, body = await self._api.call(self.token, request.path, request.key, request.setup or {})
+        self.player.answered(time.time(), status, body)
+        self._note_wait()
+
+    def _note_wait(self) -> None:
+        waiting = not self._away and (self.player.waiting or not self.player.welcomed)
+        if waiting and self.waiting_since is None:
+            self.waiting_since = time.time()
+        elif not waiting and self.waiting_since is not None:
+            self.waits.append(Wait(self.waiting_since, time.time()))
+            self.waiting_since = None
+
+
+class Crowd:
+    def __init__(self, api: Api, admin_token: str, rng: Random) -> None:
+        self.visitors: list[Visitor] = []
+        self._api, self._admin_token, self._rng = api, admin_token, rng
+        self._invitations: Invitations = {}
+        self._ending = self._granting = False
+
+    @property
+    def records(self) -> list[Record]:
+        return [visitor.player.record for visitor in self.visitors]
+
+    @property
+    def moves(self) -> int:
+        return sum(visitor.player.moves for visitor in self.visitors)
+
+    @property
+    def done(self) -> bool:
+        return not self._granting and all(visitor.player.done for visitor in self.visitors)
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [Violation("progress", error) for error in dict.fromkeys(self._api.errors)]
+
+    def is_waiting_since(self, moment: float) -> bool:
+        return any((visitor.waiting_since or moment) < moment for visitor in self.visitors)
+
+    def longest_wait_s(self, start: float, end: float) -> float:
+        """The longest of the waits that began or went on between these times, counted from `start`."""
+        waits = [wait for visitor in self.visitors for wait in visitor.waits]
+        waits += [Wait(visitor.waiting_since, time.time()) for visitor in self.visitors if visitor.waiting_since]
+        return max([0, *(ended_at - max(began_at, start) for began_at, ended_at in waits if began_at < end)])
+
+    async def add_player(self, think_s: float) -> Visitor:
+        number, cards = len(self.visitors) + 1, self._rng.choice(_STARTING_CARDS)
+        body = {"name": f"玩家{number}", "cards": cards}
+        made = await self._api.insist(self._admin_token, "/admin/players", f"player-{number}", body)
+        player = Player(made["id"], cards, Random(self._rng.random()), self._invitations)
+        self.visitors.append(Visitor(self._api, player, made["token"], Random(self._rng.random()), think_s))
+        return self.visitors[-1]
+
+    async def top_up(self, every_s: float) -> None:
+        for number in count(1):
+            await asyncio.sleep(every_s)
+            if self._ending:
+                return
+            record, amount, self._granting = self._rng.choice(self.records), self._rng.randint(1, 4), True
+            path, body = f"/admin/players/{record.player}/cards", {"amount": amount, "reason": "drill"}
+            await self._api.insist(self._admin_token, path, f"grant-{number}", body)
+            record.granted.append(amount)
+            self._granting = False
+
+    def wind_down(self) -> None:
+        self._ending = True
+        for visitor in self.visitors:
+            visitor.player.wind_down()
+
+    async def read_accounts(self) -> None:
+        async def read(visitor: Visitor) -> None:
+            visitor.player.record.account = await fetch_account(lambda path: self._api.insist(visitor.token, path))
+
+        for visitor in self.visitors:
+            await read(visitor)
+
+
+@asynccontextmanager
+async def playing(url: str, admin_token: str, rng: Random, players: int, think_s: float = 0.1) -> AsyncIterator[Crowd]:
+    """They play until the block ends."""
+    # A connection a request, so that each may land on any gateway.
+    connector = aiohttp.TCPConnector(limit=0, force_close=True)
+    async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as http:
+        crowd = Crowd(Api(url, http), admin_token, rng)
+        visitors = [await crowd.add_player(think_s) for _ in range(players)]
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(visitor.run()) for visitor in visitors]
+            tasks.append(group.create_task(crowd.top_up(5 * think_s)))
+            yield crowd
+            for task in tasks:
+                task.cancel()

@@ -1,0 +1,220 @@
+"""Every kind of fault. Each is a block: entering it does the harm, and leaving it undoes what can be undone."""
+
+import asyncio
+import fcntl
+import signal
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing, suppress
+from functools import partial
+from random import Random
+from typing import NamedTuple, get_args
+
+import aiohttp
+import psutil
+
+from cluster.store.db.database import parse_url, writer_lock_path
+from deploy.drills.chaos.relay import How
+from deploy.drills.chaos.stage import Group, Stage
+from deploy.errors import CommandError
+
+_PARTS = ("actor", "shards supervisor", "votes supervisor", "presence supervisor", "gateway", "node", "head")
+_ON_THE_BUS = ("actor", "shards supervisor", "presence supervisor", "gateway", "node")
+_MOST_STARTS = 30
+_POLL_S = 0.005
+_ADMIN_PATIENCE_S = 5
+
+
+class NoTarget(Exception):
+    """What the fault would hit is down already."""
+
+
+class Kind(NamedTuple):
+    name: str
+    strike: Callable[[Stage, Random], AbstractAsyncContextManager[str]]
+    """It gives a few words on what it hit."""
+    lasts: bool = True
+    """False where the cluster itself must put things right."""
+
+
+def kinds(on_postgres: bool) -> list[Kind]:
+    found = [
+        *(Kind(f"kill {part}", partial(_kill, part), lasts=False) for part in _PARTS),
+        *(Kind(f"freeze {part}", partial(_freeze, part)) for part in (*_PARTS, "NATS")),
+        *(Kind(f"stop {part}", partial(_stop, part), lasts=False) for part in ("gateway", "node")),
+        Kind("kill NATS", _kill_nats),
+        Kind("kill cluster", _kill_cluster, lasts=False),
+        Kind("drain node", _drain),
+        Kind("cut players", _cut_players),
+        Kind("cut bus", partial(_cut, "bus")),
+    ]
+    if not on_postgres:
+        return [*found, Kind("lock SQLite", _lock_sqlite)]
+    return [
+        *found,
+        Kind("kill PostgreSQL", _kill_postgres),
+        Kind("freeze PostgreSQL", partial(_freeze, "PostgreSQL")),
+        Kind("cut PostgreSQL", partial(_cut, "database")),
+    ]
+
+
+async def _pick(stage: Stage, part: str, rng: Random) -> Group:
+    if not (groups := await stage.groups(part)):
+        raise NoTarget
+    return rng.choice(groups)
+
+
+def _signal(group: Group, number: signal.Signals) -> str:
+    """psutil refuses a pid that has passed to another process."""
+    reached = []
+    for process in group:
+        with suppress(psutil.Error):
+            process.send_signal(number)
+            reached.append(process.pid)
+    return f"pid {reached[0]}" if len(reached) == 1 else f"{len(reached)} processes" if reached else ""
+
+
+def _hit(group: Group, number: signal.Signals) -> str:
+    if not (what := _signal(group, number)):
+        raise NoTarget
+    return what
+
+
+@asynccontextmanager
+async def _kill(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
+    yield _hit(await _pick(stage, part, rng), signal.SIGKILL)
+
+
+@asynccontextmanager
+async def _freeze(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
+    group = await _pick(stage, part, rng)
+    try:
+        yield _hit(group, signal.SIGSTOP)
+    finally:
+        _signal(group, signal.SIGCONT)
+
+
+@asynccontextmanager
+async def _stop(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
+    """SIGTERM, as in a rolling restart."""
+    # A node's first process is the one that the launcher started.
+    with suppress(psutil.Error):
+        leader = min(await _pick(stage, part, rng), key=lambda process: (process.create_time(), process.pid))
+        yield _hit([leader], signal.SIGTERM)
+        while leader.is_running():  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        return
+    raise NoTarget
+
+
+@asynccontextmanager
+async def _kill_nats(stage: Stage, _: Random) -> AsyncIterator[str]:
+    if not (pids := stage.nats.pids):
+        raise NoTarget
+    stage.nats.kill(0)
+    try:
+        yield f"pid {pids[0]}"
+    finally:
+        stage.nats.start(0)
+
+
+@asynccontextmanager
+async def _kill_postgres(stage: Stage, rng: Random) -> AsyncIterator[str]:
+    assert stage.postgres is not None
+    group = await _pick(stage, "PostgreSQL", rng)
+    # Frozen first, so that it starts no process which the list lacks.
+    _hit(group[:1], signal.SIGSTOP)
+    what = _hit(stage.postgres.processes(), signal.SIGKILL)
+    await asyncio.to_thread(stage.postgres.stop, crash=True)
+    yield what
+    await asyncio.to_thread(stage.postgres.start)
+
+
+@asynccontextmanager
+async def _kill_cluster(stage: Stage, _: Random) -> AsyncIterator[str]:
+    """The drill stands in for a service manager: `paizhuo up` exits if it finds its database away."""
+    if stage.restarting.locked():
+        raise NoTarget
+    async with stage.restarting:
+        await stage.cluster.kill_all()
+        yield "the launcher, nodes and gateways"
+        for _attempt in range(_MOST_STARTS):
+            try:
+                await stage.cluster.start()
+                return
+            except CommandError as error:
+                if "Cannot use the store" not in str(error):
+                    return
+
+
+@asynccontextmanager
+async def _lock_sqlite(stage: Stage, rng: Random) -> AsyncIterator[str]:
+    url = parse_url(stage.database_url)
+    with writer_lock_path(url).open("rb") as turn, closing(sqlite3.connect(str(url.database), timeout=0)) as db:
+        # Behind their own queue writers wait for ever. Behind another program they time out, and commits fail.
+        take: Callable[[], object]
+        if rng.random() < 0.5:
+            what, take = "the writers' queue", partial(fcntl.flock, turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        else:
+            what, take = "another program's transaction", partial(db.executescript, "BEGIN IMMEDIATE")
+        for _ in range(int(_ADMIN_PATIENCE_S / _POLL_S)):
+            try:
+                take()
+                break
+            except (BlockingIOError, sqlite3.OperationalError):
+                await asyncio.sleep(_POLL_S)
+        else:
+            raise NoTarget
+        yield what
+
+
+@asynccontextmanager
+async def _drain(stage: Stage, rng: Random) -> AsyncIterator[str]:
+    if not (busy := [node["id"] for node in stage.map["nodes"] if node["rooms"] and not node["draining"]]):
+        raise NoTarget
+    node_id = rng.choice(busy)
+    accepted = await tell_node(stage, node_id, "drain")
+    if accepted:
+        yield node_id
+    await tell_node(stage, node_id, "undrain")
+    if not accepted:
+        raise NoTarget
+
+
+async def tell_node(stage: Stage, node_id: str, verb: str) -> bool:
+    with suppress(aiohttp.ClientError, OSError):
+        async with asyncio.timeout(_ADMIN_PATIENCE_S):
+            await stage.cluster.admin("POST", f"/admin/nodes/{node_id}/{verb}")
+            return True
+    return False
+
+
+@asynccontextmanager
+async def _cut_players(stage: Stage, rng: Random) -> AsyncIterator[str]:
+    how, salt = rng.choice(get_args(How)), rng.random()
+
+    def about_half(ports: Collection[int]) -> list[int]:
+        return [port for port in ports if Random(port + salt).random() < 0.5]
+
+    async with stage.relays["players"].cut(how, about_half) as links:
+        if not links:
+            raise NoTarget
+        yield f"{how}, {links} connections"
+
+
+@asynccontextmanager
+async def _cut(relay: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
+    how, part = rng.choice(get_args(How)), rng.choice(_ON_THE_BUS)
+    group = await _pick(stage, part, rng)
+
+    def theirs(ports: Collection[int]) -> set[int]:
+        found: set[int] = set()
+        for process in group:
+            with suppress(psutil.Error):
+                found.update(each.laddr.port for each in process.net_connections("tcp4"))
+        return found.intersection(ports)
+
+    async with stage.relays[relay].cut(how, theirs) as links:
+        if not links:
+            raise NoTarget
+        yield f"{how}, from one {part}"

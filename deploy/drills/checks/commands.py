@@ -1,0 +1,60 @@
+"""Commands other than moves: an acknowledged one had its effect, once, and a refused one had none."""
+
+from collections.abc import Iterator
+
+from deploy.drills.checks.evidence import Command, Match, Stay, Violation
+from engine.game import Json
+
+
+def check_commands(match: Match, stay: Stay, own: list[Json], everyones: list[Json]) -> Iterator[Violation]:
+    """`own` are this player's frames of the match, and `everyones` those of all its players."""
+    if not stay.admissions and (own or stay.history):
+        yield Violation("refused", "has a seat that no create or join of theirs was granted")
+    for command in stay.commands:
+        if command.acknowledged and not _shows_effect(command):
+            yield Violation("kept", f"acknowledged by a frame without its effect: {command.body}")
+
+    def allowed(kind: str) -> list[Json]:
+        return [each.body for each in stay.commands if each.body["t"] == kind and not each.refused]
+
+    bots: set[str] = set()
+    proposals, entropies, refusals = set(), set(), set()
+    for frame in everyones:
+        players = [seat and seat["player"] for seat in frame["seats"]]
+        bots.update(seat["player"] for seat in frame["seats"] if seat and seat["bot"])
+        if stay.player in players:
+            seat, vote = players.index(stay.player), frame["vote"]
+            entropies.add(frame["deal"]["entropy"][seat])
+            if vote and vote["by"] == seat:
+                proposals.add(vote["id"])
+            if vote and vote["answers"][seat] is False:
+                refusals.add(vote["id"])
+    if len(proposals) > len(allowed("dissolve")):
+        yield Violation("refused", f"opened {len(proposals)} votes with {len(allowed('dissolve'))} accepted proposals")
+    if stay.player == match.owner and len(bots) > len(allowed("add_bot")):
+        yield Violation("refused", f"seated {len(bots)} bots with {len(allowed('add_bot'))} accepted commands")
+    if entropies - {None, *(each.get("entropy") for each in allowed("ready"))}:
+        yield Violation("refused", "is shown with entropy that no accepted `ready` gave")
+    if refusals - {each["vote"] for each in allowed("vote") if not each["agree"]}:
+        yield Violation("refused", "is shown refusing a vote, which no accepted command did")
+    disbanded = any(frame.get("reason") == "disbanded" for frame in everyones)
+    if stay.player == match.owner and disbanded and not allowed("leave") + allowed("dissolve"):
+        yield Violation("refused", "the room was disbanded, which no accepted command did")
+
+
+def _shows_effect(command: Command) -> bool:
+    """A repeat is acknowledged with the state of the moment, by when the effect may have come and gone."""
+    body, frame = command.body, command.answer
+    assert frame is not None
+    if frame["t"] == "left" or frame["phase"] == "closed":
+        return True
+    you, vote = frame["you"], frame["vote"]
+    if body["t"] == "ready":
+        return frame["hand"] > body["hand"] or frame["deal"]["entropy"][you] is not None
+    if body["t"] == "vote":
+        return vote is None or vote["id"] > body["vote"] or vote["answers"][you] == body["agree"]
+    if body["t"] == "add_bot":
+        return any(seat and seat["bot"] for seat in frame["seats"])
+    if body["t"] == "move":
+        return bool(frame["ask"] != body["ask"])
+    return bool(body["t"] == "dissolve" and frame["phase"] != "waiting")

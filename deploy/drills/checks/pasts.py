@@ -1,0 +1,116 @@
+"""All of a state frame but the hand itself: it never goes back, and it agrees with the history and with other seats."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from deploy.drills.checks.evidence import Match, Stay, Violation, canonical
+from deploy.drills.checks.history import dealt_hands, totals_after
+from deploy.drills.checks.sights import hand_shown
+from engine.game import Json
+
+_PHASES = ("waiting", "between", "playing")
+
+
+def check_order(stay: Stay, frames: list[Json]) -> Iterator[Violation]:
+    for index, (old, new) in enumerate(pairwise(frames), 1):
+        where = f"from seq {old['seq']} to {new['seq']}"
+        if new["seq"] < old["seq"]:
+            yield Violation("one_past", f"seq went down {where}")
+        elif new["seq"] == old["seq"]:
+            if changed := [
+                key for key in {**old, **new} if key not in ("events", "ack") and old.get(key) != new.get(key)
+            ]:
+                yield Violation("one_past", f"two frames with seq {new['seq']} differ in {', '.join(changed)}")
+        elif _stage(new) < _stage(old):
+            yield Violation("one_past", f"the room went back to {new['phase']}, hand {new['hand']}, {where}")
+        elif index not in stay.departures and (lost := _undone(old, new)):
+            yield Violation("kept", f"{lost} was undone {where}")
+
+
+def _stage(frame: Json) -> tuple[bool, int, int]:
+    return (True, 0, 0) if frame["phase"] == "closed" else (False, frame["hand"], _PHASES.index(frame["phase"]))
+
+
+def _undone(old: Json, new: Json) -> str | None:
+    if old["you"] != new["you"]:
+        return "the player's seat"
+    for seat, (before, after) in enumerate(zip(old["seats"], new["seats"], strict=True)):
+        # A guest may have left and come back between two frames.
+        stays = before and (before["bot"] or seat in (0, old["you"]) or old["phase"] != "waiting")
+        if stays and (after is None or after["player"] != before["player"]):
+            return f"seat {seat}"
+        if stays and _stage(old) == _stage(new) and before["ready"] and not after["ready"]:
+            return f"seat {seat}'s ready"
+    if old["vote"] and new["vote"]:
+        answers = zip(old["vote"]["answers"], new["vote"]["answers"], strict=True)
+        if new["vote"]["id"] < old["vote"]["id"]:
+            return "a vote"
+        if new["vote"]["id"] == old["vote"]["id"] and any(before not in (None, after) for before, after in answers):
+            return "an answer to the vote"
+    return None
+
+
+def check_against_history(stay: Stay, frames: list[Json], history: Json | None) -> Iterator[Violation]:
+    for frame in frames:
+        where = f"the frame with seq {frame['seq']}"
+        if (frame["seats"][frame["you"]] or {}).get("player") != stay.player:
+            yield Violation("secrecy", f"{where} is for a seat that is not this player's")
+        elif frame.get("revealed") and (frame["phase"] == "playing" or frame["revealed"]["hand"] != hand_shown(frame)):
+            yield Violation("secrecy", f"{where} reveals the seed of a hand that is not over")
+        elif frame["view"] is None:
+            if frame["legal"] or frame["phase"] in ("playing", "between"):
+                yield Violation("one_past", f"{where} is of a hand, but has no view")
+            elif history and frame["phase"] == "closed":
+                yield Violation("one_past", f"{where} closed a lobby that went on to start")
+            else:
+                continue
+        elif history is None or stay.history is None:
+            yield Violation("kept", f"{where} is of a match that is not in the player's history")
+        elif wrong := _differences(frame, history):
+            yield Violation("one_past", f"{where} and the history differ in {', '.join(wrong)}")
+        else:
+            continue
+        return
+
+
+def _differences(frame: Json, history: Json) -> list[str]:
+    dealt, number, closed = dealt_hands(history), frame["hand"], frame["phase"] == "closed"
+    pairs = {
+        **{key: (frame[key], history[key]) for key in ("room", "game", "options")},
+        "seats": ([seat["player"] for seat in frame["seats"]], [seat["player"] for seat in history["seats"]]),
+        "scores": ([seat["score"] for seat in frame["seats"]], totals_after(history, number - (not closed))),
+    }
+    if closed:
+        pairs["ending"] = ([frame["reason"], number], [history["reason"], len(dealt)])
+    if number <= len(dealt):
+        shown, final = frame["deal"]["entropy"], dealt[number - 1]["entropy"]
+        pairs["entropy"] = (shown, [given and used for given, used in zip(shown, final, strict=True)])
+        pairs["commitment"] = (frame["deal"]["commitment"], dealt[number - 1]["commitment"])
+    if (revealed := frame.get("revealed")) and revealed["hand"] <= len(dealt):
+        pairs["seed"] = (revealed["seed"], dealt[revealed["hand"] - 1]["seed"])
+    return [key for key, (shown, stored) in pairs.items() if shown != stored]
+
+
+def check_agreement(match: Match, frames: Mapping[str, list[Json]]) -> Iterator[Violation]:
+    """Facts that are fixed once anyone has seen them."""
+    facts: dict[str, set[bytes]] = {}
+
+    def note(name: str, value: object) -> None:
+        facts.setdefault(name, set()).add(canonical(value))
+
+    for stay in match.stays.values():
+        if stay.history is not None:
+            note("the history", {**stay.history, "you": None})
+        for frame in frames[stay.player]:
+            note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands")])
+            note(f"hand {frame['hand']}'s commitment", frame["deal"]["commitment"])
+            if frame["phase"] == "closed":
+                note("the ending", [frame["reason"], frame["paid"], frame["seats"]])
+            if vote := frame["vote"]:
+                note(f"vote {vote['id']}'s proposer", vote["by"])
+                for seat, answer in enumerate(vote["answers"]):
+                    if answer is not None:
+                        note(f"seat {seat}'s answer to vote {vote['id']}", answer)
+    for name, versions in facts.items():
+        if len(versions) > 1:
+            yield Violation("one_past", f"clients saw {len(versions)} versions of {name}")

@@ -1,0 +1,60 @@
+"""What a player does next. The chances are for one call, and suit five to ten calls a second."""
+
+from random import Random
+
+from deploy.drills.random_play import random_move, random_options
+from engine.game import Json
+from engine.registry import GAMES
+
+_HANDS = (1, 1, 1, 2, 2, 3, 9)
+"""Nine hands cost two cards a seat."""
+
+
+def choose_setup(rng: Random) -> Json:
+    game = GAMES[rng.choice(list(GAMES))]
+    pay = rng.choice(("owner", "split"))
+    return {"game": game.id, "options": random_options(rng, game), "hands": rng.choice(_HANDS), "pay": pay}
+
+
+def choose_command(rng: Random, state: Json, *, ending: bool = False, may_dissolve: bool = True) -> Json | None:
+    """A command for an open room, without its `id`. A player who is `ending` leaves, proposes and agrees."""
+    chosen = (
+        _in_lobby(rng, state, ending) if state["phase"] == "waiting" else _in_play(rng, state, ending, may_dissolve)
+    )
+    return chosen and {**chosen, "room": state["room"]}
+
+
+def choose_move(rng: Random, state: Json) -> Json:
+    # Random play reaches the odd corners, and the bot's play gets hands won.
+    if rng.random() < 0.25:
+        move = random_move(rng, state["legal"], state["view"])
+    else:
+        move = GAMES[state["game"]].bot(state["view"], state["legal"])
+    return {"t": "move", "room": state["room"], "hand": state["hand"], "ask": state["ask"], "move": move}
+
+
+def _in_lobby(rng: Random, state: Json, ending: bool) -> Json | None:
+    owner = state["you"] == 0
+    if ending or rng.random() < 0.015:
+        return {"t": "dissolve" if owner and rng.random() < 0.5 else "leave"}
+    # Now and then one that must be refused: a guest's, or in a split room.
+    if None in state["seats"] and rng.random() < (0.12 if owner and state["pay"] == "owner" else 0.01):
+        return {"t": "add_bot"}
+    return _ready(rng, state) if rng.random() < 0.3 else None
+
+
+def _in_play(rng: Random, state: Json, ending: bool, may_dissolve: bool) -> Json | None:
+    vote = state["vote"]
+    if vote is not None and vote["answers"][state["you"]] is None and rng.random() < (1 if ending else 0.1):
+        return {"t": "vote", "vote": vote["id"], "agree": ending or rng.random() < 0.7}
+    ready = _ready(rng, state) if state["phase"] == "between" else None
+    wish = 0.5 if ending else 0.1 if ready else 0.006 if state["legal"] else 0
+    if vote is None and may_dissolve and rng.random() < wish:
+        return {"t": "dissolve"}
+    return choose_move(rng, state) if state["legal"] else ready
+
+
+def _ready(rng: Random, state: Json) -> Json | None:
+    if state["seats"][state["you"]]["ready"]:
+        return None
+    return {"t": "ready", "hand": state["hand"], "entropy": f"{rng.getrandbits(64):016x}"}

@@ -1,0 +1,100 @@
+"""An operator's action: done once for each Idempotency-Key, and never without its row in the audit log."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from cluster.store.db import idempotency
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.operators import audit_log
+from cluster.store.operators.audit_log import AuditEntry
+from cluster.store.operators.tokens import Operator
+from engine.game import Json
+from engine.words import Refusal
+from gateway.core import Gateway
+from gateway.http.api import GATEWAY, bad_request, read_json, request_key, text_field
+from gateway.http.operators.access import operator_of
+
+PATIENCE_S = 10
+"""How long an action waits for a supervisor or a shard."""
+
+_MOST_REASON_CHARACTERS = 200
+_CLAIM_S = PATIENCE_S + 5
+_CLAIM_RETRY_S = 0.1
+
+
+@dataclass(frozen=True)
+class Act:
+    gateway: Gateway
+    operator: Operator
+    body: Json
+    key: RequestKey | None
+    now: float
+
+    def reason(self) -> str:
+        return text_field(self.body, "reason", _MOST_REASON_CHARACTERS)
+
+    def note(self) -> str | None:
+        """A reason that may be left out."""
+        return None if self.body.get("reason") in (None, "") else self.reason()
+
+    def switch(self, name: str) -> bool:
+        if not isinstance(value := self.body.get(name), bool):
+            raise bad_request(f"{name} 必须是 true 或 false", f"`{name}` must be true or false")
+        return value
+
+    def entry(self, action: str, target: str | None = None, **detail: object) -> AuditEntry:
+        given = {name: value for name, value in detail.items() if value is not None}
+        return AuditEntry(self.now, self.operator.name, action, target, given)
+
+    async def in_store(self, entry: AuditEntry, work: Callable[[Connection], Json]) -> Json:
+        """The effect, its row and its key in one transaction. Without a target, the row takes the answer's `id`."""
+
+        def logged(db: Connection) -> Json:
+            answer = work(db)
+            audit_log.record(db, entry._replace(target=entry.target or answer.get("id")))
+            return answer
+
+        return await self.gateway.store.write(idempotency.once, self.now, self.key, logged)
+
+    async def in_shard(self, entry: AuditEntry, subject: str, message: Json) -> None:
+        """The shard commits the row and the key with the command. Repeats find the room gone, and the key there."""
+        key = self.key or self._own_key()
+        try:
+            await self.gateway.call(subject, {**message, "deed": tuple(entry), "request": tuple(key)}, PATIENCE_S)
+        except Refusal:
+            if await self.gateway.store.read(idempotency.recall, key) is None:
+                raise
+
+    async def elsewhere(self, entry: AuditEntry, effect: Callable[[], Awaitable[Json]]) -> Json:
+        """For an effect that no transaction holds. The row comes first, and says `unconfirmed` until it is done."""
+        store, clock, key = self.gateway.store, self.gateway.wiring.clock, self.key or self._own_key()
+        while (claim := await store.write(audit_log.claim, entry._replace(at=clock()), key, _CLAIM_S)) is None:  # noqa: ASYNC110
+            await asyncio.sleep(_CLAIM_RETRY_S)
+        answer: Json | None = claim.get("answer")
+        if answer is None:
+            try:
+                answer = await effect()
+            except Refusal as refusal:
+                if refusal.code == "unavailable":
+                    await store.write(audit_log.settle, entry, key, claim, None)
+                else:
+                    await store.write(audit_log.withdraw, key, claim)
+                raise
+            await store.write(audit_log.settle, entry, key, claim, answer)
+        return answer
+
+    async def recall(self) -> Json | None:
+        """The answer that this request has had before, for actions whose checks might not pass a second time."""
+        return None if self.key is None else await self.gateway.store.read(idempotency.recall, self.key)
+
+    def _own_key(self) -> RequestKey:
+        return RequestKey(self.gateway.wiring.random_hex(32), "")
+
+
+async def act_of(request: web.Request) -> Act:
+    gateway, operator, body = request.app[GATEWAY], await operator_of(request), await read_json(request)
+    return Act(gateway, operator, body, request_key(request, f"operator {operator.name}"), gateway.wiring.clock())

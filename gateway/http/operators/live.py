@@ -1,0 +1,78 @@
+"""The cluster's status: once, or pushed as server-sent events."""
+
+import asyncio
+from contextlib import suppress
+
+import orjson
+from aiohttp import web
+
+from cluster.store.accounts.players import hash_secret
+from cluster.store.db.database import StoreUnavailable
+from engine.game import Json
+from engine.words import Refusal
+from gateway.http.access import bearer
+from gateway.http.api import API, GATEWAY, answer
+from gateway.http.operators.access import ADMIN, GUARD, operator_of
+from gateway.monitoring.history import FIGURES, KEPT_S, STEP_S
+from gateway.monitoring.status import WATCH
+
+_PUSH_S = 0.4
+"""With a heartbeat's half second, what is shown is under a second old."""
+_STORE_PATIENCE_S = 0.1
+_RECHECK_S = 2
+_SLOW_READER_S = 10
+
+routes = web.RouteTableDef()
+
+
+@routes.get(f"{API}/admin/status")
+async def status(request: web.Request) -> web.Response:
+    await operator_of(request)
+    return answer(await request.app[WATCH].status())
+
+
+@routes.get(f"{API}/admin/history")
+async def history(request: web.Request) -> web.Response:
+    await operator_of(request)
+    points = request.app[WATCH].history.since(request.app[GATEWAY].wiring.clock() - KEPT_S)
+    return answer(_table(points))
+
+
+@routes.get(f"{API}/admin/live", allow_head=False)
+async def live(request: web.Request) -> web.StreamResponse:
+    operator = await operator_of(request)
+    headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    response = web.StreamResponse(headers=headers)
+    await response.prepare(request)
+    revoked = (
+        asyncio.get_running_loop().create_future() if operator is ADMIN else asyncio.create_task(_revoked(request))
+    )
+    watch, told_until = request.app[WATCH], request.app[GATEWAY].wiring.clock() - KEPT_S
+    try:
+        while not watch.stopped and not revoked.done():
+            pushed = await watch.status(_STORE_PATIENCE_S)
+            if points := watch.history.since(told_until):
+                told_until = points[-1][0] or 0
+            event = orjson.dumps({**pushed, "history": _table(points)}, option=orjson.OPT_NON_STR_KEYS)
+            async with asyncio.timeout(_SLOW_READER_S):
+                await response.write(b"data: %b\n\n" % event)
+            await asyncio.sleep(_PUSH_S)
+    except (ConnectionError, TimeoutError):
+        if request.transport is not None:
+            request.transport.abort()
+    finally:
+        revoked.cancel()
+    return response
+
+
+def _table(points: list[list[float | None]]) -> Json:
+    return {"columns": ["at", *FIGURES], "step_s": STEP_S, "points": points}
+
+
+async def _revoked(request: web.Request) -> None:
+    """Returns once the store says so. While it is away, an open dashboard stays open."""
+    while True:
+        await asyncio.sleep(_RECHECK_S)
+        with suppress(StoreUnavailable, Refusal):
+            if await request.app[GUARD].named(hash_secret(bearer(request))) is None:
+                return

@@ -1,0 +1,145 @@
+"""The pages and files of the web client and the dashboard, invitations' QR codes, and the operator's voices."""
+
+import gzip
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+
+import orjson
+import segno
+from aiohttp import web
+
+from cluster.settings import Settings, SettingsError
+
+WEB = Path(__file__).parents[1] / "web"
+AMAP_ORIGIN = "https://restapi.amap.com"
+
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
+_CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
+_VOICES = ("mandarin", "dialect")
+_ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
+
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Asset:
+    body: bytes
+    gzipped: bytes
+    content_type: str
+    etag: str
+
+    @classmethod
+    def of(cls, body: bytes, content_type: str) -> "_Asset":
+        return cls(body, gzip.compress(body, mtime=0), content_type, sha256(body).hexdigest()[:24])
+
+
+def add_pages(app: web.Application, settings: Settings) -> None:
+    """Raises `SettingsError` if `settings.voices` is not a folder of voices."""
+    headers = _safety_headers(settings)
+    files = _static_files()
+    clips = _clips(settings.voices)
+    tables = [Path(name).stem for name in files if re.fullmatch(r"games/[^/]+\.js", name)]
+    site = _Asset.of(orjson.dumps({"tables": tables, "clips": list(clips)}), "application/json")
+
+    def serving(find: Callable[[web.Request], _Asset]) -> Handler:
+        async def handle(request: web.Request) -> web.Response:
+            return _answer(request, find(request), headers)
+
+        return handle
+
+    def static(request: web.Request) -> _Asset:
+        if (path := files.get(request.match_info["name"])) is None:
+            raise web.HTTPNotFound
+        return _read(path, _FILE_TYPES[path.suffix])
+
+    async def clip(request: web.Request) -> web.FileResponse:
+        if (path := clips.get(request.match_info["name"])) is None:
+            raise web.HTTPNotFound
+        return web.FileResponse(path, headers={**headers, "Content-Type": _CLIP_TYPES[path.suffix.lower()]})
+
+    for route in ("/", "/r/{code}", "/s/{share_code}"):
+        app.router.add_get(route, serving(lambda _: _client_page()))
+    for route in ("/admin", "/admin/"):
+        app.router.add_get(route, serving(lambda _: _read(WEB / "admin" / "index.html", "text/html")))
+    app.router.add_get("/r/{code:[0-9]{6}}/qr.svg", serving(_invitation_qr))
+    app.router.add_get("/site.json", serving(lambda _: site))
+    app.router.add_get("/static/{name:.+}", serving(static))
+    app.router.add_get("/voices/{name:.+}", clip)
+
+
+def _safety_headers(settings: Settings) -> dict[str, str]:
+    # Amap gives a picture and no script, so nothing of another site's runs beside a player's token.
+    images = f"'self' {AMAP_ORIGIN}" if settings.amap_key else "'self'"
+    return {
+        "Content-Security-Policy": (
+            f"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src {images}; "
+            "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+        ),
+        "X-Content-Type-Options": "nosniff",
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-cache",
+    }
+
+
+def _answer(request: web.Request, asset: _Asset, safety: dict[str, str]) -> web.Response:
+    headers = {**safety, "ETag": f'W/"{asset.etag}"', "Vary": "Accept-Encoding"}
+    if any(tag.value == asset.etag for tag in request.if_none_match or ()):
+        return web.Response(status=304, headers=headers)
+    body = asset.body
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        body, headers["Content-Encoding"] = asset.gzipped, "gzip"
+    charset = "utf-8" if asset.content_type.startswith("text/") else None
+    return web.Response(body=body, content_type=asset.content_type, charset=charset, headers=headers)
+
+
+@cache
+def _static_files() -> dict[str, Path]:
+    """Only names listed here are served, so no request can name a file elsewhere."""
+    return {path.relative_to(WEB).as_posix(): path for path in sorted(WEB.rglob("*")) if path.suffix in _FILE_TYPES}
+
+
+@cache
+def _read(path: Path, content_type: str) -> _Asset:
+    return _Asset.of(path.read_bytes(), content_type)
+
+
+@cache
+def _client_page() -> _Asset:
+    """The page names every module, so that a browser need not discover them one round trip at a time."""
+    modules = (name for name in _static_files() if name.endswith(".js") and not name.startswith("admin/"))
+    links = "".join(f'<link rel="modulepreload" href="/static/{name}">' for name in modules)
+    page = (WEB / "index.html").read_text(encoding="utf-8")
+    return _Asset.of(page.replace("</head>", f"{links}</head>").encode(), "text/html")
+
+
+def _invitation_qr(request: web.Request) -> _Asset:
+    """Behind a proxy only the browser knows the public address, so it sends that as `origin`."""
+    origin = request.query.get("origin", f"{request.scheme}://{request.host}")
+    if not _ORIGIN.fullmatch(origin):
+        raise web.HTTPBadRequest(text="`origin` must look like https://host or http://host:port")
+    picture = BytesIO()
+    link = f"{origin}/r/{request.match_info['code']}"
+    segno.make_qr(link, error="m").save(picture, kind="svg", omitsize=True, light="#fff")
+    return _Asset.of(picture.getvalue(), "image/svg+xml")
+
+
+def _clips(folder: Path | None) -> dict[str, Path]:
+    """`dialect/GAME/CALL` and the like, each with its file."""
+    if folder is None:
+        return {}
+    clips = {
+        path.relative_to(folder).with_suffix("").as_posix(): path
+        for voice in _VOICES
+        for path in sorted(folder.glob(f"{voice}/*/*"))
+        if path.suffix.lower() in _CLIP_TYPES and not path.name.startswith(".") and path.is_file()
+    }
+    if not clips:
+        raise SettingsError(
+            f"Setting voices: {folder} has no clips. They are named dialect/GAME/CALL.mp3 (or .m4a, .wav)"
+        )
+    return clips

@@ -1,0 +1,1 @@
+"""What a gateway knows of the cluster's health, for the dashboard and Prometheus."""

@@ -1,0 +1,76 @@
+"""The socket's route: letting clients in, and noticing those that have gone silent."""
+
+import asyncio
+from collections import Counter
+
+from aiohttp import web
+
+from cluster.runtime.tasks import Tasks
+from cluster.settings import Settings
+from engine.words import Refusal, Text
+from gateway.sockets import closes
+from gateway.sockets.connection import ClientConnection
+from gateway.sockets.hub import Hub
+from gateway.sockets.websocket import WebSocketWire
+
+_PING_AFTER = 0.4
+"""The share of `socket_silence_s` after which a silent socket is pinged."""
+_DRAIN_STEP_S = 0.05
+_DRAINED_A_STEP = 20
+
+
+class Acceptor:
+    def __init__(self, settings: Settings, hub: Hub, tasks: Tasks) -> None:
+        self._settings, self._hub, self._tasks = settings, hub, tasks
+        self._clock = asyncio.get_running_loop().time
+        self._by_address: Counter[str] = Counter()
+        self.wires: dict[WebSocketWire, str] = {}
+        """Every open socket, with its address."""
+        self.draining = False
+
+    def let_in(self, request: web.Request, address: str) -> None:
+        """Afterwards the connection is no longer aiohttp's, and whatever the route answers goes nowhere."""
+        if not web.WebSocketResponse(compress=False).can_prepare(request):
+            raise Refusal("bad_request", Text("这个地址只接受 WebSocket", "This route takes a WebSocket"))
+        if request.transport is None or request.transport.is_closing():
+            return
+        wire = WebSocketWire(request, request.transport)
+        wire.listener = ClientConnection(wire, address, self._hub, self._tasks, self._forget)
+        self.wires[wire] = address
+        self._by_address[address] += 1
+        if self.draining:
+            wire.close(closes.RESTARTING, _restarting())
+        elif self._by_address[address] > self._settings.sockets_per_address:
+            why = Refusal("too_many_sockets", Text("这个网络的连接太多", "This address has too many open sockets"))
+            wire.close(closes.TRY_LATER, why)
+
+    def check_silence(self) -> None:
+        """Only a ping that had its time counts against a socket: the silence may have been this gateway's own."""
+        now, silence_s = self._clock(), self._settings.socket_silence_s
+        ping_before = now - _PING_AFTER * silence_s
+        for wire in [wire for wire in self.wires if wire.heard_at <= ping_before]:
+            if wire.pinged_at <= wire.heard_at:
+                wire.pinged_at = now
+                wire.ping()
+            elif now - wire.pinged_at >= (1 - _PING_AFTER) * silence_s:
+                wire.drop()
+
+    async def drain(self, over_s: float) -> None:
+        """Close every socket, a few at a time, so that their clients do not all return elsewhere at once."""
+        self.draining = True
+        wires = list(self.wires)
+        at_once = max(_DRAINED_A_STEP, -(-len(wires) // max(1, int(over_s / _DRAIN_STEP_S))))
+        for start in range(0, len(wires), at_once):
+            for wire in wires[start : start + at_once]:
+                wire.close(closes.RESTARTING, _restarting())
+            await asyncio.sleep(_DRAIN_STEP_S)
+
+    def _forget(self, wire: WebSocketWire) -> None:
+        address = self.wires.pop(wire)
+        self._by_address[address] -= 1
+        if not self._by_address[address]:
+            del self._by_address[address]
+
+
+def _restarting() -> Refusal:
+    return Refusal("restarting", Text("服务器正在重启，马上重连", "This gateway is stopping; connect again"))

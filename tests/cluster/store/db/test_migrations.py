@@ -1,0 +1,79 @@
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import CheckConstraint, delete, inspect, select, text, update
+
+from cluster.store import schema
+from cluster.store.accounts import players
+from cluster.store.db.database import Database, StoreUnavailable
+from cluster.store.db.migrate import WrongSchema, check_schema, migrate
+
+
+def test_the_migrations_build_the_schema(database):
+    with database.reading() as db:
+        assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
+        # Alembic compares neither of these.
+        for table in schema.metadata.sorted_tables:
+            checks = {check.name for check in table.constraints if isinstance(check, CheckConstraint)}
+            assert {check["name"] for check in inspect(db).get_check_constraints(table.name)} == checks
+            assert inspect(db).get_pk_constraint(table.name)["constrained_columns"] == table.primary_key.columns.keys()
+
+
+def test_migrating_again_keeps_the_rows(database):
+    with database.writing() as db:
+        players.create(db, 1.0, "p1", "阿强", 20, "welcome")
+    with database.writing() as db:
+        migrate(db)
+        assert db.scalar(select(schema.players.c.name)) == "阿强"
+
+
+def test_a_store_with_no_tables_is_not_taken_for_current(database_url):
+    with closing(Database(database_url)) as store, store.reading() as db, pytest.raises(WrongSchema, match="empty"):
+        check_schema(db)
+
+
+@pytest.mark.parametrize("opening", [migrate, check_schema])
+def test_a_store_from_a_newer_release_is_refused(database, opening):
+    with database.writing() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(WrongSchema, match=r"newer release \(format 9999\)"), database.writing() as db:
+        opening(db)
+
+
+MIGRATE_ON_CUE = """
+import sys
+from cluster.store.db.database import Database
+from cluster.store.db.migrate import migrate
+store = Database(sys.argv[1])
+print(flush=True)
+sys.stdin.read()
+with store.writing() as db:
+    migrate(db)
+"""
+
+
+def test_processes_that_start_together_migrate_once(database_url):
+    command = [sys.executable, "-c", MIGRATE_ON_CUE, database_url]
+    starters = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(3)]
+    for starter in starters:
+        with starter.stdout:
+            starter.stdout.readline()
+    for starter in starters:
+        starter.stdin.close()
+    assert [starter.wait() for starter in starters] == [0, 0, 0]
+    with closing(Database(database_url)) as store, store.reading() as db:
+        check_schema(db)
+
+
+@pytest.mark.parametrize("rewrite", [update(schema.ledger).values(amount=1), delete(schema.ledger)])
+def test_the_ledger_is_append_only(database, rewrite):
+    with database.writing() as db:
+        players.create(db, 1.0, "p1", "阿强", 20, "welcome")
+    with pytest.raises(StoreUnavailable, match="append-only"), database.writing() as db:
+        db.execute(rewrite)
+    with database.reading() as db:
+        assert db.scalars(select(schema.ledger.c.amount)).all() == [20]

@@ -1,0 +1,87 @@
+"""The load driver counts what the cluster did. How fast either is, is for the benchmark to say."""
+
+import asyncio
+import json
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import func, select
+
+from cluster.audit import audit
+from cluster.store.schema import players, rooms
+from deploy.drills.load.drill import Drill
+from deploy.drills.load.plan import Plan
+from deploy.drills.load.table import Table, Tally, _Seat
+from engine.registry import GAMES
+from tests.support.local_cluster import LocalCluster
+from tests.support.real_cluster import PAIZHUO, environment_with, eventually, refusal_of
+
+
+@pytest.mark.parametrize("every_s", [None, 0.01])
+async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behind(tmp_path, every_s):
+    plan = Plan(list(GAMES.values()), 5, 2, 0, every_s, reconnect=True, leaves_rooms=True)
+    async with LocalCluster(tmp_path) as cluster:
+        drill = Drill(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        report = await drill.run()
+
+        made = sum(actor._shard.moves for actor in cluster.fleet.running.values() if actor._shard)
+        assert (report["errors"], report["shards_handed_over"]) == ({}, 0)
+        assert 0 < report["moves"] <= drill._tally.moves == made
+        assert 0 < report["p50_ms"] <= report["p99_ms"] <= report["max_ms"]
+        assert report["reconnect_s"] is not None
+        assert await cluster.database.read(lambda db: db.scalar(select(func.sum(players.c.held)))) == 0
+        assert await cluster.database.read(audit) == []
+
+
+@pytest.mark.parametrize(("newer_ask", "errors", "asks"), [(8, {}, [7, 8]), (7, {"stale": 1}, [7])])
+def test_a_stale_move_is_an_error_unless_its_question_was_settled_meanwhile(newer_ask, errors, asks):
+    tally, sent = Tally(), []
+    table = Table(0, Plan([GAMES["paohuzi"]], 1, 1, 0, 1), None, None, tally, None)
+    table._seats = [seat := _Seat("token", SimpleNamespace(send=sent.append))]
+    state = {"t": "state", "phase": "playing", "hand": 1, "legal": [{"do": "pass"}], "view": {}}
+
+    table._take(seat, json.dumps(state | {"seq": 1, "ask": 7}).encode())
+    table.move_is_due(0)
+    table._take(seat, json.dumps(state | {"seq": 2, "ask": newer_ask}).encode())
+    table._take(seat, b'{"t":"error","code":"stale","ack":"1"}')
+
+    assert (tally.errors, [json.loads(command)["ask"] for command in sent]) == (errors, asks)
+
+
+async def test_a_table_opens_another_room_when_its_match_ends(tmp_path):
+    plan = Plan([GAMES["laomazi"]], 2, 3600, 0, None, hands=1, new_sockets=True)
+    finished = select(func.count()).where(rooms.c.reason == "finished")
+    async with LocalCluster(tmp_path) as cluster:
+        drill = Drill(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        playing = asyncio.create_task(drill.run())
+
+        await eventually(lambda: drill._tally.rooms_closed >= 6)
+        assert await cluster.database.read(lambda db: db.scalar(finished)) >= 6
+        assert not drill._tally.errors
+        playing.cancel()
+        await asyncio.wait([playing])
+
+
+def test_it_starts_a_cluster_of_its_own_and_measures_each_role():
+    arguments = "load --rooms 2 --game laomazi --seconds 2 --warm-up 0 --actors-per-node 1 --json"
+    ended = subprocess.run([*PAIZHUO, *arguments.split()], env=environment_with(), capture_output=True, text=True)
+
+    assert ended.returncode == 0, ended.stderr
+    report = json.loads(ended.stdout.splitlines()[-1])
+    assert report["moves"] > 0
+    assert all(min(report["roles"][role].values()) > 0 for role in ("actor", "gateway"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--game", "chess"], "There is no game 'chess'"),
+        (["--url", "127.0.0.1:1"], "must begin with http"),
+        (["--url", "http://127.0.0.1:1"], "PAIZHUO_ADMIN_TOKEN"),
+        (["--url", "http://127.0.0.1:1", "--gateways", "2"], "--gateways is for a cluster of its own"),
+        (["--data", "nowhere"], "No cluster runs on nowhere"),
+    ],
+)
+def test_bad_arguments_get_one_line(arguments, cause):
+    assert cause in refusal_of("load", *arguments)

@@ -1,0 +1,155 @@
+"""The OpenAPI description, held against the routes and against a real answer of each."""
+
+import re
+
+import aiohttp
+import orjson
+from jsonschema import Draft202012Validator
+from sqlalchemy import update
+
+from cluster.store import schema
+from engine.registry import GAMES
+from gateway.http.api import API
+from gateway.http.openapi import description
+from tests.support.local_cluster import LocalCluster
+from tests.support.operating import status_when
+from tests.support.playing import play, table
+
+
+def strictly(shape):
+    """Clients must allow keys that they do not know. The server may send none that it does not describe."""
+    if isinstance(shape, list):
+        return [strictly(each) for each in shape]
+    if not isinstance(shape, dict):
+        return shape
+    closed = {"additionalProperties": False} if shape.get("type") == "object" and "properties" in shape else {}
+    return {key: strictly(value) for key, value in shape.items()} | closed
+
+
+DESCRIBED = strictly(description())
+OPERATIONS = {
+    (method.upper(), path): each for path, methods in DESCRIBED["paths"].items() for method, each in methods.items()
+}
+
+
+def check(value, shape):
+    Draft202012Validator({**shape, "components": DESCRIBED["components"]}).validate(value)
+
+
+class Caller:
+    """Calls a route as it is described, and checks the request and the answer."""
+
+    def __init__(self, url, http, tokens):
+        self.url, self.http, self.tokens, self.called = url, http, tokens, set()
+
+    async def __call__(self, method, route, *ids, query=None, audio=None, **body):
+        route = route if (method, route) in OPERATIONS else API + route
+        operation, rest = OPERATIONS[method, route], list(ids)
+        url = self.url + re.sub(r"{\w+}", lambda _: str(rest.pop(0)), route)
+        assert set(query or ()) <= {parameter["name"] for parameter in operation["parameters"]}
+        sent = {"data": audio, "headers": {"Content-Type": "audio/wav"}} if audio else {"headers": {}}
+        if body:
+            check(body, operation["requestBody"]["content"]["application/json"]["schema"])
+            sent["json"] = body
+        for [scheme] in operation["security"][:1]:
+            async with self.http.request(method, url, params=query, **sent) as refused:
+                assert refused.status == 401, route
+                check(await refused.json(), operation["responses"]["default"]["content"]["application/json"]["schema"])
+            sent["headers"]["Authorization"] = f"Bearer {self.tokens[scheme]}"
+        async with self.http.request(method, url, params=query, **sent) as response:
+            assert str(response.status) in operation["responses"], (route, await response.text())
+            [(media_type, content)] = operation["responses"][str(response.status)]["content"].items()
+            assert response.content_type.startswith(media_type.rstrip("*")), route
+            self.called.add((method, route))
+            if media_type == "text/event-stream":
+                answer = orjson.loads((await response.content.readline()).removeprefix(b"data:"))
+            else:
+                answer = await (response.json() if media_type == "application/json" else response.text())
+        check(answer, content["schema"])
+        return answer
+
+
+async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
+    async with LocalCluster(tmp_path, nodes=2) as cluster, aiohttp.ClientSession() as http:
+        routes = {(route.method, route.resource.canonical) for route in cluster.runners[0].app.router.routes()}
+        in_api = (API, "/healthz", "/readyz", "/metrics")
+        assert set(OPERATIONS) == {
+            (method, path) for method, path in routes if method != "HEAD" and path.startswith(in_api)
+        }
+
+        call = Caller(cluster.url, http, {"operator": cluster.admin_token})
+        assert await call("GET", "/openapi.json") == description()
+        for route in ("/healthz", "/readyz", "/info", "/games"):
+            await call("GET", route)
+        for game in GAMES:
+            await call("GET", "/games/{id}", game)
+            await look_at_a_match(call, cluster, game)
+        await keep_an_account(call)
+        await operate(call, cluster)
+    # Every table above opened one.
+    assert set(OPERATIONS) - call.called == {("GET", f"{API}/socket")}
+
+
+def test_it_is_well_formed():
+    for shape in DESCRIBED["components"]["schemas"].values():
+        Draft202012Validator.check_schema(shape)
+    assert len({operation["operationId"] for operation in OPERATIONS.values()}) == len(OPERATIONS)
+    assert set(re.findall(r"#/components/schemas/(\w+)", str(DESCRIBED))) == set(DESCRIBED["components"]["schemas"])
+
+
+async def look_at_a_match(call, cluster, game):
+    async with table(cluster.url, game, hands=2) as clients:
+        await play(clients, until=lambda state: state["hand"] == 2)
+        call.tokens["player"], match = clients[0].token, clients[0].state["match"]
+        if clients[0].state["phase"] != "closed":
+            await play(clients, moves=1)
+            await clients[1].send({"t": "dissolve"})
+            await call("GET", "/admin/rooms/{id}", match)
+            await call("POST", "/admin/rooms/{id}/end", match, charge=True, reason="a dispute")
+    shared = (await call("POST", "/matches/{id}/share", match))["share_code"]
+    for route, which in (("/matches/{id}", match), ("/admin/matches/{id}", match), ("/shared/{share_code}", shared)):
+        await call("GET", route, which)
+        await call("GET", route + "/hands/{n}/replay", which, 1)
+    await call("GET", "/matches", query={"limit": 1})
+
+
+async def keep_an_account(call):
+    made = await call("POST", "/players", name="阿强")
+    call.tokens["player"] = (await call("POST", "/players/recover", recovery_code=made["recovery_code"]))["token"]
+    code = (await call("POST", "/rooms", game="laomazi", options={}, hands=4, pay="split"))["code"]
+    await call("GET", "/rooms/{code}", code)
+    await call("POST", "/rooms/{code}/join", code)
+    clip = await call("POST", "/rooms/{code}/voice", code, audio=b"RIFF", query={"seconds": 1})
+    await call("GET", "/clips/{clip}", clip["clip"])
+    await call("POST", "/me/name", name="老王")
+    for route in ("/me", "/me/statement", "/me/tokens"):
+        await call("GET", route)
+    for route in ("/me/recovery-code", "/me/tokens/revoke"):
+        await call("POST", route)
+
+
+async def operate(call, cluster):
+    player = (await call("POST", "/admin/players", name="小芳", cards=1, external_id="wx-1"))["id"]
+    await call("POST", "/admin/players/{id}/cards", player, amount=2, reason="a prize")
+    for verb in ("ban", "unban", "tokens/revoke"):
+        await call("POST", f"/admin/players/{{id}}/{verb}", player, reason="a test")
+    await call("GET", "/admin/players/{id}", player)
+    await call("GET", "/admin/players/{id}/statement", player)
+    [room] = (await call("GET", "/admin/rooms"))["rooms"]
+    await cluster.database.write(lambda db: db.execute(update(schema.rooms).values(flag="a fault")))
+    await call("POST", "/admin/rooms/{id}/clear-flag", room["code"])
+    await call("POST", "/admin/shards/{id}/move", room["shard"], node="node-2")
+    await status_when(cluster, lambda status: any(event["kind"] == "move" for event in status["latest_events"]))
+    for verb in ("drain", "undrain"):
+        await call("POST", f"/admin/nodes/{{id}}/{verb}", "node-1")
+    await call("POST", "/admin/rebalance")
+    await call("POST", "/admin/announcements", text="今晚维护")
+    await call("POST", "/admin/tokens", name="小李", read_only=True)
+    for name in ("me", "tokens", "status", "live", "history", "cluster", "timeline", "usage", "log"):
+        await call("GET", f"/admin/{name}")
+    for name in ("players", "rooms"):
+        await call("GET", f"/admin/{name}", query={"show": "all", "limit": 3})
+    for name in ("players", "ledger", "usage"):
+        await call("GET", f"/admin/export/{name}.csv")
+    await call("POST", "/admin/tokens/revoke", name="小李")
+    await call("GET", "/metrics")
