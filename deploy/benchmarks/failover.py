@@ -27,21 +27,21 @@ from cluster.wiring import Wiring
 from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from deploy.errors import CommandError
 from engine.game import Json
 from engine.registry import GAMES
 
-_PATIENCE_S = 120
+_TIMEOUT_S = 120
 _NATS_SERVERS = 3
 _NO_PAUSE_S = 0.25
 """The shortest pause that any target allows, so less than this is none."""
 
 
-class Stage:
-    """Two nodes, one shard, and the ways to harm them. Each returns once the harm has been noticed."""
+class FaultInjector:
+    """Two nodes, one shard, and the faults to inject. Each method returns once the cluster has noticed its fault."""
 
-    def __init__(self, cluster: Throwaway, nats: NatsCluster, mailbox: Mailbox, rooms: PacedRooms) -> None:
+    def __init__(self, cluster: TemporaryCluster, nats: NatsCluster, mailbox: Mailbox, rooms: PacedRooms) -> None:
         self._cluster, self._nats, self._mailbox, self.rooms = cluster, nats, mailbox, rooms
 
     async def nothing(self) -> None:
@@ -93,17 +93,17 @@ class Stage:
         """The head has a row of its own."""
         if (await self._shard())["node"] == self._head:
             await self.move_shard()
-            await self.until_whole()
+            await self.until_healthy()
 
-    async def until_whole(self) -> None:
+    async def until_healthy(self) -> None:
         """Each node has its actors back, and every room has moved since."""
 
-        def is_whole(now: Json) -> bool:
+        def is_healthy(now: Json) -> bool:
             nodes = [node["id"] for node in self._cluster.run["nodes"]]
             actors = [actor["node"] for actor in (*now["warm"], *now["shards"])]
             return len(now["supervisors"]) == 3 and all(actors.count(node) >= 2 for node in nodes)
 
-        await self.until(is_whole)
+        await self.until(is_healthy)
         await self.until_all_move()
 
     async def until_all_move(self) -> None:
@@ -112,13 +112,13 @@ class Stage:
 
     async def until(self, wanted: Callable[[Json], bool]) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_PATIENCE_S):
+            async with asyncio.timeout(_TIMEOUT_S):
                 while True:
                     with suppress(aiohttp.ClientError):
                         if wanted(await self._cluster.cluster()):
                             return
                     await asyncio.sleep(0.25)
-        raise CommandError(f"The cluster had not recovered after {_PATIENCE_S} s")
+        raise CommandError(f"The cluster had not recovered after {_TIMEOUT_S} s")
 
     @property
     def _head(self) -> str:
@@ -149,24 +149,24 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Event:
+class Scenario:
     label: str
-    harm: Callable[[Stage], Awaitable[None]]
+    inject: Callable[[FaultInjector], Awaitable[None]]
     target_s: float | None
     """None where it is enough that every room resumes."""
     off_the_head: bool = False
 
 
-EVENTS = {
-    "none": Event("nothing fails", Stage.nothing, None),
-    "move": Event("a live move of the shard", Stage.move_shard, 0.25),
-    "actor-killed": Event("the actor is killed", Stage.kill_actor, 1),
-    "actor-frozen": Event("the actor is frozen", Stage.freeze_actor, 3),
-    "node-killed": Event("its node is killed", Stage.kill_node, 3, off_the_head=True),
-    "node-frozen": Event("its node is frozen, as if cut off", Stage.freeze_node, 3, off_the_head=True),
-    "supervisors": Event("all three supervisors are killed", Stage.kill_supervisors, _NO_PAUSE_S),
-    "nats": Event("one of three NATS servers is killed", Stage.kill_nats_servers, 2),
-    "head": Event("the Ray head is killed and restarted", Stage.kill_head, None),
+SCENARIOS = {
+    "none": Scenario("nothing fails", FaultInjector.nothing, None),
+    "move": Scenario("a live move of the shard", FaultInjector.move_shard, 0.25),
+    "actor-killed": Scenario("the actor is killed", FaultInjector.kill_actor, 1),
+    "actor-frozen": Scenario("the actor is frozen", FaultInjector.freeze_actor, 3),
+    "node-killed": Scenario("its node is killed", FaultInjector.kill_node, 3, off_the_head=True),
+    "node-frozen": Scenario("its node is frozen, as if cut off", FaultInjector.freeze_node, 3, off_the_head=True),
+    "supervisors": Scenario("all three supervisors are killed", FaultInjector.kill_supervisors, _NO_PAUSE_S),
+    "nats": Scenario("one of three NATS servers is killed", FaultInjector.kill_nats_servers, 2),
+    "head": Scenario("the Ray head is killed and restarted", FaultInjector.kill_head, None),
 }
 
 
@@ -176,53 +176,55 @@ def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> Non
             process.send_signal(how)
 
 
-async def _set_stage(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool) -> Stage:
+async def _start_cluster(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool) -> FaultInjector:
     nats = cleanup.enter_context(NatsCluster(_NATS_SERVERS))
     url = None if sqlite else cleanup.enter_context(Postgres()).fresh_database()
     cluster = await cleanup.enter_async_context(
-        Throwaway(nodes=2, actors_per_node=1, rooms_per_actor=max(rooms, 2), database=url, **NO_LIMITS, **nats.settings)
+        TemporaryCluster(
+            nodes=2, actors_per_node=1, rooms_per_actor=max(rooms, 2), database=url, **NO_LIMITS, **nats.settings
+        )
     )
     settings = Settings(data=cluster.data, database=url, nats_ca=None, **nats.settings)
     bus = await NatsBus.connect(settings, "failover benchmark")
     cleanup.push_async_callback(bus.close)
     store = cleanup.enter_context(closing(Database(settings.database_url)))
-    stage = Stage(cluster, nats, Mailbox(Wiring(settings, bus, store)), PacedRooms(cluster.url, GAMES[game]))
+    injector = FaultInjector(cluster, nats, Mailbox(Wiring(settings, bus, store)), PacedRooms(cluster.url, GAMES[game]))
     # With one node closed and one actor on the other, all rooms share a shard.
     head = f"/admin/nodes/{cluster.run['nodes'][0]['id']}"
     await cluster.admin("POST", f"{head}/drain")
-    await stage.rooms.start(rooms, cleanup)
+    await injector.rooms.start(rooms, cleanup)
     await cluster.admin("POST", f"{head}/undrain")
-    await stage.until_whole()
-    return stage
+    await injector.until_healthy()
+    return injector
 
 
-async def _measure_event(stage: Stage, event: Event, rounds: int) -> Json:
-    waits_s, connections = [], stage.rooms.connections
+async def _measure_scenario(injector: FaultInjector, scenario: Scenario, rounds: int) -> Json:
+    waits_s, connections = [], injector.rooms.connections
     for _ in range(rounds):
-        if event.off_the_head:
-            await stage.leave_head()
+        if scenario.off_the_head:
+            await injector.leave_head()
         # The driver's own collections would pass for waits.
         gc.collect()
-        await stage.until_all_move()
-        stage.rooms.longest_wait_s = 0
-        await event.harm(stage)
-        await stage.until_whole()
-        waits_s.append(round(stage.rooms.longest_wait_s, 3))
-        print(f"{event.label}: {waits_s[-1]} s", file=sys.stderr, flush=True)
-    closed = stage.rooms.connections - connections
-    met = not closed and (event.target_s is None or max(waits_s) <= event.target_s)
-    return {"longest_waits_s": waits_s, "target_s": event.target_s, "sockets_closed": closed, "met": met}
+        await injector.until_all_move()
+        injector.rooms.longest_wait_s = 0
+        await scenario.inject(injector)
+        await injector.until_healthy()
+        waits_s.append(round(injector.rooms.longest_wait_s, 3))
+        print(f"{scenario.label}: {waits_s[-1]} s", file=sys.stderr, flush=True)
+    closed = injector.rooms.connections - connections
+    met = not closed and (scenario.target_s is None or max(waits_s) <= scenario.target_s)
+    return {"longest_waits_s": waits_s, "target_s": scenario.target_s, "sockets_closed": closed, "met": met}
 
 
 async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rounds: int) -> Json:
     async with AsyncExitStack() as cleanup:
         print(f"Starting a cluster and seating {rooms} rooms", file=sys.stderr, flush=True)
-        stage = await _set_stage(cleanup, rooms, game, sqlite)
+        injector = await _start_cluster(cleanup, rooms, game, sqlite)
         gc.disable()
         cleanup.callback(gc.enable)
-        events = {name: await _measure_event(stage, EVENTS[name], rounds) for name in names}
+        events = {name: await _measure_scenario(injector, SCENARIOS[name], rounds) for name in names}
     database = "SQLite" if sqlite else "PostgreSQL"
-    return {"rooms": rooms, "game": game, "database": database, "events": events, "refusals": stage.rooms.refusals}
+    return {"rooms": rooms, "game": game, "database": database, "events": events, "refusals": injector.rooms.refusals}
 
 
 def show(report: Json) -> None:
@@ -231,7 +233,7 @@ def show(report: Json) -> None:
     for name, row in report["events"].items():
         waits = "  ".join(f"{wait_s:.2f}" for wait_s in row["longest_waits_s"])
         target = "" if row["target_s"] is None else f"{row['target_s']:g}"
-        table.add_row(EVENTS[name].label, waits, target, str(row["sockets_closed"]), "" if row["met"] else "MISSED")
+        table.add_row(SCENARIOS[name].label, waits, target, str(row["sockets_closed"]), "" if row["met"] else "MISSED")
     Console().print(table)
     if report["refusals"]:
         print(f"Refused and tried again: {dict(report['refusals'])}")
@@ -241,7 +243,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m deploy.benchmarks.failover", description=__doc__)
     parser.add_argument("--rooms", type=int, default=500, help="playing rooms on the shard (500)")
     parser.add_argument("--rounds", type=int, default=2, help="how often each event happens (2)")
-    parser.add_argument("--only", nargs="+", choices=EVENTS, default=list(EVENTS), help="these events alone")
+    parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS), help="these events alone")
     parser.add_argument("--game", choices=GAMES, default=next(iter(GAMES)))
     parser.add_argument("--sqlite", action="store_true", help="use SQLite in place of a PostgreSQL of its own")
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the table")

@@ -13,9 +13,9 @@ from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
 from cluster.store.db.database import Database
 from cluster.store.schema import journal, rooms
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
-from deploy.drills.load.drill import Drill
-from deploy.drills.load.plan import Plan
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
+from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.usage import count_descriptors, read_memory_mb
 from engine.game import Json
 from engine.registry import GAMES
@@ -29,7 +29,7 @@ def _stored(db: Connection) -> Json:
     return {"rooms_closed": closed, "journal_kb": round(journal_bytes / 1024)}
 
 
-async def _sample(cluster: Throwaway, seconds: float, playing: asyncio.Event) -> None:
+async def _sample(cluster: TemporaryCluster, seconds: float, playing: asyncio.Event) -> None:
     await playing.wait()
     with closing(Database(Settings(data=cluster.data, database=None).database_url)) as store:
         for number in range(1, _SAMPLES + 1):
@@ -44,16 +44,16 @@ async def _sample(cluster: Throwaway, seconds: float, playing: asyncio.Event) ->
 async def soak(room_count: int, seconds: float) -> Json:
     games = [game for game in GAMES.values() if not game.plays_pot]
     # It plays a little longer than it samples, so that the last sample is taken under load too.
-    plan = Plan(games, room_count, seconds * 1.02 + 5, warm_up_s=0, every_s=0.5, hands=1, new_sockets=True)
+    plan = LoadPlan(games, room_count, seconds * 1.02 + 5, warm_up_s=0, every_s=0.5, hands=1, new_sockets=True)
     playing = asyncio.Event()
 
     def note(progress: str) -> None:
         if progress.startswith("Playing"):
             playing.set()
 
-    async with Throwaway(**NO_LIMITS) as cluster, asyncio.TaskGroup() as sampling:
+    async with TemporaryCluster(**NO_LIMITS) as cluster, asyncio.TaskGroup() as sampling:
         sampling.create_task(_sample(cluster, seconds, playing))
-        return await Drill(plan, cluster.url, cluster.admin_token, cluster.processes, note).run()
+        return await LoadDriver(plan, cluster.url, cluster.admin_token, cluster.processes, note).run()
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from deploy.drills.load.usage import read_cpu, read_memory_mb
 from deploy.launch.environment import RAY_KEEPS_TO_ITSELF, prepare_ray_folder, ray_folder
 
@@ -41,7 +41,7 @@ def _bare_ray_s() -> float:
 
 async def _up_s(then_idle: bool) -> tuple[float, dict[str, float]]:
     began_at = time.perf_counter()
-    async with Throwaway() as cluster:
+    async with TemporaryCluster() as cluster:
         took_s = time.perf_counter() - began_at
         if not then_idle:
             return took_s, {}

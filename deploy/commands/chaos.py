@@ -14,8 +14,8 @@ import uvloop
 
 from cluster.runtime.open_files import allow_many_sockets
 from deploy.commands.support.progress import progress
-from deploy.drills.chaos.drill import Drill, Plan
-from deploy.drills.chaos.faults import Kind, kinds
+from deploy.drills.chaos.drill import ChaosDrill, ChaosPlan
+from deploy.drills.chaos.faults import FaultKind, kinds
 from deploy.drills.chaos.report import Report
 from deploy.errors import CommandError
 
@@ -34,16 +34,16 @@ def chaos(
     evidence: Annotated[Path, typer.Option(metavar="DIR", help="Where a failed drill leaves its folder.")] = Path(),
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as the last line.")] = False,
 ) -> None:
-    """Kill, freeze and cut off the parts of a throwaway cluster, and check what its players saw."""
+    """Kill, freeze and cut off the parts of a temporary cluster, and check what its players saw."""
     seed = secrets.randbelow(10**6) if seed is None else seed
     if not evidence.is_dir() or not os.access(evidence, os.W_OK):
         raise CommandError(f"Cannot keep evidence in {evidence.resolve()}: name a writable folder with --evidence")
     folder = evidence.resolve() / f"chaos-{seed}-{time.strftime('%Y%m%d-%H%M%S')}"
-    plan = Plan(seed, seconds, players, postgres, _chosen(kinds(postgres), only), burst, folder)
+    plan = ChaosPlan(seed, seconds, players, postgres, _chosen(kinds(postgres), only), burst, folder)
     allow_many_sockets()
     print(f"Seed {seed}. A + marks faults that overlap.", flush=True)
     with progress() as show:
-        report = uvloop.run(_until_signal(Drill(plan, show, lambda fault: print(fault, flush=True))))
+        report = uvloop.run(_until_signal(ChaosDrill(plan, show, lambda fault: print(fault, flush=True))))
     if isinstance(report, signal.Signals):
         print("Interrupted. The cluster is gone, and nothing was checked.")
         raise typer.Exit(128 + report)
@@ -56,14 +56,14 @@ def chaos(
         raise typer.Exit(1)
 
 
-def _chosen(known: list[Kind], only: list[str] | None) -> list[Kind]:
+def _chosen(known: list[FaultKind], only: list[str] | None) -> list[FaultKind]:
     for words in only or ():
         if not any(words.lower() in kind.name.lower() for kind in known):
             raise CommandError(f"No fault is named {words!r}; there are: {', '.join(kind.name for kind in known)}")
     return [kind for kind in known if not only or any(words.lower() in kind.name.lower() for words in only)]
 
 
-async def _until_signal(drill: Drill) -> Report | signal.Signals:
+async def _until_signal(drill: ChaosDrill) -> Report | signal.Signals:
     """Only the first signal counts, so that a second cannot cut the cleaning up short."""
     running, caught = asyncio.create_task(drill.run()), list[signal.Signals]()
 

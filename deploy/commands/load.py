@@ -14,9 +14,9 @@ from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import load_settings
 from deploy.commands.support.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
 from deploy.commands.support.progress import progress
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
-from deploy.drills.load.drill import Drill
-from deploy.drills.load.plan import Plan
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
+from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.plan import LoadPlan
 from deploy.errors import CommandError
 from deploy.launch.data_folder import read_admin_token, read_run
 from engine.game import Json
@@ -51,7 +51,7 @@ def load(
     if is_running and (given := [name for name, value in own.items() if value is not None]):
         raise CommandError(f"--{given[0].replace('_', '-')} is for a cluster of its own: leave out --url and --data")
     games = list(GAMES.values()) if game == "mixed" else [GAMES[game]]
-    plan = Plan(games, rooms, seconds, warm_up, every, reconnect, leaves_rooms=is_running)
+    plan = LoadPlan(games, rooms, seconds, warm_up, every, reconnect, leaves_rooms=is_running)
     allow_many_sockets()
     with progress() as show:
         report = uvloop.run(_drive_running(plan, url, data, show) if is_running else _drive_own(plan, own, show))
@@ -63,13 +63,13 @@ def load(
         raise typer.Exit(1)
 
 
-async def _drive_own(plan: Plan, settings: Json, show: Callable[[str], None]) -> Json:
+async def _drive_own(plan: LoadPlan, settings: Json, show: Callable[[str], None]) -> Json:
     show("Starting a cluster")
-    async with Throwaway(**NO_LIMITS, **settings) as cluster:
-        return await Drill(plan, cluster.url, cluster.admin_token, cluster.processes, show).run()
+    async with TemporaryCluster(**NO_LIMITS, **settings) as cluster:
+        return await LoadDriver(plan, cluster.url, cluster.admin_token, cluster.processes, show).run()
 
 
-async def _drive_running(plan: Plan, url: str | None, data: Path | None, show: Callable[[str], None]) -> Json:
+async def _drive_running(plan: LoadPlan, url: str | None, data: Path | None, show: Callable[[str], None]) -> Json:
     run = None if data is None else read_run(data)
     if (url := url or (run["url"] if run else None)) is None:
         raise CommandError(f"No cluster runs on {data}")
@@ -77,8 +77,8 @@ async def _drive_running(plan: Plan, url: str | None, data: Path | None, show: C
         raise CommandError("--url must begin with http:// or https://")
     if (token := load_settings().admin_token or (read_admin_token(data) if data else None)) is None:
         raise CommandError("Give the cluster's admin token in PAIZHUO_ADMIN_TOKEN")
-    roles = Throwaway(data).processes if run else None
-    return await Drill(plan, url.rstrip("/"), token, roles, show).run()
+    roles = TemporaryCluster(data).processes if run else None
+    return await LoadDriver(plan, url.rstrip("/"), token, roles, show).run()
 
 
 def _print(report: Json) -> None:

@@ -12,7 +12,7 @@ from playwright.async_api import expect
 
 from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.client import Client
-from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from engine.registry import GAMES
 from tests.browser.console import check_fit, confirm, open_page, sign_in
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually
@@ -23,7 +23,7 @@ ROOMS = 12
 @pytest.fixture
 async def cluster():
     # A busy machine must not cause failovers of its own.
-    async with Throwaway(nodes=2, actors_per_node=1, dead_after_s=20) as running:
+    async with TemporaryCluster(nodes=2, actors_per_node=1, dead_after_s=20) as running:
         yield running
 
 

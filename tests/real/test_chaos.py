@@ -19,17 +19,17 @@ WITH_A_THIEF = """
 import sqlite3
 from contextlib import asynccontextmanager, closing
 
-from deploy.drills.chaos.faults import Kind
+from deploy.drills.chaos.faults import FaultKind
 from deploy.cli import main
 from deploy.commands import chaos
 
 @asynccontextmanager
-async def steal(stage, rng):
-    with closing(sqlite3.connect(stage.cluster.data / "paizhuo.db", timeout=60)) as db, db:
+async def steal(testbed, rng):
+    with closing(sqlite3.connect(testbed.cluster.data / "paizhuo.db", timeout=60)) as db, db:
         db.execute("UPDATE players SET cards = cards - 1 WHERE cards = (SELECT max(cards) FROM players)")
     yield "the richest"
 
-chaos.kinds = lambda _: [Kind("steal a card", steal, lasts=False)]
+chaos.kinds = lambda _: [FaultKind("steal a card", steal, lasts=False)]
 main()
 """
 

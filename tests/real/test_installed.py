@@ -16,7 +16,7 @@ import pytest
 
 from cluster.store.rooms.journal import unpack_entries
 from deploy.client import Client, Refused
-from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.real.match import match_in_play
 from tests.support.real_cluster import CHECKOUT, contacted, eventually, under_strace
 
@@ -72,7 +72,10 @@ async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_kee
     data = tmp_path / ("牌桌 data " + "x" * 100)
     sizes = {"nodes": 2, "gateways": 2, "rooms_per_actor": 1, "actors_per_node": 1}
 
-    async with Throwaway(data, program=program, commands_per_s=1000, **sizes) as cluster, AsyncExitStack() as stack:
+    async with (
+        TemporaryCluster(data, program=program, commands_per_s=1000, **sizes) as cluster,
+        AsyncExitStack() as stack,
+    ):
         async with aiohttp.request("GET", cluster.url, raise_for_status=True) as page:
             assert "牌桌" in await page.text()
 

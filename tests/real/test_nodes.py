@@ -16,7 +16,7 @@ from cluster.store import schema
 from cluster.store.db.database import Database
 from cluster.store.operators.timeline import recent_events
 from deploy.drills.fixtures.nats_cluster import NatsCluster
-from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.support.playing import play, stored_moves, table
 from tests.support.real_cluster import eventually, still_running
 
@@ -29,7 +29,7 @@ async def cluster(postgres):
     with NatsCluster(1) as nats, closing(Database(url)) as database:
         # On a busy machine a healthy actor can be silent for the default 2 s.
         settings = {"actors_per_node": 1, "dead_after_s": 5, "commands_per_s": 1000, **nats.settings}
-        async with Throwaway(nodes=2, database=url, **settings) as running:
+        async with TemporaryCluster(nodes=2, database=url, **settings) as running:
             running.database, running.bus = database, await NatsBus.connect(Settings(**nats.settings), "test")
             yield running
             await running.bus.close()

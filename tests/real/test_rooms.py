@@ -13,7 +13,7 @@ from cluster.audit import audit
 from cluster.store.db.read_only import reading_only
 from cluster.store.schema import connections, rooms
 from deploy.client import Client
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from tests.rooms.rig import all_see, closed, match_of, move_of, online, play_into_hand, purse, raw_socket, statement
 from tests.support.playing import NAMES, first_of, play, stored_moves, table
 from tests.support.real_cluster import eventually, still_running
@@ -24,7 +24,7 @@ SHORT_CLOCKS = {"vote_timeout_s": 3, "lobby_expiry_s": 6}
 
 @pytest.fixture(scope="module")
 def shared_cluster():
-    cluster = Throwaway(gateways=2, actors_per_node=1, gateway_drain_s=0, **NO_LIMITS, **USUAL_CLOCKS)
+    cluster = TemporaryCluster(gateways=2, actors_per_node=1, gateway_drain_s=0, **NO_LIMITS, **USUAL_CLOCKS)
     asyncio.run(cluster.__aenter__())
     yield cluster
     asyncio.run(cluster.__aexit__())

@@ -12,14 +12,14 @@ import pytest
 from cluster.store.db.database import Database
 from cluster.store.rooms.shards import list_shards
 from deploy.client import Client
-from deploy.drills.fixtures.throwaway import Throwaway
+from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.real.match import match_in_play
 from tests.support.real_cluster import eventually, refusal_of, still_running
 
 
 @pytest.fixture(scope="module")
 def shared_cluster():
-    cluster = Throwaway(actors_per_node=2, commands_per_s=1000)
+    cluster = TemporaryCluster(actors_per_node=2, commands_per_s=1000)
     asyncio.run(cluster.__aenter__())
     yield cluster
     asyncio.run(cluster.__aexit__())
@@ -90,7 +90,7 @@ def test_a_second_cluster_may_have_neither_its_port_nor_its_folder(cluster, tmp_
 
 
 async def test_a_second_cluster_on_postgresql_runs_beside_it(cluster, postgres_url):
-    async with Throwaway(database=postgres_url, actors_per_node=1, commands_per_s=1000) as second:
+    async with TemporaryCluster(database=postgres_url, actors_per_node=1, commands_per_s=1000) as second:
         async with match_in_play(cluster.url) as one, match_in_play(second.url) as other:
             await asyncio.gather(one.finish(), other.finish())
         assert not (second.data / "paizhuo.db").exists()

@@ -6,7 +6,7 @@ import signal
 import statistics
 import time
 
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from tests.real.test_rooms import move_apart
 from tests.rooms.rig import all_see, online, play_into_hand, raw_socket
 from tests.support.playing import table
@@ -24,7 +24,7 @@ async def main():
     async def kill(pid):
         os.kill(pid, signal.SIGKILL)
 
-    async with Throwaway(gateways=2, actors_per_node=1, **NO_LIMITS) as cluster, table(cluster.url) as clients:
+    async with TemporaryCluster(gateways=2, actors_per_node=1, **NO_LIMITS) as cluster, table(cluster.url) as clients:
         await play_into_hand(clients, 1)
         *others, player = clients
         for _ in range(20):

@@ -10,8 +10,8 @@ from cluster.store.accounts import ledger, players
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.rooms import history
-from deploy.drills.checks.player import Player, Reconnect, Request, Send
-from deploy.drills.checks.record import Account
+from deploy.drills.checks.player import HttpRequest, Reconnect, RecordingPlayer, Send
+from deploy.drills.checks.recording import AccountSnapshot
 from engine.room.terms import read_setup
 from engine.words import Refusal
 from gateway.http.api import answer
@@ -30,7 +30,7 @@ class Client:
         self._token, self._token_hash = f"token-{name}", players.hash_secret(f"token-{name}")
         self._patience_s = rng.uniform(1.5, 5)
         self._back_at = self._reachable_at = 0
-        self.player = Player(name, cards, rng, invitations)
+        self.player = RecordingPlayer(name, cards, rng, invitations)
         self.socket = None
         self.idle = False
         """It keeps its socket up, but does nothing new."""
@@ -68,7 +68,7 @@ class Client:
             for _, match in history.matches(db, self.name, None, _EVERYTHING)
         ]
         statement = ledger.statement(db, self.name, None, _EVERYTHING)
-        self.player.record.account = Account(
+        self.player.record.account = AccountSnapshot(
             {"cards": me.cards, "held": me.held, "room": me.room_code}, statement, matches
         )
 
@@ -90,7 +90,7 @@ class Client:
                 self.send(commands)
             case Reconnect(away_s):
                 self.go_away(away_s, politely=True)
-            case Request() as request:
+            case HttpRequest() as request:
                 self._loop.create_task(self._insist(request))
 
     def connect(self, gateway):

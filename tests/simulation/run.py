@@ -13,8 +13,8 @@ from sqlalchemy import select
 from cluster.audit import audit
 from cluster.store import schema
 from cluster.store.operators.timeline import recent_events
-from deploy.drills.checks.evidence import Violation
 from deploy.drills.checks.verdict import check
+from deploy.drills.checks.violation import Violation
 from tests.simulation.clients import Client
 from tests.simulation.faults import Storm
 from tests.simulation.processes import ProcessLoop

@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from hashlib import sha256
 
-from deploy.drills.checks.evidence import Violation
+from deploy.drills.checks.violation import Violation
 from tests.simulation.processes import CURRENT
 
 

@@ -1,1 +1,1 @@
-"""`paizhuo chaos`: faults on a real cluster, under players who write down what they see."""
+"""`paizhuo chaos`: injects faults into a real cluster while players record what they see."""

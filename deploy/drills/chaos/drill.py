@@ -1,4 +1,4 @@
-"""One drill: rounds of faults, each healed, then play to the end of every room, and then every check."""
+"""One chaos drill: it injects rounds of faults, plays every room to its end, and runs every check."""
 
 import asyncio
 import time
@@ -13,39 +13,39 @@ from random import Random
 from cluster.audit import audit
 from cluster.store.db.database import Database, StoreUnavailable
 from deploy.drills.chaos import faults
-from deploy.drills.chaos.crowd import Crowd, playing
-from deploy.drills.chaos.keeping import keep_evidence
+from deploy.drills.chaos.evidence import save_evidence
+from deploy.drills.chaos.players import PlayerPool, playing
 from deploy.drills.chaos.report import Fault, Report
-from deploy.drills.chaos.schedule import Planned, rounds
-from deploy.drills.chaos.stage import Stage, staged
-from deploy.drills.checks.evidence import Violation
-from deploy.drills.checks.record import Record
+from deploy.drills.chaos.schedule import PlannedFault, rounds
+from deploy.drills.chaos.testbed import Testbed, start_testbed
+from deploy.drills.checks.recording import Recording
 from deploy.drills.checks.verdict import Verdict, check
+from deploy.drills.checks.violation import Violation
 from deploy.errors import CommandError
 
-_CALM_S = 1
-_PATIENCE_S = 120
-"""Whatever has not recovered by then never will."""
+_SETTLE_S = 1
+_TIMEOUT_S = 120
+"""What has not recovered after this long is reported as a violation."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class ChaosPlan:
     seed: int
     seconds: float
     players: int
     on_postgres: bool
-    kinds: list[faults.Kind]
+    kinds: list[faults.FaultKind]
     burst: int | None
     evidence: Path
-    """Made only after a violation."""
+    """The folder for the evidence, which is created only after a violation."""
 
 
 @dataclass
-class Drill:
-    plan: Plan
+class ChaosDrill:
+    plan: ChaosPlan
     show: Callable[[str], None]
-    """Takes the line that says how far it is."""
-    tell: Callable[[Fault], None]
+    """Is called with a line of progress."""
+    on_fault: Callable[[Fault], None]
     _faults: list[Fault] = field(default_factory=list)
     _found: list[Violation] = field(default_factory=list)
     _began_at: float = 0
@@ -53,98 +53,98 @@ class Drill:
     async def run(self) -> Report:
         plan = self.plan
         self.show("Starting a cluster of two nodes and two gateways")
-        async with staged(plan.on_postgres) as stage:
-            token, rng = stage.cluster.admin_token, Random(f"players {plan.seed}")
-            async with playing(stage.url, token, rng, plan.players) as crowd:
-                await self._harm(stage, crowd)
-                await self._wind_down(stage, crowd)
+        async with start_testbed(plan.on_postgres) as testbed:
+            token, rng = testbed.cluster.admin_token, Random(f"players {plan.seed}")
+            async with playing(testbed.url, token, rng, plan.players) as pool:
+                await self._inject_faults(testbed, pool)
+                await self._wind_down(testbed, pool)
             self.show("Checking what the players saw")
-            verdict = await asyncio.to_thread(_check, crowd.records)
-            audited = await asyncio.to_thread(_audit, stage.database_url)
-            violations = [str(each) for each in (*self._found, *crowd.violations, *verdict.violations)] + audited
+            verdict = await asyncio.to_thread(_check, pool.records)
+            audited = await asyncio.to_thread(_audit, testbed.database_url)
+            violations = [str(each) for each in (*self._found, *pool.violations, *verdict.violations)] + audited
             database = "PostgreSQL" if plan.on_postgres else "SQLite"
             report = Report(plan.seed, database, plan.players, self._faults, violations, verdict.counts)
             if violations:
-                report.evidence = await asyncio.to_thread(keep_evidence, plan.evidence, stage, crowd.records, report)
+                report.evidence = await asyncio.to_thread(save_evidence, plan.evidence, testbed, pool.records, report)
             return report
 
-    async def _harm(self, stage: Stage, crowd: Crowd) -> None:
+    async def _inject_faults(self, testbed: Testbed, pool: PlayerPool) -> None:
         async def show_progress() -> None:
             while True:
                 done = f"{time.time() - self._began_at:.0f} of {self.plan.seconds:g} s"
-                self.show(f"{done}: {len(self._faults)} faults, {crowd.moves:,} moves acknowledged")
+                self.show(f"{done}: {len(self._faults)} faults, {pool.moves:,} moves acknowledged")
                 await asyncio.sleep(0.5)
 
         self._began_at = time.time()
         async with asyncio.TaskGroup() as group:
-            helpers = [group.create_task(stage.keep_looking()), group.create_task(show_progress())]
-            await _until(lambda: crowd.moves > 0, _PATIENCE_S)
+            helpers = [group.create_task(testbed.keep_refreshing()), group.create_task(show_progress())]
+            await _until(lambda: pool.moves > 0, _TIMEOUT_S)
             self._began_at = time.time()
             for planned in rounds(Random(self.plan.seed), self.plan.kinds, self.plan.burst):
-                if not await self._round(stage, crowd, planned) or time.time() - self._began_at > self.plan.seconds:
+                if not await self._round(testbed, pool, planned) or time.time() - self._began_at > self.plan.seconds:
                     break
             for helper in helpers:
                 helper.cancel()
 
-    async def _round(self, stage: Stage, crowd: Crowd, planned: list[Planned]) -> bool:
+    async def _round(self, testbed: Testbed, pool: PlayerPool, planned: list[PlannedFault]) -> bool:
         """False if something has not recovered. A further fault might cure it by chance, and so hide it."""
         async with asyncio.TaskGroup() as group:
-            strikes = [group.create_task(self._strike(stage, each)) for each in planned]
-        await asyncio.sleep(_CALM_S)
-        await _undrain(stage)
-        is_whole = await stage.is_whole(_PATIENCE_S)
-        whole_at = time.time()
-        if not is_whole:
-            self._found.append(Violation("progress", f"the cluster was not whole {_PATIENCE_S} s after a fault"))
-        elif not await _until(lambda: not crowd.is_waiting_since(whole_at), _PATIENCE_S):
-            self._found.append(Violation("progress", f"a player waited for {_PATIENCE_S} s on a whole cluster"))
-        struck = [fault for strike in strikes if (fault := strike.result()) is not None]
-        for fault in sorted(struck, key=lambda fault: fault.at):
-            fault.alone, fault.pause_s = len(struck) == 1, crowd.longest_wait_s(fault.at, whole_at)
+            injections = [group.create_task(self._inject(testbed, each)) for each in planned]
+        await asyncio.sleep(_SETTLE_S)
+        await _undrain(testbed)
+        is_healthy = await testbed.is_healthy(_TIMEOUT_S)
+        healthy_at = time.time()
+        if not is_healthy:
+            self._found.append(Violation("progress", f"the cluster was not whole {_TIMEOUT_S} s after a fault"))
+        elif not await _until(lambda: not pool.is_waiting_since(healthy_at), _TIMEOUT_S):
+            self._found.append(Violation("progress", f"a player waited for {_TIMEOUT_S} s on a whole cluster"))
+        injected = [fault for inject in injections if (fault := inject.result()) is not None]
+        for fault in sorted(injected, key=lambda fault: fault.at):
+            fault.alone, fault.pause_s = len(injected) == 1, pool.longest_wait_s(fault.at, healthy_at)
             self._faults.append(fault)
-            self.tell(fault)
+            self.on_fault(fault)
         return not self._found
 
-    async def _strike(self, stage: Stage, planned: Planned) -> Fault | None:
+    async def _inject(self, testbed: Testbed, planned: PlannedFault) -> Fault | None:
         await asyncio.sleep(planned.after_s)
         with suppress(faults.NoTarget):
-            async with planned.kind.strike(stage, Random(planned.seed)) as target:
+            async with planned.kind.inject(testbed, Random(planned.seed)) as target:
                 now = time.time()
                 fault = Fault(planned.kind.name, target, now, now - self._began_at, planned.hold_s)
                 await asyncio.sleep(planned.hold_s)
             return fault
         return None
 
-    async def _wind_down(self, stage: Stage, crowd: Crowd) -> None:
+    async def _wind_down(self, testbed: Testbed, pool: PlayerPool) -> None:
         self.show("Playing every room to its end")
-        await _undrain(stage)
-        crowd.wind_down()
-        if not await _until(lambda: crowd.done, _PATIENCE_S):
-            stuck = ", ".join(each.player.record.player for each in crowd.visitors if not each.player.done)
-            self._found.append(Violation("progress", f"after {_PATIENCE_S} s these still waited: {stuck}"))
+        await _undrain(testbed)
+        pool.wind_down()
+        if not await _until(lambda: pool.done, _TIMEOUT_S):
+            stuck = ", ".join(each.player.record.player for each in pool.drivers if not each.player.done)
+            self._found.append(Violation("progress", f"after {_TIMEOUT_S} s these still waited: {stuck}"))
         try:
-            async with asyncio.timeout(_PATIENCE_S):
-                await crowd.read_accounts()
+            async with asyncio.timeout(_TIMEOUT_S):
+                await pool.read_accounts()
         except (CommandError, TimeoutError) as error:
             self._found.append(Violation("progress", f"reading the accounts failed: {error!r}"))
 
 
-async def _undrain(stage: Stage) -> None:
-    """For a drain whose own undoing fell into another fault."""
-    await stage.look()
-    for node in stage.map["nodes"]:
+async def _undrain(testbed: Testbed) -> None:
+    """A drain fault may have failed to undrain its node, if another fault was under way at the time."""
+    await testbed.refresh_status()
+    for node in testbed.status["nodes"]:
         if node["draining"]:
-            await faults.tell_node(stage, node["id"], "undrain")
+            await faults.send_node_action(testbed, node["id"], "undrain")
 
 
-async def _until(condition: Callable[[], bool], patience_s: float) -> bool:
-    deadline = time.monotonic() + patience_s
+async def _until(condition: Callable[[], bool], timeout_s: float) -> bool:
+    deadline = time.monotonic() + timeout_s
     while not condition() and time.monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(0.05)
     return condition()
 
 
-def _check(records: list[Record]) -> Verdict:
+def _check(records: list[Recording]) -> Verdict:
     try:
         return check(records)
     except (LookupError, TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""Every kind of fault. Each is a block: entering it does the harm, and leaving it undoes what can be undone."""
+"""Every kind of fault. Each is a context manager: entering injects the fault, and leaving undoes what it can."""
 
 import asyncio
 import fcntl
@@ -14,52 +14,52 @@ import aiohttp
 import psutil
 
 from cluster.store.db.database import parse_url, writer_lock_path
-from deploy.drills.chaos.relay import How
-from deploy.drills.chaos.stage import Group, Stage
+from deploy.drills.chaos.relay import CutMode
+from deploy.drills.chaos.testbed import Group, Testbed
 from deploy.errors import CommandError
 
 _PARTS = ("actor", "shards supervisor", "votes supervisor", "presence supervisor", "gateway", "node", "head")
 _ON_THE_BUS = ("actor", "shards supervisor", "presence supervisor", "gateway", "node")
 _MOST_STARTS = 30
 _POLL_S = 0.005
-_ADMIN_PATIENCE_S = 5
+_ADMIN_TIMEOUT_S = 5
 
 
 class NoTarget(Exception):
     """What the fault would hit is down already."""
 
 
-class Kind(NamedTuple):
+class FaultKind(NamedTuple):
     name: str
-    strike: Callable[[Stage, Random], AbstractAsyncContextManager[str]]
-    """It gives a few words on what it hit."""
+    inject: Callable[[Testbed, Random], AbstractAsyncContextManager[str]]
+    """The context manager yields a few words on its target."""
     lasts: bool = True
-    """False where the cluster itself must put things right."""
+    """False for a fault that is not undone, from which the cluster must recover by itself."""
 
 
-def kinds(on_postgres: bool) -> list[Kind]:
+def kinds(on_postgres: bool) -> list[FaultKind]:
     found = [
-        *(Kind(f"kill {part}", partial(_kill, part), lasts=False) for part in _PARTS),
-        *(Kind(f"freeze {part}", partial(_freeze, part)) for part in (*_PARTS, "NATS")),
-        *(Kind(f"stop {part}", partial(_stop, part), lasts=False) for part in ("gateway", "node")),
-        Kind("kill NATS", _kill_nats),
-        Kind("kill cluster", _kill_cluster, lasts=False),
-        Kind("drain node", _drain),
-        Kind("cut players", _cut_players),
-        Kind("cut bus", partial(_cut, "bus")),
+        *(FaultKind(f"kill {part}", partial(_kill, part), lasts=False) for part in _PARTS),
+        *(FaultKind(f"freeze {part}", partial(_freeze, part)) for part in (*_PARTS, "NATS")),
+        *(FaultKind(f"stop {part}", partial(_stop, part), lasts=False) for part in ("gateway", "node")),
+        FaultKind("kill NATS", _kill_nats),
+        FaultKind("kill cluster", _kill_cluster, lasts=False),
+        FaultKind("drain node", _drain),
+        FaultKind("cut players", _cut_players),
+        FaultKind("cut bus", partial(_cut, "bus")),
     ]
     if not on_postgres:
-        return [*found, Kind("lock SQLite", _lock_sqlite)]
+        return [*found, FaultKind("lock SQLite", _lock_sqlite)]
     return [
         *found,
-        Kind("kill PostgreSQL", _kill_postgres),
-        Kind("freeze PostgreSQL", partial(_freeze, "PostgreSQL")),
-        Kind("cut PostgreSQL", partial(_cut, "database")),
+        FaultKind("kill PostgreSQL", _kill_postgres),
+        FaultKind("freeze PostgreSQL", partial(_freeze, "PostgreSQL")),
+        FaultKind("cut PostgreSQL", partial(_cut, "database")),
     ]
 
 
-async def _pick(stage: Stage, part: str, rng: Random) -> Group:
-    if not (groups := await stage.groups(part)):
+async def _pick(testbed: Testbed, part: str, rng: Random) -> Group:
+    if not (groups := await testbed.groups(part)):
         raise NoTarget
     return rng.choice(groups)
 
@@ -81,13 +81,13 @@ def _hit(group: Group, number: signal.Signals) -> str:
 
 
 @asynccontextmanager
-async def _kill(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
-    yield _hit(await _pick(stage, part, rng), signal.SIGKILL)
+async def _kill(part: str, testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    yield _hit(await _pick(testbed, part, rng), signal.SIGKILL)
 
 
 @asynccontextmanager
-async def _freeze(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
-    group = await _pick(stage, part, rng)
+async def _freeze(part: str, testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    group = await _pick(testbed, part, rng)
     try:
         yield _hit(group, signal.SIGSTOP)
     finally:
@@ -95,11 +95,11 @@ async def _freeze(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
 
 
 @asynccontextmanager
-async def _stop(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
+async def _stop(part: str, testbed: Testbed, rng: Random) -> AsyncIterator[str]:
     """SIGTERM, as in a rolling restart."""
     # A node's first process is the one that the launcher started.
     with suppress(psutil.Error):
-        leader = min(await _pick(stage, part, rng), key=lambda process: (process.create_time(), process.pid))
+        leader = min(await _pick(testbed, part, rng), key=lambda process: (process.create_time(), process.pid))
         yield _hit([leader], signal.SIGTERM)
         while leader.is_running():  # noqa: ASYNC110
             await asyncio.sleep(0.1)
@@ -108,39 +108,39 @@ async def _stop(part: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
 
 
 @asynccontextmanager
-async def _kill_nats(stage: Stage, _: Random) -> AsyncIterator[str]:
-    if not (pids := stage.nats.pids):
+async def _kill_nats(testbed: Testbed, _: Random) -> AsyncIterator[str]:
+    if not (pids := testbed.nats.pids):
         raise NoTarget
-    stage.nats.kill(0)
+    testbed.nats.kill(0)
     try:
         yield f"pid {pids[0]}"
     finally:
-        stage.nats.start(0)
+        testbed.nats.start(0)
 
 
 @asynccontextmanager
-async def _kill_postgres(stage: Stage, rng: Random) -> AsyncIterator[str]:
-    assert stage.postgres is not None
-    group = await _pick(stage, "PostgreSQL", rng)
+async def _kill_postgres(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    assert testbed.postgres is not None
+    group = await _pick(testbed, "PostgreSQL", rng)
     # Frozen first, so that it starts no process which the list lacks.
     _hit(group[:1], signal.SIGSTOP)
-    what = _hit(stage.postgres.processes(), signal.SIGKILL)
-    await asyncio.to_thread(stage.postgres.stop, crash=True)
+    what = _hit(testbed.postgres.processes(), signal.SIGKILL)
+    await asyncio.to_thread(testbed.postgres.stop, crash=True)
     yield what
-    await asyncio.to_thread(stage.postgres.start)
+    await asyncio.to_thread(testbed.postgres.start)
 
 
 @asynccontextmanager
-async def _kill_cluster(stage: Stage, _: Random) -> AsyncIterator[str]:
+async def _kill_cluster(testbed: Testbed, _: Random) -> AsyncIterator[str]:
     """The drill stands in for a service manager: `paizhuo up` exits if it finds its database away."""
-    if stage.restarting.locked():
+    if testbed.restarting.locked():
         raise NoTarget
-    async with stage.restarting:
-        await stage.cluster.kill_all()
+    async with testbed.restarting:
+        await testbed.cluster.kill_all()
         yield "the launcher, nodes and gateways"
         for _attempt in range(_MOST_STARTS):
             try:
-                await stage.cluster.start()
+                await testbed.cluster.start()
                 return
             except CommandError as error:
                 if "Cannot use the store" not in str(error):
@@ -148,16 +148,16 @@ async def _kill_cluster(stage: Stage, _: Random) -> AsyncIterator[str]:
 
 
 @asynccontextmanager
-async def _lock_sqlite(stage: Stage, rng: Random) -> AsyncIterator[str]:
-    url = parse_url(stage.database_url)
+async def _lock_sqlite(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    url = parse_url(testbed.database_url)
     with writer_lock_path(url).open("rb") as turn, closing(sqlite3.connect(str(url.database), timeout=0)) as db:
-        # Behind their own queue writers wait for ever. Behind another program they time out, and commits fail.
+        # Writers wait without limit for their own lock file. For another program's lock they time out and fail.
         take: Callable[[], object]
         if rng.random() < 0.5:
             what, take = "the writers' queue", partial(fcntl.flock, turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
         else:
             what, take = "another program's transaction", partial(db.executescript, "BEGIN IMMEDIATE")
-        for _ in range(int(_ADMIN_PATIENCE_S / _POLL_S)):
+        for _ in range(int(_ADMIN_TIMEOUT_S / _POLL_S)):
             try:
                 take()
                 break
@@ -169,43 +169,43 @@ async def _lock_sqlite(stage: Stage, rng: Random) -> AsyncIterator[str]:
 
 
 @asynccontextmanager
-async def _drain(stage: Stage, rng: Random) -> AsyncIterator[str]:
-    if not (busy := [node["id"] for node in stage.map["nodes"] if node["rooms"] and not node["draining"]]):
+async def _drain(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    if not (busy := [node["id"] for node in testbed.status["nodes"] if node["rooms"] and not node["draining"]]):
         raise NoTarget
     node_id = rng.choice(busy)
-    accepted = await tell_node(stage, node_id, "drain")
+    accepted = await send_node_action(testbed, node_id, "drain")
     if accepted:
         yield node_id
-    await tell_node(stage, node_id, "undrain")
+    await send_node_action(testbed, node_id, "undrain")
     if not accepted:
         raise NoTarget
 
 
-async def tell_node(stage: Stage, node_id: str, verb: str) -> bool:
+async def send_node_action(testbed: Testbed, node_id: str, verb: str) -> bool:
     with suppress(aiohttp.ClientError, OSError):
-        async with asyncio.timeout(_ADMIN_PATIENCE_S):
-            await stage.cluster.admin("POST", f"/admin/nodes/{node_id}/{verb}")
+        async with asyncio.timeout(_ADMIN_TIMEOUT_S):
+            await testbed.cluster.admin("POST", f"/admin/nodes/{node_id}/{verb}")
             return True
     return False
 
 
 @asynccontextmanager
-async def _cut_players(stage: Stage, rng: Random) -> AsyncIterator[str]:
-    how, salt = rng.choice(get_args(How)), rng.random()
+async def _cut_players(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    how, salt = rng.choice(get_args(CutMode)), rng.random()
 
     def about_half(ports: Collection[int]) -> list[int]:
         return [port for port in ports if Random(port + salt).random() < 0.5]
 
-    async with stage.relays["players"].cut(how, about_half) as links:
+    async with testbed.relays["players"].cut(how, about_half) as links:
         if not links:
             raise NoTarget
         yield f"{how}, {links} connections"
 
 
 @asynccontextmanager
-async def _cut(relay: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
-    how, part = rng.choice(get_args(How)), rng.choice(_ON_THE_BUS)
-    group = await _pick(stage, part, rng)
+async def _cut(relay: str, testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    how, part = rng.choice(get_args(CutMode)), rng.choice(_ON_THE_BUS)
+    group = await _pick(testbed, part, rng)
 
     def theirs(ports: Collection[int]) -> set[int]:
         found: set[int] = set()
@@ -214,7 +214,7 @@ async def _cut(relay: str, stage: Stage, rng: Random) -> AsyncIterator[str]:
                 found.update(each.laddr.port for each in process.net_connections("tcp4"))
         return found.intersection(ports)
 
-    async with stage.relays[relay].cut(how, theirs) as links:
+    async with testbed.relays[relay].cut(how, theirs) as links:
         if not links:
             raise NoTarget
         yield f"{how}, from one {part}"

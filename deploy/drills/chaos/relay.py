@@ -8,20 +8,20 @@ from typing import Literal, Self
 
 from deploy.launch.ports import LOOPBACK, free_port
 
-How = Literal["silent", "deaf", "reset"]
-"""`silent` holds both ways and delivers late. `deaf` lets the caller speak, and loses the answers. `reset` closes."""
+CutMode = Literal["silent", "deaf", "reset"]
+"""`silent` delays data in both directions, `deaf` drops only the server's answers, `reset` closes the connection."""
 
 Choice = Callable[[Collection[int]], Collection[int]]
-"""Of the callers' own ports, those to cut. It runs in a thread."""
+"""Given the clients' local ports, returns those to cut. It runs in a thread."""
 
 _CHUNK_BYTES = 2**16
 
 
 @dataclass(eq=False)
 class _Cut:
-    how: How
+    how: CutMode
     choose: Choice
-    mended: asyncio.Event = field(default_factory=asyncio.Event)
+    restored: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 @dataclass(eq=False)
@@ -33,7 +33,7 @@ class _Link:
     async def passable(self, answers: bool) -> None:
         for cut in self.cuts:
             if answers or cut.how != "deaf":
-                await cut.mended.wait()
+                await cut.restored.wait()
 
 
 class Relay:
@@ -56,8 +56,8 @@ class Relay:
         await asyncio.gather(*tasks, return_exceptions=True)
 
     @asynccontextmanager
-    async def cut(self, how: How, choose: Choice) -> AsyncIterator[int]:
-        """Gives the number of open connections that it cut. The chosen among later ones are held too."""
+    async def cut(self, how: CutMode, choose: Choice) -> AsyncIterator[int]:
+        """Yields the number of open connections that it cut. New connections are held too, if they are chosen."""
         self._cuts.append(cut := _Cut(how, choose))
         try:
             links = list(self._links)
@@ -73,7 +73,7 @@ class Relay:
             for link in self._links:
                 if how == "deaf" and cut in link.cuts:
                     link.task.cancel()
-            cut.mended.set()
+            cut.restored.set()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         async def serve() -> None:
@@ -90,7 +90,7 @@ class Relay:
 
     async def _serve(self, link: _Link, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         for cut in list(self._cuts):
-            if await asyncio.to_thread(cut.choose, [link.port]) and not cut.mended.is_set():
+            if await asyncio.to_thread(cut.choose, [link.port]) and not cut.restored.is_set():
                 link.cuts.append(cut)
         await link.passable(answers=False)
         far_reader, far_writer = await asyncio.open_connection(LOOPBACK, self._to_port)

@@ -1,32 +1,32 @@
-"""The faults that a seed stands for. They come in rounds, with time for the cluster to recover between two."""
+"""Turns a seed into rounds of faults. The cluster gets time to recover between rounds."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from deploy.drills.chaos.faults import Kind
+from deploy.drills.chaos.faults import FaultKind
 
 
-class Planned(NamedTuple):
-    kind: Kind
+class PlannedFault(NamedTuple):
+    kind: FaultKind
     after_s: float
     """From the start of its round."""
     hold_s: float
     seed: float
-    """For its choice of a target."""
+    """Seeds the choice of a target."""
 
 
-def rounds(rng: Random, kinds: Sequence[Kind], burst: int | None = None) -> Iterator[list[Planned]]:
-    """Each has `burst` faults, or else one to three. Every kind comes once before any comes again."""
-    deck: list[Kind] = []
+def rounds(rng: Random, kinds: Sequence[FaultKind], burst: int | None = None) -> Iterator[list[PlannedFault]]:
+    """Each round has `burst` faults, or else one to three. Every kind comes once before any comes again."""
+    deck: list[FaultKind] = []
 
-    def plan(after_s: float) -> Planned:
+    def plan(after_s: float) -> PlannedFault:
         if not deck:
             deck.extend(rng.sample(kinds, len(kinds)))
         kind = deck.pop()
-        # Under the 2 s after which an actor is given up, over them, or over the timeouts of 10 s as well.
+        # Shorter than the 2 s after which an actor counts as dead, longer, or longer than the 10 s timeouts too.
         [span] = rng.choices([(0.5, 1.5), (2.5, 5), (11, 12)], [3, 6, 1])
-        return Planned(kind, after_s, rng.uniform(*span) if kind.lasts else 0, rng.random())
+        return PlannedFault(kind, after_s, rng.uniform(*span) if kind.lasts else 0, rng.random())
 
     while True:
         planned = [plan(0)]

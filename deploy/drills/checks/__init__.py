@@ -1,1 +1,1 @@
-"""Players who write down what they see, and the checks of the promise against it. No I/O, clock or randomness."""
+"""Players that record what they see, and the checks of those recordings. No I/O, clock or randomness of its own."""

@@ -2,28 +2,31 @@
 
 from collections.abc import Iterator
 
-from deploy.drills.checks.evidence import Command, Match, Stay, Violation
+from deploy.drills.checks.matches import Participant, RecordedMatch, SentCommand
+from deploy.drills.checks.violation import Violation
 from engine.game import Json
 
 
-def check_commands(match: Match, stay: Stay, own: list[Json], everyones: list[Json]) -> Iterator[Violation]:
-    """`own` are this player's frames of the match, and `everyones` those of all its players."""
-    if not stay.admissions and (own or stay.history):
+def check_commands(
+    match: RecordedMatch, participant: Participant, own: list[Json], all_frames: list[Json]
+) -> Iterator[Violation]:
+    """`own` are this player's frames of the match, and `all_frames` those of all its players."""
+    if not participant.admissions and (own or participant.history):
         yield Violation("refused", "has a seat that no create or join of theirs was granted")
-    for command in stay.commands:
+    for command in participant.commands:
         if command.acknowledged and not _shows_effect(command):
             yield Violation("kept", f"acknowledged by a frame without its effect: {command.body}")
 
     def allowed(kind: str) -> list[Json]:
-        return [each.body for each in stay.commands if each.body["t"] == kind and not each.refused]
+        return [each.body for each in participant.commands if each.body["t"] == kind and not each.refused]
 
     bots: set[str] = set()
     proposals, entropies, refusals = set(), set(), set()
-    for frame in everyones:
+    for frame in all_frames:
         players = [seat and seat["player"] for seat in frame["seats"]]
         bots.update(seat["player"] for seat in frame["seats"] if seat and seat["bot"])
-        if stay.player in players:
-            seat, vote = players.index(stay.player), frame["vote"]
+        if participant.player in players:
+            seat, vote = players.index(participant.player), frame["vote"]
             entropies.add(frame["deal"]["entropy"][seat])
             if vote and vote["by"] == seat:
                 proposals.add(vote["id"])
@@ -31,18 +34,18 @@ def check_commands(match: Match, stay: Stay, own: list[Json], everyones: list[Js
                 refusals.add(vote["id"])
     if len(proposals) > len(allowed("dissolve")):
         yield Violation("refused", f"opened {len(proposals)} votes with {len(allowed('dissolve'))} accepted proposals")
-    if stay.player == match.owner and len(bots) > len(allowed("add_bot")):
+    if participant.player == match.owner and len(bots) > len(allowed("add_bot")):
         yield Violation("refused", f"seated {len(bots)} bots with {len(allowed('add_bot'))} accepted commands")
     if entropies - {None, *(each.get("entropy") for each in allowed("ready"))}:
         yield Violation("refused", "is shown with entropy that no accepted `ready` gave")
     if refusals - {each["vote"] for each in allowed("vote") if not each["agree"]}:
         yield Violation("refused", "is shown refusing a vote, which no accepted command did")
-    disbanded = any(frame.get("reason") == "disbanded" for frame in everyones)
-    if stay.player == match.owner and disbanded and not allowed("leave") + allowed("dissolve"):
+    disbanded = any(frame.get("reason") == "disbanded" for frame in all_frames)
+    if participant.player == match.owner and disbanded and not allowed("leave") + allowed("dissolve"):
         yield Violation("refused", "the room was disbanded, which no accepted command did")
 
 
-def _shows_effect(command: Command) -> bool:
+def _shows_effect(command: SentCommand) -> bool:
     """A repeat is acknowledged with the state of the moment, by when the effect may have come and gone."""
     body, frame = command.body, command.answer
     assert frame is not None

@@ -1,19 +1,20 @@
-"""One hand, played again by the engine, against every frame that its seats got and every move that they sent."""
+"""Replays one hand in the engine, and compares it with every frame and every move of its seats."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import orjson
 
-from deploy.drills.checks.evidence import Promise, Violation, canonical
-from deploy.drills.checks.sights import Sight, Witness, due_sight
+from deploy.drills.checks.matches import canonical
+from deploy.drills.checks.observations import Observation, SeatTrace, expected_observation
+from deploy.drills.checks.violation import Promise, Violation
 from engine.game import Hand, Json
 from engine.judge import read_seat_move
 from engine.words import Refusal
 
 
 class _Step(NamedTuple):
-    due: dict[int, Sight]
+    due: dict[int, Observation]
     waiting: tuple[int, ...]
     decision: int
     mover: int | None = None
@@ -23,12 +24,12 @@ class _Step(NamedTuple):
     """The move is what the room would play when the seat's time is up."""
 
 
-def check_hand(hand: Hand, seats: int, moves: list[Json], witnesses: Mapping[int, Witness]) -> Iterator[Violation]:
+def check_hand(hand: Hand, seats: int, moves: list[Json], traces: Mapping[int, SeatTrace]) -> Iterator[Violation]:
     """`hand` is freshly dealt, and is left as `moves` leave it."""
     steps: list[_Step] = []
 
     def step() -> _Step:
-        return _Step({seat: due_sight(hand, seat) for seat in witnesses}, tuple(hand.waiting()), hand.decision)
+        return _Step({seat: expected_observation(hand, seat) for seat in traces}, tuple(hand.waiting()), hand.decision)
 
     for index, raw in enumerate(moves):
         try:
@@ -41,56 +42,56 @@ def check_hand(hand: Hand, seats: int, moves: list[Json], witnesses: Mapping[int
             break
         steps.append(before._replace(mover=seat, move=canonical(move), by_clock=by_clock))
     steps.append(step())
-    for seat, witness in witnesses.items():
-        places = _place_sights(steps, seat, witness)
-        if len(places) < len(witness.sights):
-            yield _misfit(steps, seat, witness, len(places))
+    for seat, trace in traces.items():
+        places = _place_observations(steps, seat, trace)
+        if len(places) < len(trace.observations):
+            yield _mismatch(steps, seat, trace, len(places))
         else:
-            yield from _check_moves(steps, seat, witness, places)
+            yield from _check_moves(steps, seat, trace, places)
 
 
-def _place_sights(steps: list[_Step], seat: int, witness: Witness) -> list[int]:
-    """The earliest step for each sight, in rising order, as far as there is one."""
+def _place_observations(steps: list[_Step], seat: int, trace: SeatTrace) -> list[int]:
+    """The earliest step for each observation, in rising order, as far as there is one."""
     places: list[int] = []
     at = 0
-    for sight in witness.sights:
-        while not sight.fits(steps[at].due[seat]):
+    for observation in trace.observations:
+        while not observation.matches(steps[at].due[seat]):
             if (at := at + 1) == len(steps):
                 return places
         places.append(at)
     return places
 
 
-def _misfit(steps: list[_Step], seat: int, witness: Witness, index: int) -> Violation:
-    sight, dues = witness.sights[index], [step.due[seat] for step in steps]
-    view, views = orjson.loads(sight.view), [orjson.loads(due.view) for due in dues]
+def _mismatch(steps: list[_Step], seat: int, trace: SeatTrace, index: int) -> Violation:
+    observation, expected = trace.observations[index], [step.due[seat] for step in steps]
+    view, views = orjson.loads(observation.view), [orjson.loads(due.view) for due in expected]
     promise: Promise
-    if any(sight.fits(due) for due in dues):
+    if any(observation.matches(due) for due in expected):
         promise, what = "one_past", "an earlier step than the frame before it"
-    elif any(sight.view == due.view for due in dues):
+    elif any(observation.view == due.view for due in expected):
         promise, what = "secrecy", "moves or events that were not this seat's to see"
-    elif strange := [key for key in view if key != "summary" and all(key not in each for each in views)]:
-        promise, what = "secrecy", f"{', '.join(strange)}, which the seat's view never has"
+    elif extra := [key for key in view if key != "summary" and all(key not in each for each in views)]:
+        promise, what = "secrecy", f"{', '.join(extra)}, which the seat's view never has"
     else:
         nearest = min(([key for key in {**each, **view} if each.get(key) != view.get(key)] for each in views), key=len)
         promise, what = "kept", f"a view that no step of the history gives; the nearest differs in {', '.join(nearest)}"
-    return Violation(promise, f"the frame with seq {witness.seqs[index]} shows {what}", player=witness.player)
+    return Violation(promise, f"the frame with seq {trace.seqs[index]} shows {what}", player=trace.player)
 
 
-def _check_moves(steps: list[_Step], seat: int, witness: Witness, places: list[int]) -> Iterator[Violation]:
+def _check_moves(steps: list[_Step], seat: int, trace: SeatTrace, places: list[int]) -> Iterator[Violation]:
     claimed: set[int] = set()
     refused: set[int] = set()
-    for move, prompt, command in witness.moves:
+    for move, prompt, command in trace.moves:
         at = _answered_at(steps, seat, places[prompt])
         if at is not None and steps[at].move == move and at not in claimed:
             (refused if command.refused else claimed).add(at)
         elif command.acknowledged:
-            yield Violation("kept", f"acknowledged, but not in the history: {command.body}", player=witness.player)
+            yield Violation("kept", f"acknowledged, but not in the history: {command.body}", player=trace.player)
     for at, step in enumerate(steps):
         if step.mover == seat and at not in claimed and not step.by_clock:
             promise: Promise = "refused" if at in refused else "kept"
             why = "was refused" if at in refused else "its seat did not send"
-            yield Violation(promise, f"move {at} of the history is one that {why}", player=witness.player)
+            yield Violation(promise, f"move {at} of the history is one that {why}", player=trace.player)
 
 
 def _answered_at(steps: list[_Step], seat: int, start: int) -> int | None:

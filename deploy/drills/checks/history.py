@@ -4,25 +4,26 @@ from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 
-from deploy.drills.checks.evidence import Violation, canonical
 from deploy.drills.checks.hands import check_hand
-from deploy.drills.checks.sights import Witness
-from deploy.drills.checks.unfinished import find_moves
+from deploy.drills.checks.matches import canonical
+from deploy.drills.checks.observations import SeatTrace
+from deploy.drills.checks.violation import Violation
+from deploy.drills.checks.voided_hands import find_moves
 from engine.dealing import deal_hand
 from engine.game import Json
 from engine.registry import GAMES
 
 
-def check_history(history: Json, by_hand: dict[int, dict[int, Witness]], counts: Counter[str]) -> Iterator[Violation]:
+def check_history(history: Json, by_hand: dict[int, dict[int, SeatTrace]], counts: Counter[str]) -> Iterator[Violation]:
     game, options, records = GAMES[history["game"]], history["options"], history["hands"]
     seats, dealer, carry = game.seats(options), None, game.read_carry({})
     bots = [index for index, seat in enumerate(history["seats"]) if seat["bot"]]
     for number, record in enumerate(dealt_hands(history), 1):
-        witnesses, finished = by_hand.get(number, {}), number <= len(records)
+        traces, finished = by_hand.get(number, {}), number <= len(records)
         deal = deal_hand(game, options, record["seed"], record["entropy"], dealer)
-        moves = record["moves"] if finished else find_moves(game, game.start(options, carry, deal), witnesses, bots)
+        moves = record["moves"] if finished else find_moves(game, game.start(options, carry, deal), traces, bots)
         hand = game.start(options, carry, deal)
-        found = list(check_hand(hand, seats, moves, witnesses))
+        found = list(check_hand(hand, seats, moves, traces))
         due: Json = {"commitment": sha256(record["seed"].encode()).hexdigest()}
         if finished:
             due.update(number=number, game=game.id, options=options, carry=carry, deal=deal.json(), result=hand.result)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from math import ceil
 
-from deploy.drills.checks.evidence import Match, Violation
-from deploy.drills.checks.record import Account, Record
+from deploy.drills.checks.matches import RecordedMatch
+from deploy.drills.checks.recording import AccountSnapshot, Recording
+from deploy.drills.checks.violation import Violation
 from engine.registry import GAMES
 
 _HANDS_IN_A_POT = 8
@@ -17,7 +18,7 @@ class Prices:
     hands_per_card: int = 8
 
 
-def share_of(match: Match, player: str, prices: Prices) -> int:
+def share_of(match: RecordedMatch, player: str, prices: Prices) -> int:
     """What is held while the player sits there."""
     if match.setup is None:
         return 0
@@ -30,7 +31,7 @@ def share_of(match: Match, player: str, prices: Prices) -> int:
     return seat * game.seats(match.setup["options"]) if player == match.owner else 0
 
 
-def owed(match: Match, player: str, prices: Prices) -> int:
+def owed(match: RecordedMatch, player: str, prices: Prices) -> int:
     """A room costs its price once it has closed with a hand settled, and only to those who played."""
     history = match.history
     if history is None or history["closed_at"] is None or not history["hands"]:
@@ -38,13 +39,19 @@ def owed(match: Match, player: str, prices: Prices) -> int:
     return share_of(match, player, prices) if any(seat["player"] == player for seat in history["seats"]) else 0
 
 
-def check_ledger(record: Record, account: Account, matches: Mapping[str, Match], prices: Prices) -> Iterator[Violation]:
+def check_ledger(
+    record: Recording, account: AccountSnapshot, matches: Mapping[str, RecordedMatch], prices: Prices
+) -> Iterator[Violation]:
     player, me = record.player, account.me
 
     def amounts(kind: str, match_id: str | None) -> list[int]:
         return [entry["amount"] for entry in account.statement if (entry["kind"], entry["match"]) == (kind, match_id)]
 
-    entered = {key: match for key, match in matches.items() if player in match.stays and match.stays[player].admissions}
+    entered = {
+        key: match
+        for key, match in matches.items()
+        if player in match.participants and match.participants[player].admissions
+    }
     still_held = 0
     for key, match in entered.items():
         share, due = share_of(match, player, prices), owed(match, player, prices)
@@ -54,7 +61,7 @@ def check_ledger(record: Record, account: Account, matches: Mapping[str, Match],
         if charges != ([due] if due else []):
             yield Violation("ledger", f"owes {due}, and was charged {charges}", key, player)
         elif (
-            not bool(share) <= len(holds) <= match.stays[player].admissions
+            not bool(share) <= len(holds) <= match.participants[player].admissions
             or any(amount != share for amount in holds + releases)
             or open_holds not in (0, me["room"] is not None)
         ):

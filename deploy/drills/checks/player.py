@@ -8,13 +8,13 @@ from random import Random
 import orjson
 
 from deploy.drills.checks import policy
-from deploy.drills.checks.record import Entry, Record
+from deploy.drills.checks.recording import RecordedEntry, Recording
 from engine.game import Json
 
 _OLD_COMMANDS_KEPT = 16
 
 Invitations = dict[str, str]
-"""The codes that players pass round, each with its match. One is shared by all players of a run."""
+"""The codes of rooms with a free seat, each with its match. All players of a run share one of these."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Send:
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     """`POST path` under this Idempotency-Key, to be repeated until it gets a 200 or a 4xx other than 429."""
 
     key: str
@@ -44,10 +44,10 @@ class Reconnect:
     away_s: float
 
 
-class Player:
+class RecordingPlayer:
     def __init__(self, player_id: str, cards: int, rng: Random, invitations: Invitations, long_away_s: float = 4):
         """`long_away_s` should be over `lobby_grace_s`, for some guests to lose their seats."""
-        self.record = Record(player_id, [cards])
+        self.record = Recording(player_id, [cards])
         self.state: Json | None = None
         """The latest state of the open room that it sits in."""
         self.welcomed = False
@@ -57,7 +57,7 @@ class Player:
         self._unanswered: dict[str, Json] = {}
         self._throttled = False
         self._acknowledged: deque[Json] = deque(maxlen=_OLD_COMMANDS_KEPT)
-        self._request: Request | None = None
+        self._request: HttpRequest | None = None
         self._shown_since_request: set[str] = set()
         self._awaited_room: str | None = None
         self._moves_at_wind_down: int | None = None
@@ -67,7 +67,7 @@ class Player:
         self.welcomed = False
         self.record.add(now, "opened", {})
         was_in = self._awaited_room or (self.state and self.state["room"])
-        return {"t": "hello", "token": token, "room": was_in, "client": "witness"}
+        return {"t": "hello", "token": token, "room": was_in, "client": "recorder"}
 
     def dropped(self, now: float) -> None:
         """The socket was lost against the player's will."""
@@ -76,7 +76,7 @@ class Player:
 
     def receive(self, now: float, text: bytes) -> list[Json]:
         """Returns the commands to send again at once."""
-        self.record.entries.append(Entry(now, "frame", text))
+        self.record.entries.append(RecordedEntry(now, "frame", text))
         frame = orjson.loads(text)
         if frame["t"] == "welcome":
             self.welcomed = True
@@ -101,7 +101,7 @@ class Player:
         elif (code := request.code or body["code"]) not in self._shown_since_request:
             self._awaited_room = code
 
-    def act(self, now: float) -> Send | Request | Reconnect | None:
+    def act(self, now: float) -> Send | HttpRequest | Reconnect | None:
         """To be called five to ten times a second."""
         rng, ending = self._rng, self._moves_at_wind_down is not None
         if not self.welcomed:
@@ -109,7 +109,7 @@ class Player:
         if self._throttled:
             self._throttled = False
             return self._send(now, list(self._unanswered.values()))
-        # A player who is winding down no longer heals a stuck socket by chance.
+        # No random reconnects while winding down, since one could cure a stuck socket and so hide it.
         if not ending and rng.random() < 0.004:
             self.welcomed = False
             return Reconnect(self._long_away_s if rng.random() < 0.05 else 0)
@@ -127,7 +127,7 @@ class Player:
 
     @property
     def waiting(self) -> bool:
-        """For an answer, or for the first frame of a seat that it was granted."""
+        """Whether it waits for an answer, or for the first frame of a seat that it was granted."""
         return bool(self._unanswered or self._request or self._awaited_room)
 
     @property
@@ -162,13 +162,13 @@ class Player:
             self._unanswered[each["id"]] = each
         return self._send(now, commands)
 
-    def _find_room(self, now: float) -> Request | None:
+    def _find_room(self, now: float) -> HttpRequest | None:
         rng = self._rng
         if self._invitations and rng.random() < 0.4:
             code, match = rng.choice(list(self._invitations.items()))
-            request = Request(f"r{next(self._numbers)}", code=code, match=match)
+            request = HttpRequest(f"r{next(self._numbers)}", code=code, match=match)
         elif rng.random() < 0.08:
-            request = Request(f"r{next(self._numbers)}", setup=policy.choose_setup(rng))
+            request = HttpRequest(f"r{next(self._numbers)}", setup=policy.choose_setup(rng))
         else:
             return None
         self._request, self._shown_since_request = request, set()

@@ -1,4 +1,4 @@
-"""What a player does next. The chances are for one call, and suit five to ten calls a second."""
+"""What a player does next. The probabilities are per call, and assume five to ten calls per second."""
 
 from random import Random
 
@@ -7,7 +7,7 @@ from engine.game import Json
 from engine.registry import GAMES
 
 _HANDS = (1, 1, 1, 2, 2, 3, 9)
-"""Nine hands cost two cards a seat."""
+"""Nine hands cost two cards per seat, so a second price is tested."""
 
 
 def choose_setup(rng: Random) -> Json:

@@ -14,7 +14,7 @@ _ATTEMPTS = 20
 _RETRY_S = 0.5
 
 
-class Http:
+class HttpClient:
     def __init__(self, session: aiohttp.ClientSession, url: str, admin_token: str, errors: Counter[str]) -> None:
         self._session, self._api, self._admin_token, self._errors = session, f"{url}/api/v1", admin_token, errors
 

@@ -8,18 +8,18 @@ from engine.room.terms import MOST_HANDS
 
 
 @dataclass(frozen=True)
-class Plan:
+class LoadPlan:
     games: Sequence[Game]
     rooms: int
     seconds: float
     warm_up_s: float
     every_s: float | None
-    """The time between a room's moves. None is a closed loop."""
+    """The time between a room's moves. With None, each move is sent as soon as the last one is seen."""
     reconnect: bool = False
     """Last, every player reconnects at once."""
     leaves_rooms: bool = False
     """End the rooms afterwards, on a cluster that is not the driver's own."""
     hands: int = MOST_HANDS
-    """A table whose match has ended opens another room."""
+    """Hands per match. When a match ends, its players open another room."""
     new_sockets: bool = False
-    """And opens new sockets for it."""
+    """The players open new sockets for each new room."""

@@ -1,4 +1,4 @@
-"""Just enough of a WebSocket client. A library's costs as much CPU a frame as the server under test."""
+"""Just enough of a WebSocket client. A library's client uses as much CPU per frame as the server under test."""
 
 import asyncio
 from collections.abc import Callable
@@ -22,7 +22,7 @@ class BareSocket(asyncio.Protocol):
         self._upgraded = False
 
     def send(self, payload: bytes, opcode: int = _TEXT) -> None:
-        """With a mask of zeros, which leaves the payload as it is."""
+        """Uses a mask of zeros, which leaves the payload as it is."""
         size = len(payload)
         if size < 126:
             head = pack("!BBI", 0x80 | opcode, 0x80 | size, 0)
@@ -32,7 +32,7 @@ class BareSocket(asyncio.Protocol):
             self._transport.write(head + payload)
 
     def drop(self) -> None:
-        """Without a word, and without `on_lost`."""
+        """Closes the connection without a close frame, and without calling `on_lost`."""
         self._on_lost = None
         self._transport.abort()
 

@@ -7,11 +7,11 @@ from random import Random
 import orjson
 import pytest
 
-from deploy.drills.chaos.crowd import playing
-from deploy.drills.chaos.stage import SETTINGS
-from deploy.drills.checks.evidence import Evidence
+from deploy.drills.chaos.players import playing
+from deploy.drills.chaos.testbed import SETTINGS
 from deploy.drills.checks.ledger import Prices
-from deploy.drills.checks.record import Entry
+from deploy.drills.checks.matches import MatchIndex
+from deploy.drills.checks.recording import RecordedEntry
 from deploy.drills.checks.verdict import check
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
@@ -43,7 +43,7 @@ class Sample:
                 if not named.get(body.get("ack"), True):
                     del body["ack"]
                 if body["room"] in codes:
-                    kept.append(Entry(entry.at, "frame", orjson.dumps(body)))
+                    kept.append(RecordedEntry(entry.at, "frame", orjson.dumps(body)))
                     continue
             if named.get(body.get("id") or body.get("key") or body.get("ack")) and body.get("room") in (None, *codes):
                 kept.append(entry)
@@ -75,7 +75,7 @@ class Sample:
     def acknowledged_move(self, hand):
         """A record and its first move of that hand."""
         for record in self.seated:
-            for command in Evidence([record]).matches[self.match].stays[record.player].commands:
+            for command in MatchIndex([record]).matches[self.match].participants[record.player].commands:
                 if command.body["t"] == "move" and command.body["hand"] == hand and command.acknowledged:
                     return record, command
         raise AssertionError("nobody moved")
@@ -111,21 +111,21 @@ def is_finished(frame):
 async def honest_run(folder):
     async with (
         LocalCluster(folder, **{**SETTINGS, "bot_pause_s": 0.005}) as cluster,
-        playing(cluster.url, cluster.admin_token, Random(1), players=16, think_s=0.01) as crowd,
+        playing(cluster.url, cluster.admin_token, Random(1), players=16, think_s=0.01) as pool,
     ):
-        await eventually(lambda: any(map(is_finished, closings(crowd.records))), 200)
+        await eventually(lambda: any(map(is_finished, closings(pool.records))), 200)
         # Winding down now voids a hand in which somebody has moved.
-        states = lambda: [visitor.player.state for visitor in crowd.visitors]  # noqa: E731
+        states = lambda: [driver.player.state for driver in pool.drivers]  # noqa: E731
         await eventually(lambda: sum(bool(state and in_play(state)) for state in states()) > 8, 60)
-        crowd.wind_down()
-        await eventually(lambda: crowd.done)
-        await crowd.read_accounts()
-    return crowd.records
+        pool.wind_down()
+        await eventually(lambda: pool.done)
+        await pool.read_accounts()
+    return pool.records
 
 
 @pytest.fixture(scope="module")
 def records(tmp_path_factory):
-    return asyncio.run(honest_run(tmp_path_factory.mktemp("witness")))
+    return asyncio.run(honest_run(tmp_path_factory.mktemp("recordings")))
 
 
 @pytest.fixture(scope="module")
@@ -142,9 +142,14 @@ def match(pickled_match):
 
 @pytest.fixture
 def voided(records):
-    for match in Evidence(records).matches.values():
+    for match in MatchIndex(records).matches.values():
         number = match.history and match.history["voided"] and match.history["voided"]["hand"]
-        commands = [command for stay in match.stays.values() for command in stay.commands if command.acknowledged]
+        commands = [
+            command
+            for participant in match.participants.values()
+            for command in participant.commands
+            if command.acknowledged
+        ]
         if number and any(command.body["t"] == "move" and command.body["hand"] == number for command in commands):
             sample = Sample(records, match.id)
             assert check(sample.records).violations == []
@@ -179,7 +184,7 @@ def test_two_moves_acknowledged_for_one_decision(match):
     record, command = match.acknowledged_move(1)
     twin = {**command.body, "id": "twin"}
     sent = next(index for index, entry in enumerate(record.entries) if entry.body == command.body)
-    record.entries.insert(sent, Entry(0, "sent", orjson.dumps(twin)))
+    record.entries.insert(sent, RecordedEntry(0, "sent", orjson.dumps(twin)))
     record.add(0, "frame", {**bodies(record, "frame")[-1], **closings([record])[-1], "ack": "twin"})
     match.caught("kept", "acknowledged, but not in the history")
 
@@ -188,7 +193,7 @@ def test_a_refused_move_that_took_effect(match):
     record, command = match.acknowledged_move(1)
     sent = next(index for index, entry in enumerate(record.entries) if entry.body == command.body)
     refusal = {"t": "error", "code": "stale", "ack": command.body["id"]}
-    record.entries.insert(sent + 1, Entry(0, "frame", orjson.dumps(refusal)))
+    record.entries.insert(sent + 1, RecordedEntry(0, "frame", orjson.dumps(refusal)))
     match.caught("refused", "one that was refused")
     match.caught("refused", "both acknowledged and refused")
 

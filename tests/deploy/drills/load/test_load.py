@@ -10,9 +10,9 @@ from sqlalchemy import func, select
 
 from cluster.audit import audit
 from cluster.store.schema import players, rooms
-from deploy.drills.load.drill import Drill
-from deploy.drills.load.plan import Plan
-from deploy.drills.load.table import Table, Tally, _Seat
+from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.plan import LoadPlan
+from deploy.drills.load.room import LoadStats, RoomDriver, _Seat
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually, refusal_of
@@ -20,14 +20,14 @@ from tests.support.real_cluster import PAIZHUO, environment_with, eventually, re
 
 @pytest.mark.parametrize("every_s", [None, 0.01])
 async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behind(tmp_path, every_s):
-    plan = Plan(list(GAMES.values()), 5, 2, 0, every_s, reconnect=True, leaves_rooms=True)
+    plan = LoadPlan(list(GAMES.values()), 5, 2, 0, every_s, reconnect=True, leaves_rooms=True)
     async with LocalCluster(tmp_path) as cluster:
-        drill = Drill(plan, cluster.url, cluster.admin_token, None, lambda _: None)
-        report = await drill.run()
+        driver = LoadDriver(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        report = await driver.run()
 
         made = sum(actor._shard.moves for actor in cluster.fleet.running.values() if actor._shard)
         assert (report["errors"], report["shards_handed_over"]) == ({}, 0)
-        assert 0 < report["moves"] <= drill._tally.moves == made
+        assert 0 < report["moves"] <= driver._stats.moves == made
         assert 0 < report["p50_ms"] <= report["p99_ms"] <= report["max_ms"]
         assert report["reconnect_s"] is not None
         assert await cluster.database.read(lambda db: db.scalar(select(func.sum(players.c.held)))) == 0
@@ -36,29 +36,29 @@ async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behi
 
 @pytest.mark.parametrize(("newer_ask", "errors", "asks"), [(8, {}, [7, 8]), (7, {"stale": 1}, [7])])
 def test_a_stale_move_is_an_error_unless_its_question_was_settled_meanwhile(newer_ask, errors, asks):
-    tally, sent = Tally(), []
-    table = Table(0, Plan([GAMES["paohuzi"]], 1, 1, 0, 1), None, None, tally, None)
-    table._seats = [seat := _Seat("token", SimpleNamespace(send=sent.append))]
+    stats, sent = LoadStats(), []
+    room = RoomDriver(0, LoadPlan([GAMES["paohuzi"]], 1, 1, 0, 1), None, None, stats, None)
+    room._seats = [seat := _Seat("token", SimpleNamespace(send=sent.append))]
     state = {"t": "state", "phase": "playing", "hand": 1, "legal": [{"do": "pass"}], "view": {}}
 
-    table._take(seat, json.dumps(state | {"seq": 1, "ask": 7}).encode())
-    table.move_is_due(0)
-    table._take(seat, json.dumps(state | {"seq": 2, "ask": newer_ask}).encode())
-    table._take(seat, b'{"t":"error","code":"stale","ack":"1"}')
+    room._take(seat, json.dumps(state | {"seq": 1, "ask": 7}).encode())
+    room.move_is_due(0)
+    room._take(seat, json.dumps(state | {"seq": 2, "ask": newer_ask}).encode())
+    room._take(seat, b'{"t":"error","code":"stale","ack":"1"}')
 
-    assert (tally.errors, [json.loads(command)["ask"] for command in sent]) == (errors, asks)
+    assert (stats.errors, [json.loads(command)["ask"] for command in sent]) == (errors, asks)
 
 
 async def test_a_table_opens_another_room_when_its_match_ends(tmp_path):
-    plan = Plan([GAMES["laomazi"]], 2, 3600, 0, None, hands=1, new_sockets=True)
+    plan = LoadPlan([GAMES["laomazi"]], 2, 3600, 0, None, hands=1, new_sockets=True)
     finished = select(func.count()).where(rooms.c.reason == "finished")
     async with LocalCluster(tmp_path) as cluster:
-        drill = Drill(plan, cluster.url, cluster.admin_token, None, lambda _: None)
-        playing = asyncio.create_task(drill.run())
+        driver = LoadDriver(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        playing = asyncio.create_task(driver.run())
 
-        await eventually(lambda: drill._tally.rooms_closed >= 6)
+        await eventually(lambda: driver._stats.rooms_closed >= 6)
         assert await cluster.database.read(lambda db: db.scalar(finished)) >= 6
-        assert not drill._tally.errors
+        assert not driver._stats.errors
         playing.cancel()
         await asyncio.wait([playing])
 

@@ -1,17 +1,18 @@
-"""All of a state frame but the hand itself: it never goes back, and it agrees with the history and with other seats."""
+"""Checks a state frame, apart from the hand: it never goes back, and agrees with the history and the other seats."""
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from deploy.drills.checks.evidence import Match, Stay, Violation, canonical
 from deploy.drills.checks.history import dealt_hands, totals_after
-from deploy.drills.checks.sights import hand_shown
+from deploy.drills.checks.matches import Participant, RecordedMatch, canonical
+from deploy.drills.checks.observations import hand_shown
+from deploy.drills.checks.violation import Violation
 from engine.game import Json
 
 _PHASES = ("waiting", "between", "playing")
 
 
-def check_order(stay: Stay, frames: list[Json]) -> Iterator[Violation]:
+def check_order(participant: Participant, frames: list[Json]) -> Iterator[Violation]:
     for index, (old, new) in enumerate(pairwise(frames), 1):
         where = f"from seq {old['seq']} to {new['seq']}"
         if new["seq"] < old["seq"]:
@@ -21,13 +22,13 @@ def check_order(stay: Stay, frames: list[Json]) -> Iterator[Violation]:
                 key for key in {**old, **new} if key not in ("events", "ack") and old.get(key) != new.get(key)
             ]:
                 yield Violation("one_past", f"two frames with seq {new['seq']} differ in {', '.join(changed)}")
-        elif _stage(new) < _stage(old):
+        elif _progress(new) < _progress(old):
             yield Violation("one_past", f"the room went back to {new['phase']}, hand {new['hand']}, {where}")
-        elif index not in stay.departures and (lost := _undone(old, new)):
+        elif index not in participant.departures and (lost := _undone(old, new)):
             yield Violation("kept", f"{lost} was undone {where}")
 
 
-def _stage(frame: Json) -> tuple[bool, int, int]:
+def _progress(frame: Json) -> tuple[bool, int, int]:
     return (True, 0, 0) if frame["phase"] == "closed" else (False, frame["hand"], _PHASES.index(frame["phase"]))
 
 
@@ -36,10 +37,10 @@ def _undone(old: Json, new: Json) -> str | None:
         return "the player's seat"
     for seat, (before, after) in enumerate(zip(old["seats"], new["seats"], strict=True)):
         # A guest may have left and come back between two frames.
-        stays = before and (before["bot"] or seat in (0, old["you"]) or old["phase"] != "waiting")
-        if stays and (after is None or after["player"] != before["player"]):
+        keeps_seat = before and (before["bot"] or seat in (0, old["you"]) or old["phase"] != "waiting")
+        if keeps_seat and (after is None or after["player"] != before["player"]):
             return f"seat {seat}"
-        if stays and _stage(old) == _stage(new) and before["ready"] and not after["ready"]:
+        if keeps_seat and _progress(old) == _progress(new) and before["ready"] and not after["ready"]:
             return f"seat {seat}'s ready"
     if old["vote"] and new["vote"]:
         answers = zip(old["vote"]["answers"], new["vote"]["answers"], strict=True)
@@ -50,10 +51,10 @@ def _undone(old: Json, new: Json) -> str | None:
     return None
 
 
-def check_against_history(stay: Stay, frames: list[Json], history: Json | None) -> Iterator[Violation]:
+def check_against_history(participant: Participant, frames: list[Json], history: Json | None) -> Iterator[Violation]:
     for frame in frames:
         where = f"the frame with seq {frame['seq']}"
-        if (frame["seats"][frame["you"]] or {}).get("player") != stay.player:
+        if (frame["seats"][frame["you"]] or {}).get("player") != participant.player:
             yield Violation("secrecy", f"{where} is for a seat that is not this player's")
         elif frame.get("revealed") and (frame["phase"] == "playing" or frame["revealed"]["hand"] != hand_shown(frame)):
             yield Violation("secrecy", f"{where} reveals the seed of a hand that is not over")
@@ -64,7 +65,7 @@ def check_against_history(stay: Stay, frames: list[Json], history: Json | None) 
                 yield Violation("one_past", f"{where} closed a lobby that went on to start")
             else:
                 continue
-        elif history is None or stay.history is None:
+        elif history is None or participant.history is None:
             yield Violation("kept", f"{where} is of a match that is not in the player's history")
         elif wrong := _differences(frame, history):
             yield Violation("one_past", f"{where} and the history differ in {', '.join(wrong)}")
@@ -91,17 +92,17 @@ def _differences(frame: Json, history: Json) -> list[str]:
     return [key for key, (shown, stored) in pairs.items() if shown != stored]
 
 
-def check_agreement(match: Match, frames: Mapping[str, list[Json]]) -> Iterator[Violation]:
-    """Facts that are fixed once anyone has seen them."""
+def check_agreement(match: RecordedMatch, frames: Mapping[str, list[Json]]) -> Iterator[Violation]:
+    """Some facts are fixed once anyone has seen them, so all players must have seen the same version."""
     facts: dict[str, set[bytes]] = {}
 
     def note(name: str, value: object) -> None:
         facts.setdefault(name, set()).add(canonical(value))
 
-    for stay in match.stays.values():
-        if stay.history is not None:
-            note("the history", {**stay.history, "you": None})
-        for frame in frames[stay.player]:
+    for participant in match.participants.values():
+        if participant.history is not None:
+            note("the history", {**participant.history, "you": None})
+        for frame in frames[participant.player]:
             note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands")])
             note(f"hand {frame['hand']}'s commitment", frame["deal"]["commitment"])
             if frame["phase"] == "closed":

@@ -11,9 +11,9 @@ import aiohttp
 from yarl import URL
 
 from cluster.runtime.tasks import Tasks
-from deploy.drills.load.http import Http
-from deploy.drills.load.plan import Plan
-from deploy.drills.load.table import Table, Tally
+from deploy.drills.load.http import HttpClient
+from deploy.drills.load.plan import LoadPlan
+from deploy.drills.load.room import LoadStats, RoomDriver
 from deploy.drills.load.usage import CpuReading, Roles, read_cpu, read_memory_mb
 from engine.game import Json
 
@@ -25,19 +25,19 @@ _QUIET_CORES = 0.25
 _BUSY_DRIVER_CORES = 0.9
 
 
-class Drill:
-    def __init__(self, plan: Plan, url: str, admin_token: str, roles: Roles | None, show: Callable[[str], None]):
+class LoadDriver:
+    def __init__(self, plan: LoadPlan, url: str, admin_token: str, roles: Roles | None, show: Callable[[str], None]):
         """`roles` finds the cluster's processes, if they are on this machine. `show` is told the progress."""
         self._plan, self._url, self._admin_token, self._show = plan, url, admin_token, show
         self._roles: Roles = roles or dict
-        self._tally, self._tasks = Tally(), Tasks()
-        self._tables: list[Table] = []
+        self._stats, self._tasks = LoadStats(), Tasks()
+        self._rooms: list[RoomDriver] = []
 
     async def run(self) -> Json:
         plan = self._plan
         report: Json = {"games": [game.id for game in plan.games], "rooms": plan.rooms, "every_s": plan.every_s}
         async with aiohttp.ClientSession() as session:
-            http = Http(session, self._url, self._admin_token, self._tally.errors)
+            http = HttpClient(session, self._url, self._admin_token, self._stats.errors)
             try:
                 report |= await self._open_rooms(http)
                 epochs = await http.epochs()
@@ -46,29 +46,29 @@ class Drill:
                     report["reconnect_s"] = await self._reconnect()
                 later = await http.epochs()
                 moved = sum(later.get(shard_id, epoch) != epoch for shard_id, epoch in epochs.items())
-                report |= {"shards": len(later), "shards_handed_over": moved, "errors": dict(self._tally.errors)}
+                report |= {"shards": len(later), "shards_handed_over": moved, "errors": dict(self._stats.errors)}
             finally:
                 gc.enable()
                 self._tasks.cancel()
-                for table in self._tables:
-                    table.disconnect()
+                for room in self._rooms:
+                    room.disconnect()
                 if plan.leaves_rooms:
                     self._show("Ending the rooms")
-                    for table in self._tables:
-                        await table.leave()
+                    for room in self._rooms:
+                        await room.leave()
         return report
 
-    async def _open_rooms(self, http: Http) -> Json:
+    async def _open_rooms(self, http: HttpClient) -> Json:
         """In two parts, to see what each further room costs once the cluster has started all its actors."""
         rooms = self._plan.rooms
 
         async def open_up_to(total: int) -> list[float]:
             times_s = []
-            while len(self._tables) < total:
-                table = Table(len(self._tables), self._plan, URL(self._url), http, self._tally, self._tasks)
-                self._tables.append(table)
-                times_s.append(await table.open())
-                self._show(f"Opening rooms: {len(self._tables)} of {rooms}")
+            while len(self._rooms) < total:
+                room = RoomDriver(len(self._rooms), self._plan, URL(self._url), http, self._stats, self._tasks)
+                self._rooms.append(room)
+                times_s.append(await room.open())
+                self._show(f"Opening rooms: {len(self._rooms)} of {rooms}")
             return times_s
 
         first, bulk = rooms // 5, max(0, rooms - _OPENED_ALONE)
@@ -86,7 +86,7 @@ class Drill:
         return figures
 
     async def _settled_memory_mb(self) -> float:
-        """Actors that are still starting would pass for the cost of rooms or of moves."""
+        """Actors that are still starting would be counted as the cost of rooms or moves, so wait for them."""
         for _ in range(30):
             began = read_cpu(self._roles())
             if not began.by_process:
@@ -97,34 +97,34 @@ class Drill:
         return sum(read_memory_mb(self._roles()).values())
 
     async def _play(self) -> Json:
-        plan, tally, processes = self._plan, self._tally, self._roles()
-        # The driver's own collections would pass for latency. It makes no cycles while it plays.
+        plan, stats, processes = self._plan, self._stats, self._roles()
+        # The driver's own garbage collections would be counted as latency. It makes no cycles while it plays.
         gc.collect()
         gc.freeze()
         gc.disable()
         pace = asyncio.create_task(self._set_pace())
         try:
             await self._watch("Warming up", plan.warm_up_s)
-            tally.waits_s.clear()
-            began, moves, hands = read_cpu(processes), tally.moves, tally.hands
+            stats.waits_s.clear()
+            began, moves, hands = read_cpu(processes), stats.moves, stats.hands
             await self._watch("Playing", plan.seconds)
         finally:
             pace.cancel()
-            tally.closed_loop = False
-        ended, moves, hands = read_cpu(self._roles()), tally.moves - moves, tally.hands - hands
+            stats.closed_loop = False
+        ended, moves, hands = read_cpu(self._roles()), stats.moves - moves, stats.hands - hands
         give_up_at = perf_counter() + _LAST_MOVES_S
-        while (busy := sum(not table.idle for table in self._tables)) and perf_counter() < give_up_at:
+        while (busy := sum(not room.idle for room in self._rooms)) and perf_counter() < give_up_at:
             self._show(f"Waiting for the last moves of {busy} rooms")
             await asyncio.sleep(0.1)
         if busy:
-            tally.errors["unanswered"] += busy
-        waits_s = sorted(tally.waits_s)
+            stats.errors["unanswered"] += busy
+        waits_s = sorted(stats.waits_s)
         shares = {"p50": 0.5, "p90": 0.9, "p99": 0.99, "p999": 0.999, "max": 1}
         return {
             "seconds": round(ended.at - began.at, 1),
             "moves": moves,
             "hands": hands,
-            "rooms_closed": tally.rooms_closed,
+            "rooms_closed": stats.rooms_closed,
             "moves_per_s": round(moves / (ended.at - began.at), 1),
             **{f"{name}_ms": _percentile_ms(waits_s, share) for name, share in shares.items()},
             **self._usage(began, ended, moves),
@@ -146,37 +146,37 @@ class Drill:
         return usage
 
     async def _set_pace(self) -> None:
-        tables, every_s, began_at = self._tables, self._plan.every_s, perf_counter()
+        rooms, every_s, began_at = self._rooms, self._plan.every_s, perf_counter()
         if every_s is None:
-            self._tally.closed_loop = True
-            for table in tables:
-                table.go_on()
+            self._stats.closed_loop = True
+            for room in rooms:
+                room.move_if_due()
             return
         for slot in count():
-            due_at = began_at + slot * every_s / len(tables)
+            due_at = began_at + slot * every_s / len(rooms)
             # The loop's timers have whole milliseconds, and may fire early.
             while (wait_s := due_at - perf_counter()) > 0:  # noqa: ASYNC110
                 await asyncio.sleep(max(wait_s, 0.001))
-            tables[slot % len(tables)].move_is_due(due_at)
+            rooms[slot % len(rooms)].move_is_due(due_at)
 
     async def _watch(self, doing: str, seconds: float) -> None:
-        began_at, moves = perf_counter(), self._tally.moves
+        began_at, moves = perf_counter(), self._stats.moves
         while (left_s := began_at + seconds - perf_counter()) > 0:
             await asyncio.sleep(min(1, left_s))
-            spent_s, errors = perf_counter() - began_at, self._tally.errors.total()
-            rate = (self._tally.moves - moves) / spent_s
+            spent_s, errors = perf_counter() - began_at, self._stats.errors.total()
+            rate = (self._stats.moves - moves) / spent_s
             self._show(f"{doing}: {spent_s:.0f} of {seconds:g} s, {rate:,.0f} moves a second, {errors} errors")
 
     async def _reconnect(self) -> float | None:
         self._show("Every player reconnects at once")
-        for table in self._tables:
-            table.disconnect()
+        for room in self._rooms:
+            room.disconnect()
         began_at = perf_counter()
-        returning = [asyncio.create_task(table.connect()) for table in self._tables]
+        returning = [asyncio.create_task(room.connect()) for room in self._rooms]
         _, missing = await asyncio.wait(returning, timeout=_RECONNECT_S)
         for task in missing:
             task.cancel()
-            self._tally.errors["never_came_back"] += 1
+            self._stats.errors["never_came_back"] += 1
         return None if missing else round(perf_counter() - began_at, 1)
 
 

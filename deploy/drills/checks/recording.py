@@ -8,14 +8,14 @@ import orjson
 
 from engine.game import Json
 
-Kind = Literal["opened", "dropped", "sent", "frame", "request", "answer"]
+EntryKind = Literal["opened", "dropped", "sent", "frame", "request", "answer"]
 
 
-class Entry(NamedTuple):
+class RecordedEntry(NamedTuple):
     at: float
-    kind: Kind
+    kind: EntryKind
     text: bytes
-    """JSON, which as text takes a tenth of the memory."""
+    """JSON, kept as text because that takes a tenth of the memory."""
 
     @property
     def body(self) -> Json:
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Account:
+class AccountSnapshot:
     me: Json
     statement: list[Json]
     matches: list[Json]
@@ -32,18 +32,18 @@ class Account:
 
 
 @dataclass
-class Record:
+class Recording:
     player: str
     granted: list[int]
     """The cards that the player was given, grant by grant."""
-    entries: list[Entry] = field(default_factory=list)
-    account: Account | None = None
+    entries: list[RecordedEntry] = field(default_factory=list)
+    account: AccountSnapshot | None = None
 
-    def add(self, at: float, kind: Kind, body: Json) -> None:
-        self.entries.append(Entry(at, kind, orjson.dumps(body)))
+    def add(self, at: float, kind: EntryKind, body: Json) -> None:
+        self.entries.append(RecordedEntry(at, kind, orjson.dumps(body)))
 
 
-async def fetch_account(get: Callable[[str], Awaitable[Json]]) -> Account:
+async def fetch_account(get: Callable[[str], Awaitable[Json]]) -> AccountSnapshot:
     """`get` answers a path under /api/v1 as this player."""
 
     async def every(path: str, key: str) -> list[Json]:
@@ -55,4 +55,4 @@ async def fetch_account(get: Callable[[str], Awaitable[Json]]) -> Account:
         return found
 
     matches = [await get(f"/matches/{match['id']}") for match in await every("/matches", "matches")]
-    return Account(await get("/me"), await every("/me/statement", "entries"), matches)
+    return AccountSnapshot(await get("/me"), await every("/me/statement", "entries"), matches)

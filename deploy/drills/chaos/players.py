@@ -11,14 +11,14 @@ from typing import NamedTuple
 import aiohttp
 import orjson
 
-from deploy.drills.checks.evidence import Violation
-from deploy.drills.checks.player import Invitations, Player, Reconnect, Request, Send
-from deploy.drills.checks.record import Record, fetch_account
+from deploy.drills.checks.player import HttpRequest, Invitations, Reconnect, RecordingPlayer, Send
+from deploy.drills.checks.recording import Recording, fetch_account
+from deploy.drills.checks.violation import Violation
 from deploy.errors import CommandError
 from engine.game import Json
 
 _PING_S = 3
-"""A socket that answers no ping for half as long again is given up."""
+"""The time between pings. A socket is given up if the pong takes more than half of this."""
 _ATTEMPT_S = 3
 _RETRY_S = 0.1
 _STARTING_CARDS = (0, 3, 10, 30, 30)
@@ -51,17 +51,17 @@ class Api:
                         self.errors.append(f"{path} answered {answer.status}")
             await asyncio.sleep(_RETRY_S)
 
-    async def insist(self, token: str, path: str, key: str | None = None, body: object = None) -> Json:
+    async def call_ok(self, token: str, path: str, key: str | None = None, body: object = None) -> Json:
         status, answer = await self.call(token, path, key, body)
         if status != 200:
             raise CommandError(f"{path} was refused as {answer['error']['code']}")
         return answer
 
 
-class Visitor:
-    """One player's socket and requests."""
+class PlayerDriver:
+    """Does the I/O of one recording player: its socket and its HTTP requests."""
 
-    def __init__(self, api: Api, player: Player, token: str, rng: Random, think_s: float) -> None:
+    def __init__(self, api: Api, player: RecordingPlayer, token: str, rng: Random, think_s: float) -> None:
         self.player, self.token = player, token
         self.waits: list[Wait] = []
         self.waiting_since: float | None = None
@@ -94,7 +94,7 @@ class Visitor:
                 if isinstance(action, Reconnect):
                     return action.away_s
                 self._note_wait()
-                if isinstance(action, Request):
+                if isinstance(action, HttpRequest):
                     requests.create_task(self._request(action))
                 elif isinstance(action, Send):
                     for command in action.commands:
@@ -113,7 +113,7 @@ class Visitor:
                         await socket.send_json(command)
                     self._note_wait()
 
-    async def _request(self, request: Request) -> None:
+    async def _request(self, request: HttpRequest) -> None:
         status, body = await self._api.call(self.token, request.path, request.key, request.setup or {})
         self.player.answered(time.time(), status, body)
         self._note_wait()
@@ -127,45 +127,45 @@ class Visitor:
             self.waiting_since = None
 
 
-class Crowd:
+class PlayerPool:
     def __init__(self, api: Api, admin_token: str, rng: Random) -> None:
-        self.visitors: list[Visitor] = []
+        self.drivers: list[PlayerDriver] = []
         self._api, self._admin_token, self._rng = api, admin_token, rng
         self._invitations: Invitations = {}
         self._ending = self._granting = False
 
     @property
-    def records(self) -> list[Record]:
-        return [visitor.player.record for visitor in self.visitors]
+    def records(self) -> list[Recording]:
+        return [driver.player.record for driver in self.drivers]
 
     @property
     def moves(self) -> int:
-        return sum(visitor.player.moves for visitor in self.visitors)
+        return sum(driver.player.moves for driver in self.drivers)
 
     @property
     def done(self) -> bool:
-        return not self._granting and all(visitor.player.done for visitor in self.visitors)
+        return not self._granting and all(driver.player.done for driver in self.drivers)
 
     @property
     def violations(self) -> list[Violation]:
         return [Violation("progress", error) for error in dict.fromkeys(self._api.errors)]
 
     def is_waiting_since(self, moment: float) -> bool:
-        return any((visitor.waiting_since or moment) < moment for visitor in self.visitors)
+        return any((driver.waiting_since or moment) < moment for driver in self.drivers)
 
     def longest_wait_s(self, start: float, end: float) -> float:
         """The longest of the waits that began or went on between these times, counted from `start`."""
-        waits = [wait for visitor in self.visitors for wait in visitor.waits]
-        waits += [Wait(visitor.waiting_since, time.time()) for visitor in self.visitors if visitor.waiting_since]
+        waits = [wait for driver in self.drivers for wait in driver.waits]
+        waits += [Wait(driver.waiting_since, time.time()) for driver in self.drivers if driver.waiting_since]
         return max([0, *(ended_at - max(began_at, start) for began_at, ended_at in waits if began_at < end)])
 
-    async def add_player(self, think_s: float) -> Visitor:
-        number, cards = len(self.visitors) + 1, self._rng.choice(_STARTING_CARDS)
+    async def add_player(self, think_s: float) -> PlayerDriver:
+        number, cards = len(self.drivers) + 1, self._rng.choice(_STARTING_CARDS)
         body = {"name": f"玩家{number}", "cards": cards}
-        made = await self._api.insist(self._admin_token, "/admin/players", f"player-{number}", body)
-        player = Player(made["id"], cards, Random(self._rng.random()), self._invitations)
-        self.visitors.append(Visitor(self._api, player, made["token"], Random(self._rng.random()), think_s))
-        return self.visitors[-1]
+        made = await self._api.call_ok(self._admin_token, "/admin/players", f"player-{number}", body)
+        player = RecordingPlayer(made["id"], cards, Random(self._rng.random()), self._invitations)
+        self.drivers.append(PlayerDriver(self._api, player, made["token"], Random(self._rng.random()), think_s))
+        return self.drivers[-1]
 
     async def top_up(self, every_s: float) -> None:
         for number in count(1):
@@ -174,34 +174,36 @@ class Crowd:
                 return
             record, amount, self._granting = self._rng.choice(self.records), self._rng.randint(1, 4), True
             path, body = f"/admin/players/{record.player}/cards", {"amount": amount, "reason": "drill"}
-            await self._api.insist(self._admin_token, path, f"grant-{number}", body)
+            await self._api.call_ok(self._admin_token, path, f"grant-{number}", body)
             record.granted.append(amount)
             self._granting = False
 
     def wind_down(self) -> None:
         self._ending = True
-        for visitor in self.visitors:
-            visitor.player.wind_down()
+        for driver in self.drivers:
+            driver.player.wind_down()
 
     async def read_accounts(self) -> None:
-        async def read(visitor: Visitor) -> None:
-            visitor.player.record.account = await fetch_account(lambda path: self._api.insist(visitor.token, path))
+        async def read(driver: PlayerDriver) -> None:
+            driver.player.record.account = await fetch_account(lambda path: self._api.call_ok(driver.token, path))
 
-        for visitor in self.visitors:
-            await read(visitor)
+        for driver in self.drivers:
+            await read(driver)
 
 
 @asynccontextmanager
-async def playing(url: str, admin_token: str, rng: Random, players: int, think_s: float = 0.1) -> AsyncIterator[Crowd]:
-    """They play until the block ends."""
-    # A connection a request, so that each may land on any gateway.
+async def playing(
+    url: str, admin_token: str, rng: Random, players: int, think_s: float = 0.1
+) -> AsyncIterator[PlayerPool]:
+    """Starts the players, who play until the block ends."""
+    # One connection per request, so that each request may reach any gateway.
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as http:
-        crowd = Crowd(Api(url, http), admin_token, rng)
-        visitors = [await crowd.add_player(think_s) for _ in range(players)]
+        pool = PlayerPool(Api(url, http), admin_token, rng)
+        drivers = [await pool.add_player(think_s) for _ in range(players)]
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(visitor.run()) for visitor in visitors]
-            tasks.append(group.create_task(crowd.top_up(5 * think_s)))
-            yield crowd
+            tasks = [group.create_task(driver.run()) for driver in drivers]
+            tasks.append(group.create_task(pool.top_up(5 * think_s)))
+            yield pool
             for task in tasks:
                 task.cancel()

@@ -1,4 +1,4 @@
-"""A frame holds no key but those of the protocol, so nothing hidden can ride beside the view."""
+"""Checks that a frame has only the protocol's keys, so that hidden cards cannot leak outside the view."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The evidence of a drill that found a violation."""
+"""Saves the evidence of a drill that found a violation."""
 
 import shutil
 import sqlite3
@@ -12,32 +12,32 @@ import orjson
 from cluster.runtime.logs import log_path
 from cluster.store.db.database import parse_url
 from deploy.drills.chaos.report import Report
-from deploy.drills.chaos.stage import Stage
-from deploy.drills.checks.record import Record
+from deploy.drills.chaos.testbed import Testbed
+from deploy.drills.checks.recording import Recording
 from deploy.drills.fixtures.postgres import find_postgres
 
 
-def keep_evidence(folder: Path, stage: Stage, records: list[Record], report: Report) -> Path:
-    """The report, each player's record, the cluster's logs and its store."""
+def save_evidence(folder: Path, testbed: Testbed, records: list[Recording], report: Report) -> Path:
+    """Writes the report, each player's recording, the cluster's logs and its store."""
     (folder / "players").mkdir(parents=True)
     (folder / "report.json").write_bytes(orjson.dumps(report.json(), option=orjson.OPT_INDENT_2))
-    (folder / "cluster.json").write_bytes(orjson.dumps(stage.map, option=orjson.OPT_INDENT_2))
+    (folder / "cluster.json").write_bytes(orjson.dumps(testbed.status, option=orjson.OPT_INDENT_2))
     for record in records:
         lines = [orjson.dumps({"at": at, kind: orjson.Fragment(text)}) for at, kind, text in record.entries]
         lines.append(orjson.dumps({"granted": record.granted, "account": record.account and asdict(record.account)}))
         (folder / "players" / f"{record.player}.jsonl").write_bytes(b"\n".join([*lines, b""]))
-    log = log_path(stage.cluster.data)
+    log = log_path(testbed.cluster.data)
     for path in log.parent.glob(f"{log.name}*"):
         shutil.copy(path, folder)
-    _copy_store(stage, folder)
+    _copy_store(testbed, folder)
     return folder
 
 
-def _copy_store(stage: Stage, folder: Path) -> None:
-    """A store that cannot be read is among the violations already."""
+def _copy_store(testbed: Testbed, folder: Path) -> None:
+    """Errors are ignored, because an unreadable store has been reported as a violation already."""
     with suppress(OSError, sqlite3.Error):
-        url = parse_url(stage.database_url)
-        if stage.postgres is None:
+        url = parse_url(testbed.database_url)
+        if testbed.postgres is None:
             with closing(sqlite3.connect(str(url.database))) as db:
                 db.execute("VACUUM INTO ?", [str(folder / "paizhuo.db")])
         else:

@@ -1,4 +1,4 @@
-"""One room of the driver, with one move under way at most."""
+"""One room of the driver, with at most one move in flight."""
 
 import asyncio
 import re
@@ -12,8 +12,8 @@ import orjson
 from yarl import URL
 
 from cluster.runtime.tasks import Tasks
-from deploy.drills.load.http import Http
-from deploy.drills.load.plan import Plan
+from deploy.drills.load.http import HttpClient
+from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.socket import BareSocket
 from deploy.drills.random_play import random_move
 from engine.game import Json
@@ -23,8 +23,8 @@ _RETRY_S = 0.2
 
 
 @dataclass
-class Tally:
-    """What all tables have seen."""
+class LoadStats:
+    """Counts over all rooms."""
 
     moves: int = 0
     hands: int = 0
@@ -45,9 +45,9 @@ class _Seat:
     unanswered: bytes | None = None
 
 
-class Table:
-    def __init__(self, number: int, plan: Plan, url: URL, http: Http, tally: Tally, tasks: Tasks) -> None:
-        self._plan, self._url, self._http, self._tally, self._tasks = plan, url, http, tally, tasks
+class RoomDriver:
+    def __init__(self, number: int, plan: LoadPlan, url: URL, http: HttpClient, stats: LoadStats, tasks: Tasks) -> None:
+        self._plan, self._url, self._http, self._stats, self._tasks = plan, url, http, stats, tasks
         self._game, self._rng = plan.games[number % len(plan.games)], Random(number)
         self._seats: list[_Seat] = []
         self._commands = 0
@@ -71,7 +71,7 @@ class Table:
         options = {option.key: option.default for option in self._game.options}
         self._seats = [_Seat(await self._http.new_player()) for _ in range(self._game.seats(options))]
         began_at = perf_counter()
-        await self._sit_down()
+        await self._create_and_join()
         await self.connect()
         return perf_counter() - began_at
 
@@ -96,10 +96,10 @@ class Table:
 
     def move_is_due(self, due_at: float) -> None:
         self._due.append(due_at)
-        self.go_on()
+        self.move_if_due()
 
-    def go_on(self) -> None:
-        if self._move_due_at is not None or not (self._due or self._tally.closed_loop):
+    def move_if_due(self) -> None:
+        if self._move_due_at is not None or not (self._due or self._stats.closed_loop):
             return
         for seat in self._seats:
             if (state := seat.to_move) is not None and seat.socket is not None:
@@ -110,7 +110,7 @@ class Table:
                 self._send(seat, {"t": "move", "hand": state["hand"], "ask": state["ask"], "move": move})
                 return
 
-    async def _sit_down(self) -> None:
+    async def _create_and_join(self) -> None:
         owner, *guests = self._seats
         made = await self._http.post("/rooms", owner.token, {"game": self._game.id, "hands": self._plan.hands})
         self._code, self._match = made["code"], made["match"]
@@ -118,7 +118,7 @@ class Table:
             await self._http.post(f"/rooms/{self._code}/join", guest.token)
 
     async def _play_again(self) -> None:
-        await self._sit_down()
+        await self._create_and_join()
         if self._plan.new_sockets:
             self.disconnect()
             await self.connect()
@@ -135,7 +135,7 @@ class Table:
             self._lost(seat, f"connect_{type(error).__name__}")
 
     def _lost(self, seat: _Seat, why: str) -> None:
-        self._tally.errors[why] += 1
+        self._stats.errors[why] += 1
         seat.socket, seat.seq = None, -1
         self._tasks.spawn(self._connect(seat, self._rng.uniform(_RETRY_S, 5 * _RETRY_S)))
 
@@ -185,11 +185,11 @@ class Table:
         if state["phase"] == "closed":
             if seat is self._seats[0] and state["room"] == self._code:
                 self._code = ""
-                self._tally.hands += 1
-                self._tally.rooms_closed += 1
+                self._stats.hands += 1
+                self._stats.rooms_closed += 1
                 self._tasks.spawn(self._play_again())
         elif seat.readied_hand != state["hand"] and seat.unanswered is None and None not in state["seats"]:
-            self._tally.hands += seat is self._seats[0] and state["hand"] > 1
+            self._stats.hands += seat is self._seats[0] and state["hand"] > 1
             seat.readied_hand = state["hand"]
             self._send(seat, {"t": "ready", "hand": state["hand"], "entropy": f"{self._rng.getrandbits(64):x}"})
 
@@ -197,14 +197,14 @@ class Table:
         if error["code"] == "stale" and seat is self._mover and self._overtaken_by is not None:
             self._move_again(seat, self._overtaken_by)
             return
-        self._tally.errors[error["code"]] += 1
+        self._stats.errors[error["code"]] += 1
         if error["code"] == "rate_limited":
             asyncio.get_running_loop().call_later(_RETRY_S, self._send_unanswered, seat)
         elif "ack" in error:
             seat.unanswered = None
             if seat is self._mover:
                 self._mover = self._move_due_at = None
-                self.go_on()
+                self.move_if_due()
 
     def _move_again(self, seat: _Seat, state: Json) -> None:
         """Losing that race is no error. The room's move is still due."""
@@ -222,7 +222,7 @@ class Table:
                 self._unseen.remove(seat)
             if self._mover is not None or self._unseen:
                 return
-            self._tally.moves += 1
-            self._tally.waits_s.append(perf_counter() - self._move_due_at)
+            self._stats.moves += 1
+            self._stats.waits_s.append(perf_counter() - self._move_due_at)
             self._move_due_at = None
-        self.go_on()
+        self.move_if_due()

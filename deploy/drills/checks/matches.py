@@ -1,33 +1,20 @@
-"""The records, sorted by match."""
+"""The players' recordings, grouped by match."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 import orjson
 
-from deploy.drills.checks.record import Record
+from deploy.drills.checks.recording import Recording
+from deploy.drills.checks.violation import Promise, Violation
 from engine.game import Json
-
-Promise = Literal["kept", "one_past", "refused", "score", "ledger", "secrecy", "progress"]
-
-
-class Violation(NamedTuple):
-    promise: Promise
-    detail: str
-    match: str | None = None
-    player: str | None = None
-
-    def __str__(self) -> str:
-        where = "".join(f", {name} {value}" for name in ("match", "player") if (value := getattr(self, name)))
-        return f"{self.promise}{where}: {self.detail}"
 
 
 @dataclass
-class Command:
+class SentCommand:
     body: Json
     prompt: int
-    """Which of its stay's frames was the latest when it was first sent."""
+    """The index of the player's latest state frame when the command was first sent."""
     answer: Json | None = None
     """The first answer, without its view."""
 
@@ -41,13 +28,13 @@ class Command:
 
 
 @dataclass
-class Stay:
-    """One player in one match."""
+class Participant:
+    """What one player sent and received in one match."""
 
     player: str
     texts: list[bytes] = field(default_factory=list)
     """The state frames."""
-    commands: list[Command] = field(default_factory=list)
+    commands: list[SentCommand] = field(default_factory=list)
     departures: list[int] = field(default_factory=list)
     """For each `left` frame, how many state frames had come before it."""
     admissions: int = 0
@@ -56,46 +43,50 @@ class Stay:
 
 
 @dataclass
-class Match:
+class RecordedMatch:
     id: str
     setup: Json | None = None
     """As its creator asked for it."""
     owner: str | None = None
-    stays: dict[str, Stay] = field(default_factory=dict)
+    participants: dict[str, Participant] = field(default_factory=dict)
 
     @property
     def history(self) -> Json | None:
-        return next((stay.history for stay in self.stays.values() if stay.history is not None), None)
+        return next(
+            (participant.history for participant in self.participants.values() if participant.history is not None), None
+        )
 
 
-class Evidence:
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.matches: dict[str, Match] = {}
+class MatchIndex:
+    def __init__(self, records: Iterable[Recording]) -> None:
+        self.matches: dict[str, RecordedMatch] = {}
         self.other_frames: list[tuple[str, Json]] = []
         self.violations: list[Violation] = []
-        """Those that show while sorting: answers that are missing or contradict each other."""
+        """Those found while grouping: answers that are missing or contradict each other."""
         for record in records:
             self._read_socket(record)
             self._read_requests(record)
             for history in record.account.matches if record.account else ():
-                self._stay(history["id"], record.player).history = history
+                self._participant(history["id"], record.player).history = history
 
-    def _stay(self, match_id: str, player: str) -> Stay:
-        return self.matches.setdefault(match_id, Match(match_id)).stays.setdefault(player, Stay(player))
+    def _participant(self, match_id: str, player: str) -> Participant:
+        return self.matches.setdefault(match_id, RecordedMatch(match_id)).participants.setdefault(
+            player, Participant(player)
+        )
 
-    def _read_socket(self, record: Record) -> None:
-        player, by_code = record.player, dict[str, Stay]()
-        commands: dict[str, Command] = {}
+    def _read_socket(self, record: Recording) -> None:
+        player, by_code = record.player, dict[str, Participant]()
+        commands: dict[str, SentCommand] = {}
         for entry in record.entries:
             body = entry.body
             if entry.kind == "sent" and body["id"] not in commands:
-                stay = by_code[body["room"]]
-                commands[body["id"]] = command = Command(body, len(stay.texts) - 1)
-                stay.commands.append(command)
+                participant = by_code[body["room"]]
+                commands[body["id"]] = command = SentCommand(body, len(participant.texts) - 1)
+                participant.commands.append(command)
             elif entry.kind == "frame":
                 if body["t"] == "state":
-                    stay = by_code[body["room"]] = self._stay(body["match"], player)
-                    stay.texts.append(entry.text)
+                    participant = by_code[body["room"]] = self._participant(body["match"], player)
+                    participant.texts.append(entry.text)
                 else:
                     self.other_frames.append((player, body))
                     if body["t"] == "left" and body["room"] in by_code:
@@ -106,7 +97,7 @@ class Evidence:
             if command.answer is None:
                 self.violations.append(Violation("progress", f"never answered: {command.body}", player=player))
 
-    def _take_answer(self, player: str, command: Command | None, frame: Json) -> None:
+    def _take_answer(self, player: str, command: SentCommand | None, frame: Json) -> None:
         if command is None:
             self.violations.append(Violation("kept", f"an answer to {frame['ack']}, never sent", player=player))
         elif command.answer is None:
@@ -115,7 +106,7 @@ class Evidence:
             promise: Promise = "refused" if command.refused else "kept"
             self.violations.append(Violation(promise, f"both acknowledged and refused: {command.body}", player=player))
 
-    def _read_requests(self, record: Record) -> None:
+    def _read_requests(self, record: Recording) -> None:
         asked: dict[str, Json] = {}
         for entry in record.entries:
             if entry.kind == "request":
@@ -125,7 +116,7 @@ class Evidence:
                 request = asked.pop(answer["key"])
                 if answer["status"] == 200:
                     match_id = request["match"] or answer["body"]["match"]
-                    self._stay(match_id, record.player).admissions += 1
+                    self._participant(match_id, record.player).admissions += 1
                     if request["setup"] is not None:
                         self.matches[match_id].setup, self.matches[match_id].owner = request["setup"], record.player
         for request in asked.values():
@@ -133,5 +124,5 @@ class Evidence:
 
 
 def canonical(value: object) -> bytes:
-    """Equal for values that are equal as JSON."""
+    """Bytes that are equal exactly when the values are equal as JSON."""
     return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)

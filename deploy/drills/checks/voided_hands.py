@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import orjson
 
-from deploy.drills.checks.evidence import canonical
-from deploy.drills.checks.sights import Witness, due_sight
+from deploy.drills.checks.matches import canonical
+from deploy.drills.checks.observations import SeatTrace, expected_observation
 from engine.game import Game, Hand, Json
 from engine.moves import Move, read_move
 from engine.words import Refusal
@@ -16,18 +16,18 @@ class _Path(NamedTuple):
     saved: Json
     moves: tuple[Json, ...]
     seen: dict[int, int]
-    """For each witness, how many of its sights the path explains."""
+    """For each seat, how many of its observations the path explains."""
     made: dict[int, int]
-    """And how many of its acknowledged moves the path holds."""
+    """For each seat, how many of its acknowledged moves the path holds."""
 
 
-def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: Collection[int]) -> list[Json]:
-    """An order of the acknowledged moves, the bots' and the clock's that explains every sight, or else the most.
+def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Collection[int]) -> list[Json]:
+    """Searches for the order of acknowledged, bot and timeout moves that explains the most observations.
 
-    Only seats that answer at once leave a choice, and a wrong one ends at the next sight that it cannot explain.
+    The search branches only where several seats answer at once. A wrong branch ends at the next observation.
     """
-    sent = {seat: [each for each in witness.moves if each.command.acknowledged] for seat, witness in witnesses.items()}
-    wanted = sum(len(witness.sights) + len(sent[seat]) for seat, witness in witnesses.items())
+    sent = {seat: [each for each in trace.moves if each.command.acknowledged] for seat, trace in traces.items()}
+    wanted = sum(len(trace.observations) + len(sent[seat]) for seat, trace in traces.items())
 
     def choices(path: _Path) -> Iterator[tuple[int, Move, int]]:
         hand = game.load(path.saved)
@@ -49,8 +49,8 @@ def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: C
     def explained(path: _Path) -> int:
         return sum(path.seen.values()) + sum(path.made.values())
 
-    none = dict.fromkeys(witnesses, 0)
-    best = _Path(hand.save(), (), _look(hand, witnesses, none), none)
+    none = dict.fromkeys(traces, 0)
+    best = _Path(hand.save(), (), _advance(hand, traces, none), none)
     paths, tried = [best], set[bytes]()
     while paths and explained(best) < wanted:
         path = paths.pop()
@@ -64,7 +64,7 @@ def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: C
             if owing and (hand.decision != decision or not owing <= set(hand.waiting())):
                 continue
             made = {**path.made, seat: path.made[seat] + 1} if own else path.made
-            longer = _Path(hand.save(), (*path.moves, {"seat": seat, **move}), _look(hand, witnesses, path.seen), made)
+            longer = _Path(hand.save(), (*path.moves, {"seat": seat, **move}), _advance(hand, traces, path.seen), made)
             if (key := canonical([longer.saved, *longer.seen.values(), *made.values()])) not in tried:
                 tried.add(key)
                 paths.append(longer)
@@ -72,10 +72,10 @@ def find_moves(game: Game, hand: Hand, witnesses: Mapping[int, Witness], bots: C
     return list(best.moves)
 
 
-def _look(hand: Hand, witnesses: Mapping[int, Witness], seen: dict[int, int]) -> dict[int, int]:
+def _advance(hand: Hand, traces: Mapping[int, SeatTrace], seen: dict[int, int]) -> dict[int, int]:
     seen = dict(seen)
-    for seat, witness in witnesses.items():
-        due = due_sight(hand, seat)
-        while seen[seat] < len(witness.sights) and witness.sights[seen[seat]].fits(due):
+    for seat, trace in traces.items():
+        due = expected_observation(hand, seat)
+        while seen[seat] < len(trace.observations) and trace.observations[seen[seat]].matches(due):
             seen[seat] += 1
     return seen

@@ -1,4 +1,4 @@
-"""The drill's own cluster, with a relay on each link. Only its processes can be named here."""
+"""The drill's own cluster, with a relay on each link. Faults can target only the processes of this cluster."""
 
 import asyncio
 import shutil
@@ -15,7 +15,7 @@ import psutil
 from deploy.drills.chaos.relay import Relay
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
-from deploy.drills.fixtures.throwaway import NO_LIMITS, Throwaway
+from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from deploy.errors import CommandError
 from deploy.launch.parts import python_module
 from deploy.launch.ports import LOOPBACK
@@ -40,19 +40,19 @@ SETTINGS = {
 Group = list[psutil.Process]
 """Processes that fail together."""
 
-_LOOK_EVERY_S = 0.5
+_REFRESH_EVERY_S = 0.5
 
 
 @dataclass
-class Stage:
-    cluster: Throwaway
+class Testbed:
+    cluster: TemporaryCluster
     nats: NatsCluster
     postgres: Postgres | None
     database_url: str
     """Without the relay."""
     relays: dict[str, Relay]
     """`players`, `bus`, and with PostgreSQL `database`."""
-    map: Json = field(default_factory=dict)
+    status: Json = field(default_factory=dict)
     """The latest answer of /admin/cluster."""
     restarting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -61,32 +61,32 @@ class Stage:
         return f"http://{LOOPBACK}:{self.relays['players'].port}"
 
     async def groups(self, part: str) -> list[Group]:
-        """Each running instance of a part, but for those that are frozen."""
+        """Each running instance of a part, except those that are frozen."""
         with suppress(CommandError, psutil.Error):
             groups = await asyncio.to_thread(self._find, part)
             return [group for group in groups if group and all(map(_is_awake, group))]
         return []
 
-    async def look(self) -> None:
+    async def refresh_status(self) -> None:
         with suppress(aiohttp.ClientError, OSError):
             async with asyncio.timeout(2):
-                self.map = await self.cluster.cluster()
+                self.status = await self.cluster.cluster()
 
-    async def keep_looking(self) -> None:
+    async def keep_refreshing(self) -> None:
         while True:
-            await self.look()
-            await asyncio.sleep(_LOOK_EVERY_S)
+            await self.refresh_status()
+            await asyncio.sleep(_REFRESH_EVERY_S)
 
-    async def is_whole(self, patience_s: float) -> bool:
-        """Every part runs and every shard is served, at some moment within this time."""
+    async def is_healthy(self, timeout_s: float) -> bool:
+        """Whether, within this time, every process runs and every shard is served."""
         with suppress(CommandError, TimeoutError):
-            async with asyncio.timeout(patience_s):
+            async with asyncio.timeout(timeout_s):
                 while True:
-                    await self.cluster.wait_ready(patience_s)
-                    await self.look()
-                    if all(shard["state"] == "serving" for shard in self.map["shards"]):
+                    await self.cluster.wait_ready(timeout_s)
+                    await self.refresh_status()
+                    if all(shard["state"] == "serving" for shard in self.status["shards"]):
                         return True
-                    await asyncio.sleep(_LOOK_EVERY_S)
+                    await asyncio.sleep(_REFRESH_EVERY_S)
         return False
 
     def _find(self, part: str) -> list[Group]:
@@ -102,17 +102,17 @@ class Stage:
                 if node["id"] and node["pid"]
             ]
         if part == "gateway":
-            role, named = "gateway", self.map["gateways"]
+            role, named = "gateway", self.status["gateways"]
         elif part == "actor":
-            role, named = "actor", [shard for shard in self.map["shards"] if shard["rooms"]]
+            role, named = "actor", [shard for shard in self.status["shards"] if shard["rooms"]]
         else:
-            role, named = "supervisor", [each for each in self.map["supervisors"] if part.startswith(each["name"])]
-        # The cluster's word only chooses among processes that the launcher has started.
+            role, named = "supervisor", [each for each in self.status["supervisors"] if part.startswith(each["name"])]
+        # A pid that the cluster reports is used only if the launcher has started that process.
         return [[each] for each in self.cluster.processes()[role] if each.pid in {entry["pid"] for entry in named}]
 
 
 @asynccontextmanager
-async def staged(on_postgres: bool) -> AsyncIterator[Stage]:
+async def start_testbed(on_postgres: bool) -> AsyncIterator[Testbed]:
     async with AsyncExitStack() as stack:
         data = Path(tempfile.mkdtemp(prefix="paizhuo-chaos-"))
         stack.callback(shutil.rmtree, data, ignore_errors=True)
@@ -127,11 +127,11 @@ async def staged(on_postgres: bool) -> AsyncIterator[Stage]:
             settings["database"] = database_url.replace(f":{postgres.port}/", f":{relays['database'].port}/")
         # A killed launcher leaves its temporary files behind.
         program = ["env", f"TMPDIR={data}", *python_module("deploy")]
-        cluster = await stack.enter_async_context(Throwaway(data, program=program, **settings))
+        cluster = await stack.enter_async_context(TemporaryCluster(data, program=program, **settings))
         # Nothing of it is kept, so there is no need to wait for a gentle stop.
         stack.push_async_callback(cluster.kill_all)
         relays["players"] = await stack.enter_async_context(Relay(_port_of(cluster.url)))
-        yield Stage(cluster, nats, postgres, database_url, relays, await cluster.cluster())
+        yield Testbed(cluster, nats, postgres, database_url, relays, await cluster.cluster())
 
 
 def _port_of(url: str) -> int:
