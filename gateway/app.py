@@ -37,6 +37,7 @@ async def _start(app: web.Application) -> None:
 
 
 async def _drop_sockets(app: web.Application) -> None:
+    """aiohttp waits for each socket's handler next, and a handler ends only with its connection."""
     gateway = app[GATEWAY]
     await gateway.acceptor.drain(over_s=0)
     for wire in list(gateway.acceptor.wires):
@@ -44,10 +45,9 @@ async def _drop_sockets(app: web.Application) -> None:
 
 
 async def _stop(app: web.Application) -> None:
+    """aiohttp has waited for every socket's handler by now. The store has yet to hear that those sockets closed."""
     gateway = app[GATEWAY]
     with suppress(TimeoutError):
         async with asyncio.timeout(_LAST_WRITES_S):
-            while gateway.acceptor.wires:  # noqa: ASYNC110
-                await asyncio.sleep(0)
             await gateway.hub.registry.idle.wait()
     gateway.stop()

@@ -1,4 +1,4 @@
-"""The socket's route: letting clients in, and noticing those that have gone silent."""
+"""The socket's route: accepts clients, drops those that have gone silent, and closes all of them at a stop."""
 
 import asyncio
 from collections import Counter
@@ -16,7 +16,7 @@ from gateway.sockets.websocket import WebSocketWire
 _PING_AFTER = 0.4
 """The share of `socket_silence_s` after which a silent socket is pinged."""
 _DRAIN_STEP_S = 0.05
-_DRAINED_A_STEP = 20
+_LEAST_CLOSED_PER_STEP = 20
 
 
 class Acceptor:
@@ -28,24 +28,30 @@ class Acceptor:
         """Every open socket, with its address."""
         self.draining = False
 
-    def let_in(self, request: web.Request, address: str) -> None:
-        """Afterwards the connection is no longer aiohttp's, and whatever the route answers goes nowhere."""
-        if not web.WebSocketResponse(compress=False).can_prepare(request):
-            raise Refusal("bad_request", Text("这个地址只接受 WebSocket", "This route takes a WebSocket"))
-        if request.transport is None or request.transport.is_closing():
-            return
-        wire = WebSocketWire(request, request.transport)
-        wire.listener = ClientConnection(wire, address, self._hub, self._tasks, self._forget)
+    async def serve(self, request: web.Request, address: str) -> web.StreamResponse:
+        """Serves one socket until its connection ends. Raises `Refusal` if the request is not a handshake."""
+        wire = WebSocketWire(request)
+        connection = ClientConnection(wire, address, self._hub, self._tasks)
         self.wires[wire] = address
         self._by_address[address] += 1
-        if self.draining:
-            wire.close(closes.RESTARTING, _restarting())
-        elif self._by_address[address] > self._settings.sockets_per_address:
-            why = Refusal("too_many_sockets", Text("这个网络的连接太多", "This address has too many open sockets"))
-            wire.close(closes.TRY_LATER, why)
+        try:
+            await wire.open()
+            if self.draining:
+                wire.close(closes.RESTARTING, _restarting())
+            elif self._by_address[address] > self._settings.sockets_per_address:
+                wire.close(closes.TRY_LATER, _too_many_sockets())
+            await wire.read(connection)
+        finally:
+            wire.drop()
+            self._forget(wire)
+            connection.lost()
+        return wire.response
 
     def check_silence(self) -> None:
-        """Only a ping that had its time counts against a socket: the silence may have been this gateway's own."""
+        """Pings each quiet socket, and drops one that has left its ping unanswered for too long.
+
+        Silence alone is not enough to drop a socket, because this gateway may itself have been stalled.
+        """
         now, silence_s = self._clock(), self._settings.socket_silence_s
         ping_before = now - _PING_AFTER * silence_s
         for wire in [wire for wire in self.wires if wire.heard_at <= ping_before]:
@@ -59,7 +65,7 @@ class Acceptor:
         """Close every socket, a few at a time, so that their clients do not all return elsewhere at once."""
         self.draining = True
         wires = list(self.wires)
-        at_once = max(_DRAINED_A_STEP, -(-len(wires) // max(1, int(over_s / _DRAIN_STEP_S))))
+        at_once = max(_LEAST_CLOSED_PER_STEP, -(-len(wires) // max(1, int(over_s / _DRAIN_STEP_S))))
         for start in range(0, len(wires), at_once):
             for wire in wires[start : start + at_once]:
                 wire.close(closes.RESTARTING, _restarting())
@@ -74,3 +80,7 @@ class Acceptor:
 
 def _restarting() -> Refusal:
     return Refusal("restarting", Text("服务器正在重启，马上重连", "This gateway is stopping; connect again"))
+
+
+def _too_many_sockets() -> Refusal:
+    return Refusal("too_many_sockets", Text("这个网络的连接太多", "This address has too many open sockets"))

@@ -1,32 +1,27 @@
-"""The server's side of RFC 6455, on a connection that aiohttp has accepted.
-
-aiohttp's own WebSocket keeps a request and two tasks for each socket, and wakes one of them for each frame, which
-would double the memory of a room. Here a frame is handled as it is read, and no write waits for a client.
-"""
+"""A player's socket: aiohttp's WebSocket, with bounds on what a slow or flooding client can cost."""
 
 import asyncio
-from base64 import b64encode
-from hashlib import sha1
-from struct import pack
+import sys
 from typing import Protocol
 
-from aiohttp import web
+from aiohttp import WebSocketError, WSMessage, WSMsgType, web
 
 from engine.room.frames import error_frame
 from engine.words import Refusal, Text
+from gateway.limits import RateLimited
 from gateway.sockets import closes
 from gateway.sockets.intake import MOST_FRAME_BYTES, frame_too_large
+from gateway.sockets.tap import Tap
 
 _MOST_MESSAGE_BYTES = 8 * MOST_FRAME_BYTES
-"""A frame that is only somewhat too large is read, so that its refusal can name its id."""
+"""A message that is only somewhat too large is still read, so that its refusal can name its id."""
+_MOST_UNHANDLED_BYTES = 4 * _MOST_MESSAGE_BYTES
+"""Bytes that have arrived and have not come out as messages. They are waiting, or were only fragments' headers."""
+_LONGEST_HEADER_BYTES = 14
 _MOST_UNREAD_BYTES = 256 * 1024
+"""Bytes for the client that the kernel has no room for."""
+_MESSAGES_PER_TURN = 32
 _CLOSING_S = 1
-_CONTINUATION, _TEXT, _BINARY, _CLOSE, _PING, _PONG = 0x0, 0x1, 0x2, 0x8, 0x9, 0xA
-_FINAL, _RESERVED, _MASKED = 0x80, 0x70, 0x80
-_ACCEPT_SALT = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
-_SWITCHING = (
-    b"HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Accept: %b\r\n\r\n"
-)
 
 
 class Listener(Protocol):
@@ -35,160 +30,175 @@ class Listener(Protocol):
     def control(self, confirms: bool) -> None:
         """A ping, a pong or a close. With `confirms`, the client has read all that came before the last `confirm`."""
 
-    def lost(self) -> None: ...
+
+class _Response(web.WebSocketResponse):
+    async def close(self, *, code: int = closes.NORMAL, message: bytes = b"", drain: bool = True) -> bool:
+        """Leaves closing to the wire.
+
+        On a broken frame, aiohttp calls this before it reports the error. Its own version would leave no place for
+        our error frame, and would reset a client that is still sending before that client has read the close code.
+        """
+        return False
 
 
-class WebSocketWire(asyncio.Protocol):
-    __slots__ = (
-        "_clock",
-        "_confirmations",
-        "_fragments",
-        "_holding",
-        "_reading",
-        "_transport",
-        "_unparsed",
-        "closing",
-        "heard_at",
-        "listener",
-        "pinged_at",
-    )
+class WebSocketWire:
+    """The `Wire` of a real client. It runs in the task that aiohttp gives the request, and starts no other."""
 
-    def __init__(self, request: web.BaseRequest, transport: asyncio.Transport) -> None:
-        """Answers the handshake, which aiohttp has checked, and takes the connection from it."""
-        self._transport, self._clock = transport, asyncio.get_running_loop().time
-        self._unparsed = bytearray()
-        self._fragments: tuple[int, bytearray] | None = None
-        self._confirmations = 0
-        self._holding = self._reading = self.closing = False
-        self.heard_at, self.pinged_at = self._clock(), 0.0
-        self.listener: Listener | None = None
-        key = request.headers["Sec-WebSocket-Key"].encode(errors="replace")
-        transport.write(_SWITCHING % b64encode(sha1(key + _ACCEPT_SALT, usedforsecurity=False).digest()))
-        transport.set_protocol(self)
-        # To aiohttp the client has gone, and it lets go of all that it kept for it.
-        request.protocol.transport = None
-        request.protocol.connection_lost(None)
+    def __init__(self, request: web.BaseRequest) -> None:
+        """Raises `Refusal` if the request is not a WebSocket handshake."""
+        self.response = _Response(
+            autoclose=False,
+            autoping=False,
+            compress=False,
+            max_msg_size=_MOST_MESSAGE_BYTES + 1,  # aiohttp refuses a message of exactly this size.
+            writer_limit=sys.maxsize,  # Never wait for the client to read: `_write` drops one that is too slow.
+        )
+        if not self.response.can_prepare(request):
+            raise Refusal("bad_request", Text("这个地址只接受 WebSocket", "This route takes a WebSocket"))
+        if request.transport is None or request.transport.is_closing():
+            raise ConnectionResetError("The client left before the handshake")
+        self._request, self._transport, self._loop = request, request.transport, asyncio.get_running_loop()
+        self._unhandled_bytes = self._confirmations = 0
+        self._holding = self._closing = self._lost = self._ponged_since_confirm = False
+        self._woken: asyncio.Future[None] | None = None
+        self.heard_at, self.pinged_at = self._loop.time(), 0.0
+        self._transport.set_protocol(Tap(request.protocol, self._admit, self._connection_lost))
+
+    async def open(self) -> None:
+        await self.response.prepare(self._request)
+
+    async def read(self, listener: Listener) -> None:
+        """Hands each message to the listener. Returns once the connection has ended."""
+        handled = 0
+        while self._handle(await self.response.receive(), listener):
+            handled += 1
+            if handled % _MESSAGES_PER_TURN == 0:
+                # `receive` does not yield while it has a backlog, and the other sockets need their turn.
+                await asyncio.sleep(0)
+            while self._holding and not self._lost:
+                await self._wait()
+            if self._holding:
+                return  # The connection ended first, so the held messages are never handled.
+        while not self._lost:
+            await self._wait()
 
     def send(self, frame: bytes) -> None:
-        self._write(_TEXT, frame)
+        self._write(WSMsgType.TEXT, frame)
+
+    def ping(self) -> None:
+        self._write(WSMsgType.PING, b"%d" % self._confirmations)
 
     def confirm(self) -> None:
         self._confirmations += 1
-        self._reading = False
+        self._ponged_since_confirm = False
         self.ping()
-
-    def ping(self) -> None:
-        self._write(_PING, b"%d" % self._confirmations)
 
     def close(self, code: int, why: Refusal) -> None:
         self.send(error_frame(why))
-        self._send_close(pack("!H", code) + why.code.encode())
+        self._send_close(code, why.code)
+
+    def close_for_flooding(self) -> None:
+        self.close(closes.BROKE_A_RULE, RateLimited(Text("发送", "frames"), _CLOSING_S))
 
     def drop(self) -> None:
-        self.closing = True
-        self._transport.abort()
+        """Ends the connection at once, with no close frame."""
+        self._closing = True
+        if not self._lost:
+            self._transport.abort()
+            self._connection_lost()
 
     def hold(self) -> None:
-        """Further frames wait until `go_on`."""
+        """Further messages wait in aiohttp's queue until `release`."""
         self._holding = True
 
-    def go_on(self) -> None:
+    def release(self) -> None:
         self._holding = False
-        self.data_received(b"")
+        self._wake()
 
-    def data_received(self, data: bytes) -> None:
-        self.heard_at = self._clock()
-        if not self._unparsed:
-            self._unparsed += data[self._parse(data) :]
-            return
-        self._unparsed += data
-        del self._unparsed[: self._parse(self._unparsed)]
-        if len(self._unparsed) > 4 * _MOST_MESSAGE_BYTES:
-            self.drop()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self.closing = True
-        listener, self.listener = self.listener, None
-        if listener is not None:
-            listener.lost()
-
-    def _parse(self, data: bytes | bytearray) -> int:
-        """Handles each whole frame, and returns how many bytes are done with."""
-        start, end = 0, len(data)
-        while end - start >= 2 and not self._holding:
-            first, size, body = data[start], data[start + 1] ^ _MASKED, start + 6
-            if first & _RESERVED or size & _MASKED:
-                self.close(closes.PROTOCOL_ERROR, _broken("A client's frame is masked, and has no reserved bit set"))
-                return end
-            if size >= 126:
-                body += 2 if size == 126 else 8
-                if body > end:
-                    break
-                size = int.from_bytes(data[start + 2 : body - 4])
-            if size + (len(self._fragments[1]) if self._fragments else 0) > _MOST_MESSAGE_BYTES:
-                self.close(closes.TOO_LARGE, frame_too_large())
-                return end
-            if body + size > end:
-                break
-            mask, start = data[body - 4 : body] * (size // 4 + 1), body + size
-            payload = (int.from_bytes(data[body:start]) ^ int.from_bytes(mask[:size])).to_bytes(size)
-            self._take(first & 0xF, bool(first & _FINAL), payload)
-        return start
-
-    def _take(self, opcode: int, final: bool, payload: bytes) -> None:
-        if (listener := self.listener) is None or (self.closing and opcode != _CLOSE):
-            return
-        if opcode in (_TEXT, _BINARY) and self._fragments is None:
-            if final:
-                self._deliver(listener, opcode, payload)
-            else:
-                self._fragments = (opcode, bytearray(payload))
-        elif opcode == _CONTINUATION and self._fragments is not None:
-            first_opcode, so_far = self._fragments
-            so_far += payload
-            if final:
-                self._fragments = None
-                self._deliver(listener, first_opcode, bytes(so_far))
-        elif opcode in (_CLOSE, _PING, _PONG) and final and len(payload) < 126:
+    def _handle(self, message: WSMessage, listener: Listener) -> bool:
+        """Returns whether more messages may follow."""
+        kind, data = message.type, message.data
+        if kind is WSMsgType.TEXT or kind is WSMsgType.BINARY:
+            if not self._closing:
+                self._count_handled(data.encode() if kind is WSMsgType.TEXT else data)
+                listener.message(data)
+            return True
+        if kind is WSMsgType.PING or kind is WSMsgType.PONG:
+            if not self._closing:
+                self._count_handled(data)
+                self._handle_ping_or_pong(kind, data, listener)
+            return True
+        if kind is WSMsgType.CLOSE:
             # A close alone proves nothing: it may have crossed our last frame on the way.
-            self._reading = self._reading or opcode == _PONG
-            answered = opcode == _PONG and payload == b"%d" % self._confirmations
-            listener.control(answered or (opcode == _CLOSE and self._reading))
-            if opcode == _PING:
-                self._write(_PONG, payload)
-            elif opcode == _CLOSE:
-                self._send_close(pack("!H", closes.NORMAL))
-                self._transport.close()
+            listener.control(self._ponged_since_confirm)
+            self._send_close(closes.NORMAL)
+            self._transport.close()
+        elif isinstance(data, WebSocketError):
+            self.close(data.code, _refusal_for(data))
         else:
-            self.close(closes.PROTOCOL_ERROR, _broken("A frame's opcode is unknown, or out of place"))
-
-    def _deliver(self, listener: Listener, opcode: int, payload: bytes) -> None:
-        try:
-            message = payload.decode() if opcode == _TEXT else payload
-        except UnicodeDecodeError:
-            self.close(closes.NOT_UTF8, _broken("A text frame must be UTF-8"))
-        else:
-            listener.message(message)
-
-    def _send_close(self, payload: bytes) -> None:
-        if not self.closing:
-            self._write(_CLOSE, payload)
-            self.closing, self._holding = True, False
-            asyncio.get_running_loop().call_later(_CLOSING_S, self.drop)
-
-    def _write(self, opcode: int, payload: bytes) -> None:
-        transport, size = self._transport, len(payload)
-        if self.closing or transport.is_closing():
-            return
-        if transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
             self.drop()
-        elif size < 126:
-            transport.write(pack("!BB", _FINAL | opcode, size) + payload)
-        elif size < 2**16:
-            transport.write(pack("!BBH", _FINAL | opcode, 126, size) + payload)
+        return False
+
+    def _handle_ping_or_pong(self, kind: WSMsgType, payload: bytes, listener: Listener) -> None:
+        if kind is WSMsgType.PING:
+            listener.control(False)
+            self._write(WSMsgType.PONG, payload)
         else:
-            transport.write(pack("!BBQ", _FINAL | opcode, 127, size) + payload)
+            self._ponged_since_confirm = True
+            listener.control(payload == b"%d" % self._confirmations)
+
+    def _admit(self, size: int) -> bool:
+        """aiohttp limits only a message's payload, so it would read empty fragments for ever. This counts them."""
+        if self._holding:
+            # The client's pongs are held too, so its bytes are the only sign of life.
+            self.heard_at = self._loop.time()
+        if self._unhandled_bytes <= _MOST_UNHANDLED_BYTES:
+            self._unhandled_bytes += size
+            if self._unhandled_bytes <= _MOST_UNHANDLED_BYTES:
+                return True
+            self.close_for_flooding()
+        return False
+
+    def _count_handled(self, payload: bytes) -> None:
+        self.heard_at = self._loop.time()
+        self._unhandled_bytes = max(0, self._unhandled_bytes - len(payload) - _LONGEST_HEADER_BYTES)
+
+    def _send_close(self, code: int, reason: str = "") -> None:
+        """The client then has `_CLOSING_S` to read what is left and to answer."""
+        if not self._closing:
+            self._write(WSMsgType.CLOSE, code.to_bytes(2) + reason.encode())
+            self._closing = True
+            self.release()
+            self._loop.call_later(_CLOSING_S, self.drop)
+
+    def _write(self, kind: WSMsgType, payload: bytes) -> None:
+        if self._closing or self._transport.is_closing() or not self.response.prepared:
+            return
+        if self._transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
+            self.drop()
+            return
+        # With no compression and no `writer_limit`, `send_frame` has nothing to wait for and ends in its first step.
+        # Taking that step here keeps frames in order without a queue or a task.
+        try:
+            self.response.send_frame(payload, kind).send(None)
+        except StopIteration:
+            return
+        raise RuntimeError("aiohttp's send_frame waited, though it was set up not to")
+
+    def _connection_lost(self) -> None:
+        self._lost = True
+        self._wake()
+
+    async def _wait(self) -> None:
+        self._woken = self._loop.create_future()
+        await self._woken
+
+    def _wake(self) -> None:
+        if self._woken is not None and not self._woken.done():
+            self._woken.set_result(None)
 
 
-def _broken(english: str) -> Refusal:
-    return Refusal("bad_frame", Text("WebSocket 帧格式不正确", english))
+def _refusal_for(error: WebSocketError) -> Refusal:
+    if error.code == closes.TOO_LARGE:
+        return frame_too_large()
+    return Refusal("bad_frame", Text("WebSocket 帧格式不正确", f"The frame breaks RFC 6455: {error}"))

@@ -25,8 +25,7 @@ async def readiness(request: web.Request) -> web.Response:
 
 @routes.get(f"{API}/socket")
 async def socket(request: web.Request) -> web.StreamResponse:
-    request.app[GATEWAY].acceptor.let_in(request, address_of(request))
-    return web.Response(status=101)
+    return await request.app[GATEWAY].acceptor.serve(request, address_of(request))
 
 
 @routes.get(f"{API}/info")
