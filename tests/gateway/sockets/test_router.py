@@ -1,0 +1,190 @@
+"""After a shard's handover, the router attaches its tables to the new owner a few at a time."""
+
+import asyncio
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+import pytest
+
+from cluster.bus import subjects
+from cluster.messages.envelopes import Mark, pack_frames, unpack_commands
+from gateway.sockets.router import Router
+from gateway.sockets.session import Seating, Session
+from tests.support.memory_bus import MemoryNetwork
+from tests.support.virtual_time import on_virtual_time
+
+GATEWAY, SHARD, TABLES, SEATS = "gateway", 1, 130, 3
+LAST_TABLE = TABLES - 1
+VIEW = b'{"t":"state"}'
+
+
+class Arrival(NamedTuple):
+    at: float
+    epoch: int
+    room_id: str
+    player_id: str
+    kind: str
+
+
+class Shard:
+    """Stands in for a room actor. It records each command, and answers it at once with the player's view."""
+
+    def __init__(self, bus):
+        self._bus, self.epoch, self._number = bus, 1, 0
+        self.arrivals, self.answers = [], True
+        bus.subscribe(subjects.shard_commands(SHARD), self._receive)
+
+    def hand_over(self):
+        self.epoch, self._number, self.arrivals, self.answers = self.epoch + 1, 0, [], True
+        self._publish([])
+
+    def _receive(self, payload):
+        _, envelopes, epoch = unpack_commands(payload)
+        now, views = asyncio.get_running_loop().time(), []
+        for room_id, player_id, connection, command in envelopes:
+            self.arrivals.append(Arrival(now, epoch, room_id, player_id, command["t"]))
+            views.append(((player_id, connection, room_id, command.get("id"), int(Mark.STATE)), VIEW))
+        if self.answers:
+            self._number += 1
+            self._publish(views)
+
+    def _publish(self, views):
+        self._bus.publish(subjects.gateway_frames(GATEWAY), pack_frames(SHARD, self.epoch, self._number, views))
+
+
+class RecordingWire:
+    def __init__(self):
+        self.frames = []
+
+    def send(self, frame):
+        self.frames.append(frame)
+
+
+class Rig:
+    """A router whose players fill `TABLES` tables of one shard."""
+
+    def __init__(self):
+        network, self.sessions = MemoryNetwork(), {}
+        bus = network.connect(GATEWAY)
+        self.shard = Shard(network.connect("shard"))
+        self.router = Router(bus, GATEWAY, self.sessions, lambda session: pytest.fail(f"{session} was in doubt"))
+        bus.subscribe(subjects.gateway_frames(GATEWAY), self.router.receive)
+        for table in range(TABLES):
+            for player_id in players_at(table):
+                session = self.sessions[player_id] = Session(RecordingWire(), player_id, "token", 1, "network")
+                self.router.bind(session, Seating(f"room {table}", f"{table:06}", SHARD), self.shard.epoch)
+
+    def send_command(self, player_id):
+        self.router.submit(self.sessions[player_id], {"t": "ready", "id": "1"})
+
+    async def run_for(self, duration_s):
+        """In virtual time, with the resends that the hub would ask for."""
+        for _ in range(round(duration_s * 1000)):
+            await asyncio.sleep(0.001)
+            self.router.resend_overdue()
+
+    async def run_until_steps(self, count):
+        async with asyncio.timeout(1):
+            while len(self.steps()) < count:
+                await self.run_for(0.001)
+
+    def attached(self):
+        """How often each player was attached to the shard's present owner."""
+        attaches = [each for each in self.shard.arrivals if each.kind == "attach"]
+        assert {each.epoch for each in attaches} <= {self.shard.epoch}
+        return Counter(each.player_id for each in attaches)
+
+    def steps(self):
+        """The number of tables that were attached at each moment."""
+        rooms_at = defaultdict(set)
+        for each in self.shard.arrivals:
+            if each.kind == "attach":
+                rooms_at[each.at].add(each.room_id)
+        return [len(rooms) for rooms in rooms_at.values()]
+
+
+def players_at(table):
+    return [f"player {table}.{seat}" for seat in range(SEATS)]
+
+
+def once_each(player_ids):
+    return Counter(iter(player_ids))
+
+
+async def seated():
+    rig = Rig()
+    await rig.run_for(1)
+    assert rig.attached() == once_each(rig.sessions)
+    return rig
+
+
+@on_virtual_time
+async def test_tables_attach_in_steps_of_40_and_each_player_gets_one_new_view():
+    rig = await seated()
+    rig.shard.hand_over()
+    await rig.run_for(0.2)
+    assert rig.steps() == [40, 40, 40, 10]
+
+    await rig.run_for(2)
+    assert rig.attached() == once_each(rig.sessions)
+    assert all(session.wire.frames == [VIEW, VIEW] for session in rig.sessions.values())
+
+
+@on_virtual_time
+async def test_a_table_with_an_unanswered_command_attaches_at_once_and_the_command_is_sent_again():
+    rig, mover = await seated(), players_at(LAST_TABLE)[1]
+    rig.shard.answers = False
+    rig.send_command(mover)
+    await rig.run_for(0.001)
+    rig.shard.hand_over()
+    await rig.run_for(0.001)
+    assert rig.attached() == once_each(players_at(LAST_TABLE))
+
+    await rig.run_for(2)
+    assert [each.kind for each in rig.shard.arrivals if each.player_id == mover] == ["attach", "ready"]
+    assert rig.steps() == [1, 40, 40, 40, 9]
+    assert rig.attached() == once_each(rig.sessions)
+
+
+@on_virtual_time
+async def test_a_table_that_sends_a_command_before_its_turn_attaches_at_once_ahead_of_the_command():
+    rig, mover = await seated(), players_at(LAST_TABLE)[1]
+    rig.shard.hand_over()
+    await rig.run_until_steps(1)
+    rig.send_command(mover)
+    await rig.run_for(0.001)
+    at_table = [(each.player_id, each.kind) for each in rig.shard.arrivals if each.player_id in players_at(LAST_TABLE)]
+    assert at_table == [*((player_id, "attach") for player_id in players_at(LAST_TABLE)), (mover, "ready")]
+
+    await rig.run_for(2)
+    assert rig.steps() == [40, 1, 40, 40, 9]
+    assert rig.attached() == once_each(rig.sessions)
+
+
+@on_virtual_time
+async def test_a_second_handover_midway_starts_over_at_the_same_pace():
+    rig = await seated()
+    rig.shard.hand_over()
+    await rig.run_until_steps(2)
+    await rig.run_for(0.01)
+    rig.shard.hand_over()
+    await rig.run_for(2)
+
+    assert rig.steps() == [40, 40, 40, 10]
+    assert rig.attached() == once_each(rig.sessions)
+    # The first handover's timer must not add steps of its own between these.
+    moments = sorted({each.at for each in rig.shard.arrivals})
+    assert [later - earlier for earlier, later in pairwise(moments)] == pytest.approx([0.03] * 3)
+
+
+@pytest.mark.parametrize("leave", [Router.unbind, Router.forget], ids=["leaves the seat", "closes the socket"])
+@on_virtual_time
+async def test_a_player_who_left_before_the_tables_turn_is_not_attached(leave):
+    rig, leaver = await seated(), players_at(LAST_TABLE)[0]
+    rig.shard.hand_over()
+    await rig.run_until_steps(1)
+    leave(rig.router, rig.sessions[leaver])
+    await rig.run_for(2)
+
+    assert rig.attached() == once_each(rig.sessions.keys() - {leaver})
