@@ -42,16 +42,25 @@ def switch(key: str, label: Text, default: bool, shown_if: Mapping[str, OptionVa
 def read_options(schema: Sequence[Option], given: object) -> dict[str, Any]:
     """Every option of the schema, with defaults for those left out."""
     if not isinstance(given, dict):
-        raise BadSetup("bad_options", Text("options 必须是一个对象", "options must be an object"))
+        raise BadSetup("bad_options", Text("玩法选项必须是一个对象", "options must be an object"))
     known = {option.key: option for option in schema}
     for key, value in given.items():
         if key not in known:
-            name, names = ascii(key)[:40], ", ".join(known)
-            raise BadSetup("bad_options", Text(f"没有 {name} 这个选项", f"Unknown option {name}; there are: {names}"))
+            raise BadSetup("bad_options", _unknown_option(key, schema))
         if not known[key].allows(value):
-            allowed = ", ".join(_as_json(choice) for choice, _ in known[key].choices)
-            raise BadSetup("bad_options", Text(f"选项 {key} 只能是 {allowed}", f"Option {key} takes one of: {allowed}"))
+            raise BadSetup("bad_options", _bad_choice(known[key]))
     return {option.key: given.get(option.key, option.default) for option in schema}
+
+
+def _unknown_option(key: object, schema: Sequence[Option]) -> Text:
+    labels, keys = "、".join(option.label.zh for option in schema), ", ".join(option.key for option in schema)
+    return Text(f"没有这个选项，可选：{labels or '无'}", f"Unknown option {ascii(key)[:40]}; there are: {keys}")
+
+
+def _bad_choice(option: Option) -> Text:
+    labels = "、".join(label.zh for _, label in option.choices)
+    values = ", ".join(_as_json(value) for value, _ in option.choices)
+    return Text(f"“{option.label.zh}”只能是：{labels}", f"Option {option.key} takes one of: {values}")
 
 
 def _as_json(value: OptionValue) -> str:

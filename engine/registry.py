@@ -20,5 +20,5 @@ GAMES: Mapping[str, Game] = {name: import_module(f"engine.{name}").GAME for name
 def find_game(game_id: object) -> Game:
     if isinstance(game_id, str) and game_id in GAMES:
         return GAMES[game_id]
-    known = ", ".join(GAMES)
-    raise BadSetup("unknown_game", Text(f"没有这个游戏，可选：{known}", f"Unknown game; `game` is one of: {known}"))
+    names, ids = "、".join(game.name.zh for game in GAMES.values()), ", ".join(GAMES)
+    raise BadSetup("unknown_game", Text(f"没有这个游戏，可选：{names}", f"Unknown game; `game` is one of: {ids}"))

@@ -8,11 +8,11 @@ from aiohttp import web
 from cluster.settings import SettingsError
 from cluster.wiring import Wiring
 from gateway.core import Gateway
-from gateway.http import openapi
-from gateway.http.api import GATEWAY, refusals_as_json
-from gateway.http.operators import add_admin
+from gateway.http.api import ROUTES
+from gateway.http.context import GATEWAY
+from gateway.http.middleware import refusals_as_json
+from gateway.http.operators import add_operator_services
 from gateway.http.pages import add_pages
-from gateway.http.players import games, matches, players, rooms
 
 _LAST_WRITES_S = 1
 
@@ -23,8 +23,8 @@ def build_app(wiring: Wiring) -> web.Application:
         raise SettingsError("Setting admin_token: a gateway needs it, and every gateway the same one")
     app = web.Application(middlewares=[refusals_as_json], handler_args={"auto_decompress": False})
     app[GATEWAY] = Gateway(wiring)
-    app.add_routes([*games.routes, *players.routes, *rooms.routes, *matches.routes, *openapi.routes])
-    add_admin(app)
+    app.add_routes(route.definition() for route in ROUTES)
+    add_operator_services(app)
     add_pages(app, wiring.settings)
     app.on_startup.append(_start)
     app.on_shutdown.append(_drop_sockets)

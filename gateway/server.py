@@ -14,7 +14,7 @@ from cluster.settings import Settings, SettingsError
 from cluster.store.db.database import Database
 from cluster.wiring import Wiring
 from gateway.app import build_app
-from gateway.http.api import GATEWAY
+from gateway.http.context import GATEWAY
 
 _BACKLOG = 8192
 _LAST_REQUESTS_S = 3

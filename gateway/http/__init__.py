@@ -1,1 +1,1 @@
-"""The HTTP API and the pages."""
+"""The HTTP API and the pages. routing.py shows how to add a route."""

@@ -14,6 +14,8 @@ import segno
 from aiohttp import web
 
 from cluster.settings import Settings, SettingsError
+from engine.words import Refusal
+from gateway.http.models.rooms import QrCodeQuery
 
 WEB = Path(__file__).parents[1] / "web"
 AMAP_ORIGIN = "https://restapi.amap.com"
@@ -21,7 +23,6 @@ AMAP_ORIGIN = "https://restapi.amap.com"
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
 _VOICES = ("mandarin", "dialect")
-_ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -119,9 +120,10 @@ def _client_page() -> _Asset:
 
 def _invitation_qr(request: web.Request) -> _Asset:
     """Behind a proxy only the browser knows the public address, so it sends that as `origin`."""
-    origin = request.query.get("origin", f"{request.scheme}://{request.host}")
-    if not _ORIGIN.fullmatch(origin):
-        raise web.HTTPBadRequest(text="`origin` must look like https://host or http://host:port")
+    try:
+        origin = QrCodeQuery.parse({"origin": request.query.get("origin", f"{request.scheme}://{request.host}")}).origin
+    except Refusal as refusal:
+        raise web.HTTPBadRequest(text=refusal.text.en) from None
     picture = BytesIO()
     link = f"{origin}/r/{request.match_info['code']}"
     segno.make_qr(link, error="m").save(picture, kind="svg", omitsize=True, light="#fff")

@@ -14,7 +14,7 @@ from deploy.drills.checks.player import HttpRequest, Reconnect, RecordingPlayer,
 from deploy.drills.checks.recording import AccountSnapshot
 from engine.room.terms import read_setup
 from engine.words import Refusal
-from gateway.http.api import answer
+from gateway.http.responses import json_response
 from gateway.sockets import closes
 from tests.simulation.sockets import Socket
 from tests.simulation.world import GATEWAYS
@@ -64,7 +64,7 @@ class Client:
         """What the routes for `/me`, its statement and its matches answer."""
         me = players.signed_in(db, self._token_hash)
         matches = [
-            orjson.loads(answer(history.with_hands(db, history.own_match(db, self.name, match["id"]))).body)
+            orjson.loads(json_response(history.with_hands(db, history.own_match(db, self.name, match["id"]))).body)
             for _, match in history.matches(db, self.name, None, _EVERYTHING)
         ]
         statement = ledger.statement(db, self.name, None, _EVERYTHING)

@@ -17,7 +17,7 @@ from cluster.store.db.migrate import migrate
 from cluster.wiring import Wiring
 from deploy.client import Client
 from gateway.app import build_app
-from gateway.http.api import GATEWAY
+from gateway.http.context import GATEWAY
 from tests.support.memory_bus import MemoryNetwork
 
 TEST_SETTINGS = {

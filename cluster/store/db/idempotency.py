@@ -27,7 +27,7 @@ def recall(db: Connection, request: RequestKey) -> Json | None:
     if stored.request_hash != request.request_hash:
         raise Refusal(
             "idempotency_conflict",
-            Text("这个 Idempotency-Key 已用于另一个请求", "This Idempotency-Key was used for another request"),
+            Text("这个请求编号已用于另一个请求", "This Idempotency-Key was used for another request"),
         )
     answer: Json | None = stored.answer
     if answer is not None and (refused := answer.get("refused")):

@@ -2,17 +2,18 @@
 
 from aiohttp import web
 
-from gateway.http.api import GATEWAY
-from gateway.http.operators import cluster, exports, live, metrics, operators, players, rooms
-from gateway.http.operators.access import GUARD, Guard
+from gateway.http.context import GATEWAY
+from gateway.http.operators import audit_log, cluster, exports, metrics, players, rooms, status, tokens
+from gateway.http.operators.auth import AUTHENTICATOR, OperatorAuthenticator
 from gateway.monitoring.status import WATCH, StatusMonitor
 
+GROUPS = tuple(module.routes for module in (status, cluster, rooms, players, exports, tokens, audit_log, metrics))
 
-def add_admin(app: web.Application) -> None:
-    app[GUARD] = Guard(app[GATEWAY])
+
+def add_operator_services(app: web.Application) -> None:
+    """What the operators' routes need besides the gateway."""
+    app[AUTHENTICATOR] = OperatorAuthenticator(app[GATEWAY])
     app[WATCH] = StatusMonitor(app[GATEWAY])
-    for module in (cluster, exports, live, metrics, operators, players, rooms):
-        app.add_routes(module.routes)
     app.on_startup.append(_start)
     app.on_shutdown.append(_stop)
 

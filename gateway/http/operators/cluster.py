@@ -15,77 +15,99 @@ from cluster.store.operators.draining import start_draining, stop_draining
 from engine.game import Json
 from engine.words import Refusal, Text
 from gateway.heartbeats import HeartbeatTracker
-from gateway.http.api import API, GATEWAY, answer, number_in, page, page_asked, path_id, text_field
-from gateway.http.operators.access import operator_of
-from gateway.http.operators.acting import PATIENCE_S, Act, act_of
+from gateway.http.context import GATEWAY
+from gateway.http.models.common import Empty, PageQuery
+from gateway.http.models.operators.cluster import (
+    Announced,
+    Announcement,
+    Cluster,
+    NodePath,
+    ShardMove,
+    ShardPath,
+    Timeline,
+)
+from gateway.http.operators.actions import OPERATOR_ACTION, PATIENCE_S, OperatorAction
+from gateway.http.operators.auth import OPERATOR
+from gateway.http.paging import page_by_id
+from gateway.http.routing import ADMIN_API, RouteGroup
 
 _NEW_NODE_S = 2
 """How long a node that has just joined may take to appear in the supervisor's heartbeat."""
 _NUDGE_S = 2
-_MOST_ANNOUNCEMENT_CHARACTERS = 200
 
-routes = web.RouteTableDef()
+routes = RouteGroup("operators: cluster", ADMIN_API)
 
 
-@routes.get(f"{API}/admin/cluster")
-async def cluster(request: web.Request) -> web.Response:
-    await operator_of(request)
+@routes.get("/cluster", "The parts that are running", access=OPERATOR, answer=Cluster)
+async def cluster(request: web.Request) -> Json:
     heard = request.app[GATEWAY].heartbeats
     placed = heard.supervisors["shards"].said["detail"] if "shards" in heard.supervisors else {}
     gateways, supervisors = heard.fresh(heard.gateways).values(), heard.fresh(heard.supervisors).values()
-    return answer(
-        {
-            **{key: placed.get(key, []) for key in ("nodes", "shards", "warm")},
-            "gateways": [{key: beat[key] for key in ("id", "pid", "sockets", "draining")} for beat in gateways],
-            "supervisors": [{"name": beat["name"], "pid": beat["pid"]} for beat in supervisors],
-        }
+    return {
+        **{key: placed.get(key, []) for key in ("nodes", "shards", "warm")},
+        "gateways": [{key: beat[key] for key in ("id", "pid", "sockets", "draining")} for beat in gateways],
+        "supervisors": [{"name": beat["name"], "pid": beat["pid"]} for beat in supervisors],
+    }
+
+
+@routes.get("/timeline", "Failovers, moves, drains and nodes, newest first", access=OPERATOR, answer=Timeline)
+async def timeline(request: web.Request, query: PageQuery) -> Json:
+    events = await request.app[GATEWAY].store.read(reports.events, query.before, query.limit + 1)
+    return page_by_id("events", events, query.limit)
+
+
+@routes.post(
+    "/nodes/{id}/drain",
+    "Move a node's shards away, and place no room there",
+    access=OPERATOR_ACTION,
+    answer=Empty,
+    status=202,
+    refusals=["node_not_found"],
+)
+async def drain(action: OperatorAction, path: NodePath) -> Json:
+    return await _set_draining(action, "drain", path.id, lambda db: start_draining(db, path.id, action.now))
+
+
+@routes.post(
+    "/nodes/{id}/undrain",
+    "Let a node take rooms again",
+    access=OPERATOR_ACTION,
+    answer=Empty,
+    status=202,
+    refusals=["node_not_found"],
+)
+async def undrain(action: OperatorAction, path: NodePath) -> Json:
+    return await _set_draining(action, "undrain", path.id, lambda db: stop_draining(db, path.id))
+
+
+@routes.post(
+    "/shards/{id}/move",
+    "Hand a shard to a new actor",
+    access=OPERATOR_ACTION,
+    answer=Empty,
+    status=202,
+    refusals=["shard_not_found", "node_not_found", "node_closed"],
+)
+async def move(action: OperatorAction, path: ShardPath, body: ShardMove) -> Json:
+    message = {"t": "move", "shard": path.id, "node": body.node}
+    entry = action.entry("move_shard", str(path.id), node=body.node)
+    return await action.outside_store(
+        entry, lambda: action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
     )
 
 
-@routes.get(f"{API}/admin/timeline")
-async def timeline(request: web.Request) -> web.Response:
-    await operator_of(request)
-    before, limit = page_asked(request)
-    events = await request.app[GATEWAY].store.read(reports.events, before, limit + 1)
-    return page("events", [(event["id"], event) for event in events], limit)
-
-
-@routes.post(f"{API}/admin/nodes/{{id}}/drain")
-async def drain(request: web.Request) -> web.Response:
-    act, node_id = await act_of(request), path_id(request, "id")
-    return await _set_draining(act, "drain", node_id, lambda db: start_draining(db, node_id, act.now))
-
-
-@routes.post(f"{API}/admin/nodes/{{id}}/undrain")
-async def undrain(request: web.Request) -> web.Response:
-    act, node_id = await act_of(request), path_id(request, "id")
-    return await _set_draining(act, "undrain", node_id, lambda db: stop_draining(db, node_id))
-
-
-@routes.post(f"{API}/admin/shards/{{id}}/move")
-async def move(request: web.Request) -> web.Response:
-    act, shard_id = await act_of(request), number_in(request.match_info["id"], "id", 0, 10**18 - 1)
-    node_id = None if act.body.get("node") is None else text_field(act.body, "node", 64)
-    message = {"t": "move", "shard": shard_id, "node": node_id}
-    entry = act.entry("move_shard", str(shard_id), node=node_id)
-    return answer(
-        await act.elsewhere(entry, lambda: act.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)), 202
+@routes.post("/rebalance", "Even out the nodes' load", access=OPERATOR_ACTION, answer=Empty, status=202)
+async def rebalance(action: OperatorAction) -> Json:
+    message = {"t": "rebalance"}
+    entry = action.entry("rebalance")
+    return await action.outside_store(
+        entry, lambda: action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
     )
 
 
-@routes.post(f"{API}/admin/rebalance")
-async def rebalance(request: web.Request) -> web.Response:
-    act, message = await act_of(request), {"t": "rebalance"}
-    entry = act.entry("rebalance")
-    return answer(
-        await act.elsewhere(entry, lambda: act.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)), 202
-    )
-
-
-@routes.post(f"{API}/admin/announcements")
-async def announce(request: web.Request) -> web.Response:
-    act = await act_of(request)
-    gateway, text = act.gateway, text_field(act.body, "text", _MOST_ANNOUNCEMENT_CHARACTERS)
+@routes.post("/announcements", "Tell every player who is online", access=OPERATOR_ACTION, answer=Announced)
+async def announce(action: OperatorAction, body: Announcement) -> Json:
+    gateway, text = action.gateway, body.text
 
     async def send() -> Json:
         if not gateway.wiring.bus.connected:
@@ -95,23 +117,23 @@ async def announce(request: web.Request) -> web.Response:
             "sockets": sum(beat["sockets"] for beat in gateway.heartbeats.fresh(gateway.heartbeats.gateways).values())
         }
 
-    return answer(await act.elsewhere(act.entry("announce", text=text), send))
+    return await action.outside_store(action.entry("announce", text=text), send)
 
 
-async def _set_draining(act: Act, verb: str, node_id: str, change: Callable[[Connection], None]) -> web.Response:
+async def _set_draining(action: OperatorAction, verb: str, node_id: str, change: Callable[[Connection], None]) -> Json:
     """The store says which nodes drain, so this works while the shard supervisor is away."""
 
     def work(db: Connection) -> Json:
         change(db)
         return {}
 
-    if await act.recall() is None:
-        await _must_be_a_node(act.gateway.heartbeats, node_id)
-        await act.in_store(act.entry(verb, node_id), work)
-    # Unprompted, it would notice within a few seconds.
+    if await action.earlier_answer() is None:
+        await _must_be_a_node(action.gateway.heartbeats, node_id)
+        await action.in_store(action.entry(verb, node_id), work)
+    # Without this message the supervisor would still notice, within a few seconds.
     with suppress(NoAnswer, Refusal):
-        await act.gateway.mailbox.call(subjects.SHARD_SUPERVISOR, {"t": "drains_changed"}, _NUDGE_S)
-    return answer({}, 202)
+        await action.gateway.mailbox.call(subjects.SHARD_SUPERVISOR, {"t": "drains_changed"}, _NUDGE_S)
+    return {}
 
 
 async def _must_be_a_node(heard: HeartbeatTracker, node_id: str) -> None:

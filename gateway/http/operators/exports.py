@@ -11,11 +11,12 @@ from cluster.store.accounts.connections import day_of, day_start
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.operators import reports
 from engine.game import Json
-from gateway.http.api import API, GATEWAY
-from gateway.http.operators.access import operator_of
-from gateway.http.operators.asking import words_asked
-from gateway.http.operators.players import days_asked, usage_asked
+from gateway.http.context import GATEWAY
+from gateway.http.models.operators.players import LedgerQuery, UsageQuery
+from gateway.http.operators.auth import OPERATOR
 from gateway.http.operators.spreadsheet import UTF8_MARK, as_text, as_time, rows_as_csv
+from gateway.http.responses import PRIVATE_HEADERS
+from gateway.http.routing import ADMIN_API, RouteGroup
 
 log = logging.getLogger(__name__)
 
@@ -43,31 +44,29 @@ _LEDGER: Columns = {
 }
 _USAGE: Columns = {"day": str} | dict.fromkeys(reports.DAILY_FIGURES, int)
 
-routes = web.RouteTableDef()
+routes = RouteGroup("operators: players", f"{ADMIN_API}/export")
 
 
-@routes.get(f"{API}/admin/export/players.csv", allow_head=False)
+@routes.get("/players.csv", "Every player", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
 async def players(request: web.Request) -> web.StreamResponse:
-    await operator_of(request)
     pieces = _pieces(request, lambda db, last_id: reports.players_after(db, last_id, _ROWS_AT_ONCE))
     return await _download(request, "players", _PLAYERS, pieces)
 
 
-@routes.get(f"{API}/admin/export/ledger.csv", allow_head=False)
-async def ledger(request: web.Request) -> web.StreamResponse:
-    await operator_of(request)
-    player_id, days = words_asked(request, "player"), days_asked(request)
+@routes.get("/ledger.csv", "The ledger", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
+async def ledger(request: web.Request, query: LedgerQuery) -> web.StreamResponse:
+    player_id, days = query.player, query.days
     since = 0 if days is None else day_start(day_of(request.app[GATEWAY].wiring.clock()) - days + 1)
     pieces = _pieces(request, lambda db, last_id: reports.ledger_after(db, player_id, since, last_id, _ROWS_AT_ONCE))
     return await _download(request, "ledger", _LEDGER, pieces)
 
 
-@routes.get(f"{API}/admin/export/usage.csv", allow_head=False)
-async def usage(request: web.Request) -> web.StreamResponse:
-    await operator_of(request)
+@routes.get("/usage.csv", "Each day's use", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
+async def usage(request: web.Request, query: UsageQuery) -> web.StreamResponse:
+    gateway = request.app[GATEWAY]
 
     async def whole() -> AsyncIterator[list[Json]]:
-        yield await usage_asked(request)
+        yield await gateway.store.read(reports.usage, gateway.wiring.clock(), query.days)
 
     return await _download(request, "usage", _USAGE, whole())
 
@@ -88,8 +87,7 @@ async def _download(
         headers={
             "Content-Type": "text/csv; charset=utf-8",
             "Content-Disposition": f'attachment; filename="paizhuo-{name}.csv"',
-            "Cache-Control": "no-store",
-            "X-Content-Type-Options": "nosniff",
+            **PRIVATE_HEADERS,
         }
     )
     await response.prepare(request)

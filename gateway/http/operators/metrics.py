@@ -14,15 +14,16 @@ from cluster.runtime.totals import Counts
 from cluster.store.operators.reports import RECENT_S, StoreSummary
 from engine.game import Json
 from engine.registry import GAMES
-from gateway.http.api import GATEWAY
-from gateway.http.operators.access import GUARD
-from gateway.http.operators.asking import choice_asked
+from gateway.http.context import GATEWAY
+from gateway.http.models.operators.cluster import MetricsQuery
+from gateway.http.operators.auth import OPERATOR_OR_SCRAPER
+from gateway.http.routing import RouteGroup
 from gateway.monitoring.health import short, unserved
 from gateway.monitoring.history import PHASES
 from gateway.monitoring.parts import SHARD_STATES
 from gateway.monitoring.status import WATCH
 
-routes = web.RouteTableDef()
+routes = RouteGroup("probes", prefix="")
 
 
 class _Scrape(Collector):
@@ -33,12 +34,11 @@ class _Scrape(Collector):
         return self._families
 
 
-@routes.get("/metrics")
-async def metrics(request: web.Request) -> web.Response:
-    await request.app[GUARD].admit(request, or_scraper=True)
+@routes.get("/metrics", "For Prometheus", access=OPERATOR_OR_SCRAPER, answer=None, media_type="text/plain")
+async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
     gateway, watch = request.app[GATEWAY], request.app[WATCH]
     # The gateways of `paizhuo up` share a port, so whichever answers must speak for all.
-    for_all = choice_asked(request, "scope", ["cluster"]) is not None or gateway.settings.gateways > 1
+    for_all = query.scope is not None or gateway.settings.gateways > 1
     status = await watch.status()
     reporter = min((each["id"] for each in status["gateways"] if each["up"]), default=None)
     reports_cluster = status["nats"]["up"] and (for_all or reporter == gateway.id)

@@ -7,139 +7,142 @@ from cluster.store.accounts import ledger, players
 from cluster.store.accounts.players import hash_secret
 from cluster.store.operators import directory, reports
 from engine.game import Json
-from engine.room.texts import MOST_NAME_CHARACTERS
 from gateway.core import Gateway
-from gateway.http.access import token_from
-from gateway.http.api import (
-    API,
-    GATEWAY,
-    answer,
-    bad_request,
-    number_field,
-    number_in,
-    page,
-    page_asked,
-    path_id,
-    text_field,
+from gateway.http.context import GATEWAY
+from gateway.http.credentials import token_from
+from gateway.http.models.accounts import Revoked, SignedIn, Statement
+from gateway.http.models.common import PageQuery
+from gateway.http.models.operators.actions import ActionReason
+from gateway.http.models.operators.players import (
+    BanState,
+    CardBalance,
+    CardGrant,
+    NewPlayer,
+    Player,
+    PlayerPage,
+    PlayerPath,
+    PlayerSearch,
+    Usage,
+    UsageQuery,
 )
-from gateway.http.operators.access import operator_of
-from gateway.http.operators.acting import act_of
-from gateway.http.operators.asking import choice_asked, page_of_places, place_asked, words_asked
+from gateway.http.operators.actions import OPERATOR_ACTION, OperatorAction
+from gateway.http.operators.auth import OPERATOR
+from gateway.http.paging import page_by_id, page_by_time
+from gateway.http.routing import ADMIN_API, RouteGroup
 
-_MOST_CARDS_AT_ONCE = 10**9
-_DEFAULT_DAYS, _MOST_DAYS = 30, 366
-
-routes = web.RouteTableDef()
+routes = RouteGroup("operators: players", ADMIN_API)
 
 
-@routes.get(f"{API}/admin/players")
-async def find_players(request: web.Request) -> web.Response:
-    await operator_of(request)
-    gateway, (before, limit) = request.app[GATEWAY], place_asked(request)
-    words, banned_only = words_asked(request, "q"), choice_asked(request, "show", ["all", "banned"]) == "banned"
-    found = await gateway.store.read(directory.find_players, words, banned_only, before, limit + 1)
-    return page_of_places("players", [_shown(gateway, player) for player in found], limit)
+@routes.get("/players", "Players, newest first", access=OPERATOR, answer=PlayerPage)
+async def find_players(request: web.Request, query: PlayerSearch) -> Json:
+    gateway, banned_only = request.app[GATEWAY], query.show == "banned"
+    found = await gateway.store.read(directory.find_players, query.q, banned_only, query.before, query.limit + 1)
+    return page_by_time("players", [_with_presence(gateway, player) for player in found], query.limit)
 
 
-@routes.get(f"{API}/admin/players/{{id}}")
-async def one_player(request: web.Request) -> web.Response:
-    await operator_of(request)
+@routes.get("/players/{id}", "A player", access=OPERATOR, answer=Player, refusals=["player_not_found"])
+async def one_player(request: web.Request, path: PlayerPath) -> Json:
     gateway = request.app[GATEWAY]
-    return answer(_shown(gateway, await gateway.store.read(directory.player_in_full, path_id(request, "id"))))
+    return _with_presence(gateway, await gateway.store.read(directory.player_in_full, path.id))
 
 
-@routes.get(f"{API}/admin/players/{{id}}/statement")
-async def statement(request: web.Request) -> web.Response:
-    await operator_of(request)
-    store, player_id, (before, limit) = request.app[GATEWAY].store, path_id(request, "id"), page_asked(request)
-    if not (entries := await store.read(ledger.statement, player_id, before, limit + 1)):
-        await store.read(directory.player_in_full, player_id)
-    return page("entries", [(entry["id"], entry) for entry in entries], limit)
+@routes.get(
+    "/players/{id}/statement",
+    "A player's room cards in and out, newest first",
+    access=OPERATOR,
+    answer=Statement,
+    refusals=["player_not_found"],
+)
+async def statement(request: web.Request, path: PlayerPath, query: PageQuery) -> Json:
+    store = request.app[GATEWAY].store
+    if not (entries := await store.read(ledger.statement, path.id, query.before, query.limit + 1)):
+        await store.read(directory.player_in_full, path.id)
+    return page_by_id("entries", entries, query.limit)
 
 
-@routes.get(f"{API}/admin/usage")
-async def usage(request: web.Request) -> web.Response:
-    await operator_of(request)
-    return answer({"days": await usage_asked(request)})
+@routes.get("/usage", "Each day's use, today first", access=OPERATOR, answer=Usage)
+async def usage(request: web.Request, query: UsageQuery) -> Json:
+    gateway = request.app[GATEWAY]
+    return {"days": await gateway.store.read(reports.usage, gateway.wiring.clock(), query.days)}
 
 
-@routes.post(f"{API}/admin/players")
-async def add_player(request: web.Request) -> web.Response:
-    act = await act_of(request)
-    body, wiring = act.body, act.gateway.wiring
-    name = text_field(body, "name", MOST_NAME_CHARACTERS, "bad_name")
-    cards = 0 if body.get("cards") is None else number_field(body, "cards", 0, _MOST_CARDS_AT_ONCE)
-    external_id = None if body.get("external_id") is None else text_field(body, "external_id", 200)
+@routes.post(
+    "/players",
+    "Create a player, or give a known `external_id` a further token",
+    access=OPERATOR_ACTION,
+    answer=SignedIn,
+)
+async def add_player(action: OperatorAction, body: NewPlayer) -> Json:
+    wiring = action.gateway.wiring
     new_id, nonce = wiring.random_hex(16), wiring.random_hex(32)
-    entry = act.entry("add_player", external_id=external_id)
+    entry = action.entry("add_player", external_id=body.external_id)
 
     def create(db: Connection) -> Json:
-        player_id = players.create(db, act.now, new_id, name, cards, "welcome", external_id)
-        players.add_token(db, act.now, player_id, hash_secret(token_from(wiring.settings, nonce)))
-        entry.detail.update({"amount": cards} if player_id == new_id else {"known": True})
+        player_id = players.create(db, action.now, new_id, body.name, body.cards, "welcome", body.external_id)
+        players.add_token(db, action.now, player_id, hash_secret(token_from(wiring.settings, nonce)))
+        entry.detail.update({"amount": body.cards} if player_id == new_id else {"known": True})
         return {"id": player_id, "nonce": nonce}
 
-    made = await act.in_store(entry, create)
-    return answer({"id": made["id"], "token": token_from(wiring.settings, made["nonce"])})
+    made = await action.in_store(entry, create)
+    return {"id": made["id"], "token": token_from(wiring.settings, made["nonce"])}
 
 
-@routes.post(f"{API}/admin/players/{{id}}/cards")
-async def grant_cards(request: web.Request) -> web.Response:
-    act, player_id = await act_of(request), path_id(request, "id")
-    amount = number_field(act.body, "amount", -_MOST_CARDS_AT_ONCE, _MOST_CARDS_AT_ONCE)
-    if amount == 0:
-        raise bad_request("amount 不能是 0", "`amount` must not be 0")
-    reason = act.reason()
-    entry = act.entry("grant_cards" if amount > 0 else "correct_cards", player_id, amount=amount, reason=reason)
-    return answer(await act.in_store(entry, lambda db: {"cards": ledger.grant(db, act.now, player_id, amount, reason)}))
+@routes.post(
+    "/players/{id}/cards",
+    "Grant cards, or with a negative amount take them back",
+    access=OPERATOR_ACTION,
+    answer=CardBalance,
+    refusals=["player_not_found", "insufficient_cards"],
+)
+async def grant_cards(action: OperatorAction, path: PlayerPath, body: CardGrant) -> Json:
+    amount, reason = body.amount, body.reason
+    entry = action.entry("grant_cards" if amount > 0 else "correct_cards", path.id, amount=amount, reason=reason)
+    return await action.in_store(entry, lambda db: {"cards": ledger.grant(db, action.now, path.id, amount, reason)})
 
 
-@routes.post(f"{API}/admin/players/{{id}}/ban")
-async def ban(request: web.Request) -> web.Response:
-    return await _set_banned(request, True)
+@routes.post(
+    "/players/{id}/ban", "Ban a player", access=OPERATOR_ACTION, answer=BanState, refusals=["player_not_found"]
+)
+async def ban(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
+    return await _set_banned(action, path.id, body.reason, banned=True)
 
 
-@routes.post(f"{API}/admin/players/{{id}}/unban")
-async def unban(request: web.Request) -> web.Response:
-    return await _set_banned(request, False)
+@routes.post(
+    "/players/{id}/unban", "Lift a ban", access=OPERATOR_ACTION, answer=BanState, refusals=["player_not_found"]
+)
+async def unban(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
+    return await _set_banned(action, path.id, body.reason, banned=False)
 
 
-@routes.post(f"{API}/admin/players/{{id}}/tokens/revoke")
-async def revoke_tokens(request: web.Request) -> web.Response:
-    act, player_id = await act_of(request), path_id(request, "id")
-
+@routes.post(
+    "/players/{id}/tokens/revoke",
+    "Sign a player out everywhere",
+    access=OPERATOR_ACTION,
+    answer=Revoked,
+    refusals=["player_not_found"],
+)
+async def revoke_tokens(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
     def revoke(db: Connection) -> Json:
-        directory.player_in_full(db, player_id)
-        return {"revoked": players.revoke_tokens(db, player_id)}
+        directory.player_in_full(db, path.id)
+        return {"revoked": players.revoke_tokens(db, path.id)}
 
-    revoked = await act.in_store(act.entry("revoke_player_tokens", player_id, reason=act.note()), revoke)
-    act.gateway.recheck_everywhere(player_id)
-    return answer(revoked)
-
-
-async def usage_asked(request: web.Request) -> list[Json]:
-    gateway, days = request.app[GATEWAY], days_asked(request) or _DEFAULT_DAYS
-    return await gateway.store.read(reports.usage, gateway.wiring.clock(), days)
+    revoked = await action.in_store(action.entry("revoke_player_tokens", path.id, reason=body.reason), revoke)
+    action.gateway.recheck_everywhere(path.id)
+    return revoked
 
 
-def days_asked(request: web.Request) -> int | None:
-    return number_in(request.query.get("days"), "days", 1, _MOST_DAYS)
-
-
-async def _set_banned(request: web.Request, banned: bool) -> web.Response:
-    act, player_id = await act_of(request), path_id(request, "id")
-
+async def _set_banned(action: OperatorAction, player_id: str, reason: str | None, banned: bool) -> Json:
     def change(db: Connection) -> Json:
         players.change(db, player_id, banned=banned)
         return {"banned": banned}
 
-    changed = await act.in_store(act.entry("ban" if banned else "unban", player_id, reason=act.note()), change)
-    act.gateway.recheck_everywhere(player_id)
-    return answer(changed)
+    changed = await action.in_store(action.entry("ban" if banned else "unban", player_id, reason=reason), change)
+    action.gateway.recheck_everywhere(player_id)
+    return changed
 
 
-def _shown(gateway: Gateway, player: Json) -> Json:
-    """A gateway that died never noted that its sockets closed."""
+def _with_presence(gateway: Gateway, player: Json) -> Json:
+    """A gateway that died never noted that its sockets closed, so a player is online only if theirs is alive."""
     held_by = player.pop("gateway")
     return {
         **player,

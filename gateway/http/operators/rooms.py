@@ -12,82 +12,108 @@ from cluster.store import schema
 from cluster.store.operators import directory
 from cluster.store.rooms import history
 from engine.game import Json
-from engine.registry import GAMES
 from engine.words import Refusal, Text
 from gateway.core import Gateway
-from gateway.http.api import API, GATEWAY, answer, number_in, path_id
-from gateway.http.operators.access import operator_of
-from gateway.http.operators.acting import act_of
-from gateway.http.operators.asking import choice_asked, page_of_places, place_asked, words_asked
+from gateway.http.context import GATEWAY
+from gateway.http.models.matches import HandPath, Match, MatchPath, Replay
+from gateway.http.models.operators.actions import ActionReason
+from gateway.http.models.operators.rooms import (
+    ClearedFlag,
+    EndedRoom,
+    RoomEnding,
+    RoomInFull,
+    RoomPage,
+    RoomPath,
+    RoomSearch,
+)
+from gateway.http.operators.actions import OPERATOR_ACTION, OperatorAction
+from gateway.http.operators.auth import OPERATOR
+from gateway.http.paging import page_by_time
 from gateway.http.players.matches import replayed_hand, whole_match
+from gateway.http.routing import ADMIN_API, RouteGroup
 
 _INSPECT_S = 1
 
-routes = web.RouteTableDef()
+routes = RouteGroup("operators: rooms", ADMIN_API)
 
 
-@routes.get(f"{API}/admin/rooms")
-async def find_rooms(request: web.Request) -> web.Response:
-    await operator_of(request)
-    which, (before, limit) = choice_asked(request, "show", [*directory.ROOM_LISTS]) or "open", place_asked(request)
-    words, game = words_asked(request, "q"), choice_asked(request, "game", [*GAMES])
-    shard = number_in(request.query.get("shard"), "shard", 0, 10**18 - 1)
-    found = await request.app[GATEWAY].store.read(directory.find_rooms, which, words, game, shard, before, limit + 1)
-    return page_of_places("rooms", found, limit)
+@routes.get("/rooms", "Rooms, newest first", access=OPERATOR, answer=RoomPage)
+async def find_rooms(request: web.Request, query: RoomSearch) -> Json:
+    found = await request.app[GATEWAY].store.read(
+        directory.find_rooms, query.show, query.q, query.game, query.shard, query.before, query.limit + 1
+    )
+    return page_by_time("rooms", found, query.limit)
 
 
-@routes.get(f"{API}/admin/rooms/{{id}}")
-async def one_room(request: web.Request) -> web.Response:
-    await operator_of(request)
+@routes.get(
+    "/rooms/{id}",
+    "A room, by its match's id or its code",
+    access=OPERATOR,
+    answer=RoomInFull,
+    refusals=["room_not_found"],
+)
+async def one_room(request: web.Request, path: RoomPath) -> Json:
     gateway = request.app[GATEWAY]
-    room = await gateway.store.read(directory.room_in_full, path_id(request, "id"))
-    return answer({**room, "live": await _inspect(gateway, room)})
+    room = await gateway.store.read(directory.room_in_full, path.id)
+    return {**room, "live": await _inspect(gateway, room)}
 
 
-@routes.get(f"{API}/admin/matches/{{id}}")
-async def match(request: web.Request) -> web.Response:
-    await operator_of(request)
-    return await whole_match(request, _match_finder(request))
+@routes.get(
+    "/matches/{id}", "Any match, with its finished hands", access=OPERATOR, answer=Match, refusals=["match_not_found"]
+)
+async def match(request: web.Request, path: MatchPath) -> Json:
+    return await whole_match(request, _match_finder(path.id))
 
 
-@routes.get(f"{API}/admin/matches/{{id}}/hands/{{n}}/replay")
-async def replay(request: web.Request) -> web.Response:
-    await operator_of(request)
-    return await replayed_hand(request, _match_finder(request))
+@routes.get(
+    "/matches/{id}/hands/{n}/replay",
+    "A finished hand, step by step",
+    access=OPERATOR,
+    answer=Replay,
+    refusals=["match_not_found", "not_found"],
+)
+async def replay(request: web.Request, path: HandPath) -> Json:
+    return await replayed_hand(request, _match_finder(path.id), path.n)
 
 
-@routes.post(f"{API}/admin/rooms/{{id}}/end")
-async def end(request: web.Request) -> web.Response:
-    act = await act_of(request)
-    charge, reason = act.switch("charge"), act.note()
-    room = await act.gateway.store.read(directory.room_row, path_id(request, "id"))
-    if await act.recall() is None:
+@routes.post(
+    "/rooms/{id}/end", "End a room", access=OPERATOR_ACTION, answer=EndedRoom, refusals=["room_not_found", "room_fault"]
+)
+async def end(action: OperatorAction, path: RoomPath, body: RoomEnding) -> Json:
+    store, charge = action.gateway.store, body.charge
+    room = await store.read(directory.room_row, path.id)
+    if await action.earlier_answer() is None:
         if room["shard"] is None:
             raise refusals.no_such_room()
-        entry = act.entry("end_room", room["id"], room=room["code"], charge=charge, reason=reason)
+        entry = action.entry("end_room", room["id"], room=room["code"], charge=charge, reason=body.reason)
         message = {"t": "command", "room": room["id"], "command": {"t": "end", "charge": charge}}
-        await act.in_shard(entry, subjects.shard(room["shard"]), message)
-    return answer({"charged": bool((await act.gateway.store.read(directory.room_row, room["id"]))["charged"])})
+        await action.in_shard(entry, subjects.shard(room["shard"]), message)
+    return {"charged": bool((await store.read(directory.room_row, room["id"]))["charged"])}
 
 
-@routes.post(f"{API}/admin/rooms/{{id}}/clear-flag")
-async def clear_flag(request: web.Request) -> web.Response:
-    act, asked = await act_of(request), path_id(request, "id")
-    entry = act.entry("clear_flag", reason=act.note())
+@routes.post(
+    "/rooms/{id}/clear-flag",
+    "Mark a room's fault as dealt with",
+    access=OPERATOR_ACTION,
+    answer=ClearedFlag,
+    refusals=["room_not_found", "flag_not_found"],
+)
+async def clear_flag(action: OperatorAction, path: RoomPath, body: ActionReason) -> Json:
+    entry = action.entry("clear_flag", reason=body.reason)
 
     def clear(db: Connection) -> Json:
-        room = directory.room_row(db, asked)
+        room = directory.room_row(db, path.id)
         if room["flag"] is None:
             raise Refusal("flag_not_found", Text("这个房间没有标记", "This room has no flag"))
         directory.clear_flag(db, room["id"])
         entry.detail.update(room=room["code"], flag=room["flag"])
         return {"id": room["id"]}
 
-    return answer(await act.in_store(entry, clear))
+    return await action.in_store(entry, clear)
 
 
-def _match_finder(request: web.Request) -> Callable[[Connection], Json]:
-    return lambda db: {**history.find_match(db, schema.rooms.c.id == path_id(request, "id")), "you": None}
+def _match_finder(match_id: str) -> Callable[[Connection], Json]:
+    return lambda db: {**history.find_match(db, schema.rooms.c.id == match_id), "you": None}
 
 
 async def _inspect(gateway: Gateway, room: Json) -> Json | None:

@@ -1,4 +1,4 @@
-"""What is the same for everybody: the games, the prices, and whether this gateway works."""
+"""What is the same for everybody: the games and the prices."""
 
 from aiohttp import web
 
@@ -6,51 +6,34 @@ from engine.game import Game, Json
 from engine.registry import GAMES
 from engine.room.phrases import PHRASES
 from engine.words import Refusal, Text
-from gateway.http.api import API, GATEWAY, address_of, answer
+from gateway.http.context import GATEWAY
+from gateway.http.models.games import GameInFull, GameList, GamePath, Info
+from gateway.http.routing import ANYONE, RouteGroup
 
-routes = web.RouteTableDef()
-
-
-@routes.get("/healthz")
-async def health(_: web.Request) -> web.Response:
-    return answer({"ok": True})
+routes = RouteGroup("open to all")
 
 
-@routes.get("/readyz")
-async def readiness(request: web.Request) -> web.Response:
-    if not await request.app[GATEWAY].is_ready():
-        raise Refusal("unavailable", Text("还不能开房间", "No room can be created through this gateway now"))
-    return answer({"ok": True})
-
-
-@routes.get(f"{API}/socket")
-async def socket(request: web.Request) -> web.StreamResponse:
-    return await request.app[GATEWAY].acceptor.serve(request, address_of(request))
-
-
-@routes.get(f"{API}/info")
-async def info(request: web.Request) -> web.Response:
+@routes.get("/info", "The operator's settings that clients need", access=ANYONE, answer=Info)
+async def info(request: web.Request) -> Json:
     settings = request.app[GATEWAY].settings
-    return answer(
-        {
-            **settings.model_dump(include={"open_signup", "operator_contact", "amap_key", "close_seats_m"}),
-            "price": settings.model_dump(include={"cards_per_seat", "hands_per_card"}),
-            "phrases": {key: text.json() for key, text in PHRASES.items()},
-        }
-    )
+    return {
+        **settings.model_dump(include={"open_signup", "operator_contact", "amap_key", "close_seats_m"}),
+        "price": settings.model_dump(include={"cards_per_seat", "hands_per_card"}),
+        "phrases": {key: text.json() for key, text in PHRASES.items()},
+    }
 
 
-@routes.get(f"{API}/games")
-async def games(_: web.Request) -> web.Response:
-    return answer({"games": [_described(game) for game in GAMES.values()]})
+@routes.get("/games", "The games and their options", access=ANYONE, answer=GameList)
+async def games() -> Json:
+    return {"games": [_described(game) for game in GAMES.values()]}
 
 
-@routes.get(f"{API}/games/{{id}}")
-async def one_game(request: web.Request) -> web.Response:
-    if (game := GAMES.get(request.match_info["id"])) is None:
+@routes.get("/games/{id}", "One game, with its words", access=ANYONE, answer=GameInFull, refusals=["not_found"])
+async def one_game(path: GamePath) -> Json:
+    if (game := GAMES.get(path.id)) is None:
         raise Refusal("not_found", Text("没有这个游戏", f"There is no such game; there are: {', '.join(GAMES)}"))
     words, calls = ({key: text.json() for key, text in texts.items()} for texts in (game.words, game.calls))
-    return answer({**_described(game), "words": words, "calls": calls})
+    return {**_described(game), "words": words, "calls": calls}
 
 
 def _described(game: Game) -> Json:

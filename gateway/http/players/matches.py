@@ -5,64 +5,97 @@ from collections.abc import Callable
 from aiohttp import web
 from sqlalchemy import Connection
 
+from cluster.store.accounts.players import Player
 from cluster.store.rooms import history
 from engine.game import Json
 from engine.replay import replay
-from gateway.http.access import guessing_is_limited, player_of
-from gateway.http.api import API, GATEWAY, answer, number_in, page, page_asked, path_id, read_json, write_once
+from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
+from gateway.http.context import GATEWAY
+from gateway.http.idempotency import write_once
+from gateway.http.models.common import PageQuery
+from gateway.http.models.matches import (
+    HandPath,
+    Match,
+    MatchPage,
+    MatchPath,
+    Replay,
+    ShareCode,
+    SharedHandPath,
+    SharedMatchPath,
+)
+from gateway.http.paging import page_by_number
+from gateway.http.routing import RouteGroup
 
-routes = web.RouteTableDef()
-
-
-@routes.get(f"{API}/matches")
-async def matches(request: web.Request) -> web.Response:
-    player, (before, limit) = await player_of(request), page_asked(request)
-    return page("matches", await request.app[GATEWAY].store.read(history.matches, player.id, before, limit + 1), limit)
-
-
-@routes.get(f"{API}/matches/{{id}}")
-async def own_match(request: web.Request) -> web.Response:
-    player = await player_of(request)
-    return await whole_match(request, lambda db: history.own_match(db, player.id, path_id(request, "id")))
-
-
-@routes.get(f"{API}/matches/{{id}}/hands/{{n}}/replay")
-async def own_replay(request: web.Request) -> web.Response:
-    player = await player_of(request)
-    return await replayed_hand(request, lambda db: history.own_match(db, player.id, path_id(request, "id")))
+open_routes = RouteGroup("open to all")
+routes = RouteGroup("players")
 
 
-@routes.post(f"{API}/matches/{{id}}/share")
-async def share(request: web.Request) -> web.Response:
-    player, match_id = await player_of(request), path_id(request, "id")
-    await read_json(request)
+@routes.get("/matches", "The player's matches, newest first", access=PLAYER, answer=MatchPage)
+async def matches(request: web.Request, player: Player, query: PageQuery) -> Json:
+    found = await request.app[GATEWAY].store.read(history.matches, player.id, query.before, query.limit + 1)
+    return page_by_number("matches", found, query.limit)
+
+
+@routes.get(
+    "/matches/{id}", "A match with its finished hands", access=PLAYER, answer=Match, refusals=["match_not_found"]
+)
+async def own_match(request: web.Request, player: Player, path: MatchPath) -> Json:
+    return await whole_match(request, lambda db: history.own_match(db, player.id, path.id))
+
+
+@routes.get(
+    "/matches/{id}/hands/{n}/replay",
+    "A finished hand, step by step",
+    access=PLAYER,
+    answer=Replay,
+    refusals=["match_not_found", "not_found"],
+)
+async def own_replay(request: web.Request, player: Player, path: HandPath) -> Json:
+    return await replayed_hand(request, lambda db: history.own_match(db, player.id, path.id), path.n)
+
+
+@routes.post(
+    "/matches/{id}/share",
+    "Share a match that has ended",
+    access=PLAYER,
+    answer=ShareCode,
+    refusals=["match_not_found", "match_unfinished"],
+)
+async def share(request: web.Request, player: Player, path: MatchPath) -> Json:
     new_code = request.app[GATEWAY].wiring.random_hex(12)
-    return answer(
-        await write_once(
-            request, player.id, lambda db: {"share_code": history.share(db, player.id, match_id, new_code)}
-        )
+    return await write_once(
+        request, player.id, lambda db: {"share_code": history.share(db, player.id, path.id, new_code)}
     )
 
 
-@routes.get(f"{API}/shared/{{share_code}}")
-async def shared_match(request: web.Request) -> web.Response:
+@open_routes.get(
+    "/shared/{share_code}",
+    "A match that a player has shared",
+    access=ANYONE_WITH_GUESSES_LEFT,
+    answer=Match,
+    refusals=["match_not_found"],
+)
+async def shared_match(request: web.Request, path: SharedMatchPath) -> Json:
     with guessing_is_limited(request):
-        return await whole_match(request, lambda db: history.shared_match(db, path_id(request, "share_code").lower()))
+        return await whole_match(request, lambda db: history.shared_match(db, path.share_code.lower()))
 
 
-@routes.get(f"{API}/shared/{{share_code}}/hands/{{n}}/replay")
-async def shared_replay(request: web.Request) -> web.Response:
+@open_routes.get(
+    "/shared/{share_code}/hands/{n}/replay",
+    "One of its hands, step by step",
+    access=ANYONE_WITH_GUESSES_LEFT,
+    answer=Replay,
+    refusals=["match_not_found", "not_found"],
+)
+async def shared_replay(request: web.Request, path: SharedHandPath) -> Json:
     with guessing_is_limited(request):
-        return await replayed_hand(request, lambda db: history.shared_match(db, path_id(request, "share_code").lower()))
+        return await replayed_hand(request, lambda db: history.shared_match(db, path.share_code.lower()), path.n)
 
 
-async def whole_match(request: web.Request, find: Callable[[Connection], Json]) -> web.Response:
-    return answer(await request.app[GATEWAY].store.read(lambda db: history.with_hands(db, find(db))))
+async def whole_match(request: web.Request, find: Callable[[Connection], Json]) -> Json:
+    return await request.app[GATEWAY].store.read(lambda db: history.with_hands(db, find(db)))
 
 
-async def replayed_hand(request: web.Request, find: Callable[[Connection], Json]) -> web.Response:
-    number = number_in(request.match_info["n"], "n", 1, 10**6) or 0
+async def replayed_hand(request: web.Request, find: Callable[[Connection], Json], number: int) -> Json:
     # The replay runs on the store's thread too, and so holds up no socket for long.
-    return answer(
-        await request.app[GATEWAY].store.read(lambda db: replay(history.hand_record(db, find(db)["id"], number)))
-    )
+    return await request.app[GATEWAY].store.read(lambda db: replay(history.hand_record(db, find(db)["id"], number)))

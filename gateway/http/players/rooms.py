@@ -1,66 +1,98 @@
 """Creating, looking at and joining a room, and its voice clips."""
 
-import re
-import unicodedata
-
 from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.bus import subjects
+from cluster.store.accounts.players import Player
 from cluster.store.db import idempotency
 from cluster.store.rooms import clips, listing
 from engine.game import Json
 from engine.room.refusals import refusal
-from engine.room.terms import read_setup
 from engine.words import Refusal, Text
-from gateway.http.access import guessing_is_limited, player_of
-from gateway.http.api import API, GATEWAY, answer, bad_request, path_id, read_bytes, read_json, request_key, write_once
+from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
+from gateway.http.bodies import read_bytes
+from gateway.http.context import GATEWAY
+from gateway.http.idempotency import request_key, write_once
+from gateway.http.models.rooms import (
+    ClipPath,
+    ClipQuery,
+    CreatedRoom,
+    Invitation,
+    Joined,
+    NewRoom,
+    RoomCodePath,
+    SentClip,
+)
+from gateway.http.responses import PRIVATE_HEADERS
+from gateway.http.routing import RouteGroup
 
 MOST_CLIP_BYTES = 512 * 1024
-MOST_CLIP_S = 15
 _AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg")
 _VOICE_PATIENCE_S = 6
 
-routes = web.RouteTableDef()
+open_routes = RouteGroup("open to all")
+routes = RouteGroup("players")
 
 
-@routes.post(f"{API}/rooms")
-async def create(request: web.Request) -> web.Response:
-    player, setup = await player_of(request), read_setup(await read_json(request))
-    return answer(await request.app[GATEWAY].create_room(player.id, setup, request_key(request, player.id)))
+@routes.post(
+    "/rooms",
+    "Create a room and take seat 0",
+    access=PLAYER,
+    answer=CreatedRoom,
+    refusals=["already_seated", "insufficient_cards", "cluster_full"],
+)
+async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
+    return await request.app[GATEWAY].create_room(player.id, body.setup(), request_key(request, player.id))
 
 
-@routes.get(f"{API}/rooms/{{code}}")
-async def invitation(request: web.Request) -> web.Response:
+@open_routes.get(
+    "/rooms/{code}",
+    "What an invitation shows",
+    access=ANYONE_WITH_GUESSES_LEFT,
+    answer=Invitation,
+    refusals=["room_not_found"],
+)
+async def invitation(request: web.Request, path: RoomCodePath) -> Json:
     with guessing_is_limited(request):
-        room = await request.app[GATEWAY].store.read(listing.open_room, _code(request))
+        room = await request.app[GATEWAY].store.read(listing.open_room, path.code)
     shown = {key: room[key] for key in ("code", "game", "options", "hands", "pay", "price", "started")}
     seats = [seat and {"name": seat["name"], "bot": seat["bot"]} for seat in room["roster"]]
-    return answer({**shown, "share": room["price"] // len(seats), "seats": seats})
+    return {**shown, "share": room["price"] // len(seats), "seats": seats}
 
 
-@routes.post(f"{API}/rooms/{{code}}/join")
-async def join(request: web.Request) -> web.Response:
-    player = await player_of(request)
-    await read_json(request)
+@routes.post(
+    "/rooms/{code}/join",
+    "Take a seat",
+    access=PLAYER,
+    answer=Joined,
+    refusals=["room_not_found", "room_full", "already_seated", "insufficient_cards", "room_fault"],
+)
+async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json:
     with guessing_is_limited(request, player.id):
-        return answer(await request.app[GATEWAY].join_room(player.id, _code(request), request_key(request, player.id)))
+        return await request.app[GATEWAY].join_room(player.id, path.code, request_key(request, player.id))
 
 
-@routes.post(f"{API}/rooms/{{code}}/voice")
-async def speak(request: web.Request) -> web.Response:
-    gateway, player = request.app[GATEWAY], await player_of(request)
-    room_id, media_type, seconds = player.room_id, request.content_type, _seconds(request)
+@routes.post(
+    "/rooms/{code}/voice",
+    "Send a voice clip to the table",
+    access=PLAYER,
+    upload="audio/*",
+    answer=SentClip,
+    refusals=["bad_media_type", "not_seated", "room_not_found", "room_fault"],
+)
+async def speak(request: web.Request, player: Player, path: RoomCodePath, query: ClipQuery) -> Json:
+    gateway, room_id, media_type, seconds = request.app[GATEWAY], player.room_id, request.content_type, query.seconds
     if media_type not in _AUDIO_TYPES:
         raise Refusal("bad_media_type", Text("不支持这种音频", f"A clip's type is one of: {', '.join(_AUDIO_TYPES)}"))
     if not (audio := await read_bytes(request, MOST_CLIP_BYTES)):
-        raise bad_request("语音是空的", "The clip is empty")
+        raise Refusal("bad_request", Text("语音是空的", "The clip is empty"))
     key = request_key(request, player.id)
     earlier = None if key is None else await gateway.store.read(idempotency.recall, key)
-    if room_id is None or player.shard_id is None or player.room_code != _code(request):
+    if room_id is None or player.shard_id is None or player.room_code != path.code:
         if earlier is None:
             raise refusal("not_seated")
-        return answer(earlier)
+        return earlier
     if earlier is None:
         gateway.limits.talk.take(player.id)
     clip_id, expires_at = gateway.wiring.random_hex(32), gateway.wiring.clock() + gateway.settings.clip_expiry_s
@@ -72,27 +104,18 @@ async def speak(request: web.Request) -> web.Response:
     kept = await write_once(request, player.id, keep)
     message = {"t": "voice", "room": room_id, "player": player.id, "said": {**kept, "seconds": seconds}}
     await gateway.call(subjects.shard(player.shard_id), message, _VOICE_PATIENCE_S)
-    return answer(kept)
+    return kept
 
 
-@routes.get(f"{API}/clips/{{clip}}")
-async def listen(request: web.Request) -> web.Response:
-    gateway, player = request.app[GATEWAY], await player_of(request)
-    now, clip_id = gateway.wiring.clock(), path_id(request, "clip")
-    media_type, audio = await gateway.store.read(clips.read_clip, now, clip_id, player.room_id)
-    headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    return web.Response(body=audio, content_type=media_type, headers=headers)
-
-
-def _code(request: web.Request) -> str:
-    """As people paste it. Empty, and so the code of no room, unless it is six digits."""
-    code = "".join(unicodedata.normalize("NFKC", request.match_info["code"]).split())
-    return code if re.fullmatch("[0-9]{6}", code) else ""
-
-
-def _seconds(request: web.Request) -> float | None:
-    if (given := request.query.get("seconds")) is None:
-        return None
-    if not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,20})?", given) or float(given) > MOST_CLIP_S:
-        raise bad_request(f"语音最长 {MOST_CLIP_S} 秒", f"`seconds` must be a number from 0 to {MOST_CLIP_S}")
-    return float(given)
+@routes.get(
+    "/clips/{clip}",
+    "A voice clip of the player's room",
+    access=PLAYER,
+    answer=None,
+    media_type="audio/*",
+    refusals=["not_found"],
+)
+async def listen(request: web.Request, player: Player, path: ClipPath) -> web.Response:
+    gateway = request.app[GATEWAY]
+    media_type, audio = await gateway.store.read(clips.read_clip, gateway.wiring.clock(), path.clip, player.room_id)
+    return web.Response(body=audio, content_type=media_type, headers=PRIVATE_HEADERS)

@@ -9,8 +9,8 @@ from sqlalchemy import update
 
 from cluster.store import schema
 from engine.registry import GAMES
-from gateway.http.api import API
-from gateway.http.openapi import description
+from gateway.http.api import description
+from gateway.http.routing import API
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import status_when
 from tests.support.playing import play, table
@@ -57,7 +57,7 @@ class Caller:
                 check(await refused.json(), operation["responses"]["default"]["content"]["application/json"]["schema"])
             sent["headers"]["Authorization"] = f"Bearer {self.tokens[scheme]}"
         async with self.http.request(method, url, params=query, **sent) as response:
-            assert str(response.status) in operation["responses"], (route, await response.text())
+            assert response.ok and str(response.status) in operation["responses"], (route, await response.text())
             [(media_type, content)] = operation["responses"][str(response.status)]["content"].items()
             assert response.content_type.startswith(media_type.rstrip("*")), route
             self.called.add((method, route))

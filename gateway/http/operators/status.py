@@ -8,11 +8,14 @@ from aiohttp import web
 
 from cluster.store.accounts.players import hash_secret
 from cluster.store.db.database import StoreUnavailable
+from cluster.store.operators.tokens import Operator
 from engine.game import Json
 from engine.words import Refusal
-from gateway.http.access import bearer
-from gateway.http.api import API, GATEWAY, answer
-from gateway.http.operators.access import ADMIN, GUARD, operator_of
+from gateway.http.auth import bearer
+from gateway.http.context import GATEWAY
+from gateway.http.models.operators.cluster import History, Status
+from gateway.http.operators.auth import ADMIN, AUTHENTICATOR, OPERATOR
+from gateway.http.routing import ADMIN_API, RouteGroup
 from gateway.monitoring.history import FIGURES, KEPT_S, STEP_S
 from gateway.monitoring.status import WATCH
 
@@ -22,25 +25,34 @@ _STORE_PATIENCE_S = 0.1
 _RECHECK_S = 2
 _SLOW_READER_S = 10
 
-routes = web.RouteTableDef()
+routes = RouteGroup("operators: cluster", ADMIN_API)
 
 
-@routes.get(f"{API}/admin/status")
-async def status(request: web.Request) -> web.Response:
-    await operator_of(request)
-    return answer(await request.app[WATCH].status())
+@routes.get(
+    "/status",
+    "Health, figures and parts; it answers while NATS or the database is away",
+    access=OPERATOR,
+    answer=Status,
+)
+async def status(request: web.Request) -> Json:
+    return await request.app[WATCH].status()
 
 
-@routes.get(f"{API}/admin/history")
-async def history(request: web.Request) -> web.Response:
-    await operator_of(request)
+@routes.get("/history", "The last hour's figures", access=OPERATOR, answer=History)
+async def history(request: web.Request) -> Json:
     points = request.app[WATCH].history.since(request.app[GATEWAY].wiring.clock() - KEPT_S)
-    return answer(_table(points))
+    return _table(points)
 
 
-@routes.get(f"{API}/admin/live", allow_head=False)
-async def live(request: web.Request) -> web.StreamResponse:
-    operator = await operator_of(request)
+@routes.get(
+    "/live",
+    "The status as server-sent events, several per second",
+    access=OPERATOR,
+    answer=Status,
+    media_type="text/event-stream",
+    streams=True,
+)
+async def live(request: web.Request, operator: Operator) -> web.StreamResponse:
     headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
     response = web.StreamResponse(headers=headers)
     await response.prepare(request)
@@ -70,9 +82,9 @@ def _table(points: list[list[float | None]]) -> Json:
 
 
 async def _revoked(request: web.Request) -> None:
-    """Returns once the store says so. While it is away, an open dashboard stays open."""
+    """Returns once the caller's token has been revoked. While the store is away, an open dashboard stays open."""
     while True:
         await asyncio.sleep(_RECHECK_S)
         with suppress(StoreUnavailable, Refusal):
-            if await request.app[GUARD].named(hash_secret(bearer(request))) is None:
+            if await request.app[AUTHENTICATOR].find_named(hash_secret(bearer(request))) is None:
                 return

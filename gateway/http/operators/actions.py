@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aiohttp import web
 from sqlalchemy import Connection
@@ -13,38 +13,28 @@ from cluster.store.operators import audit_log
 from cluster.store.operators.audit_log import AuditEntry
 from cluster.store.operators.tokens import Operator
 from engine.game import Json
-from engine.words import Refusal
+from engine.words import Refusal, Text
 from gateway.core import Gateway
-from gateway.http.api import GATEWAY, bad_request, read_json, request_key, text_field
-from gateway.http.operators.access import operator_of
+from gateway.http.bodies import read_json
+from gateway.http.context import GATEWAY
+from gateway.http.idempotency import request_key
+from gateway.http.operators.auth import ADMIN, OPERATOR, operator_of
 
 PATIENCE_S = 10
 """How long an action waits for a supervisor or a shard."""
 
-_MOST_REASON_CHARACTERS = 200
 _CLAIM_S = PATIENCE_S + 5
 _CLAIM_RETRY_S = 0.1
 
 
 @dataclass(frozen=True)
-class Act:
+class OperatorAction:
+    """A handler makes the action's `entry`, then carries it out with `in_store`, `in_shard` or `outside_store`."""
+
     gateway: Gateway
     operator: Operator
-    body: Json
     key: RequestKey | None
     now: float
-
-    def reason(self) -> str:
-        return text_field(self.body, "reason", _MOST_REASON_CHARACTERS)
-
-    def note(self) -> str | None:
-        """A reason that may be left out."""
-        return None if self.body.get("reason") in (None, "") else self.reason()
-
-    def switch(self, name: str) -> bool:
-        if not isinstance(value := self.body.get(name), bool):
-            raise bad_request(f"{name} 必须是 true 或 false", f"`{name}` must be true or false")
-        return value
 
     def entry(self, action: str, target: str | None = None, **detail: object) -> AuditEntry:
         given = {name: value for name, value in detail.items() if value is not None}
@@ -69,7 +59,7 @@ class Act:
             if await self.gateway.store.read(idempotency.recall, key) is None:
                 raise
 
-    async def elsewhere(self, entry: AuditEntry, effect: Callable[[], Awaitable[Json]]) -> Json:
+    async def outside_store(self, entry: AuditEntry, effect: Callable[[], Awaitable[Json]]) -> Json:
         """For an effect that no transaction holds. The row comes first, and says `unconfirmed` until it is done."""
         store, clock, key = self.gateway.store, self.gateway.wiring.clock, self.key or self._own_key()
         while (claim := await store.write(audit_log.claim, entry._replace(at=clock()), key, _CLAIM_S)) is None:  # noqa: ASYNC110
@@ -87,7 +77,7 @@ class Act:
             await store.write(audit_log.settle, entry, key, claim, answer)
         return answer
 
-    async def recall(self) -> Json | None:
+    async def earlier_answer(self) -> Json | None:
         """The answer that this request has had before, for actions whose checks might not pass a second time."""
         return None if self.key is None else await self.gateway.store.read(idempotency.recall, self.key)
 
@@ -95,6 +85,23 @@ class Act:
         return RequestKey(self.gateway.wiring.random_hex(32), "")
 
 
-async def act_of(request: web.Request) -> Act:
-    gateway, operator, body = request.app[GATEWAY], await operator_of(request), await read_json(request)
-    return Act(gateway, operator, body, request_key(request, f"operator {operator.name}"), gateway.wiring.clock())
+async def _operator_action(request: web.Request) -> OperatorAction:
+    gateway, operator = request.app[GATEWAY], await operator_of(request)
+    # The key is bound to the body, so that is read first.
+    await read_json(request)
+    return OperatorAction(gateway, operator, request_key(request, f"operator {operator.name}"), gateway.wiring.clock())
+
+
+async def _admin_action(request: web.Request) -> OperatorAction:
+    action = await _operator_action(request)
+    if action.operator is not ADMIN:
+        raise Refusal("forbidden", Text("只有管理员令牌能管理令牌", "Only the admin token manages tokens"))
+    return action
+
+
+OPERATOR_ACTION = replace(
+    OPERATOR, check=_operator_action, parameter="action", refusals=[*OPERATOR.refusals, "forbidden"]
+)
+"""Any operator whose token is not read-only."""
+ADMIN_ACTION = replace(OPERATOR_ACTION, check=_admin_action)
+"""For managing tokens. If a named token could make another, its holder could outlast its revocation."""

@@ -1,0 +1,34 @@
+"""Tokens and recovery codes.
+
+Each is derived from a random nonce and the admin token. A repeated request must get the same secret again, so its
+stored answer keeps the nonce, which is useless to anybody who lacks the admin token.
+"""
+
+import hmac
+import re
+import unicodedata
+from base64 import b32encode, urlsafe_b64encode
+
+from cluster.settings import Settings
+from cluster.store.accounts.players import hash_secret
+
+_LOOKALIKES = str.maketrans("018", "OIB")
+
+
+def token_from(settings: Settings, nonce: str) -> str:
+    return urlsafe_b64encode(_derived(settings, "token", nonce)[:24]).decode()
+
+
+def recovery_code_from(settings: Settings, nonce: str) -> str:
+    return "-".join(re.findall("....", b32encode(_derived(settings, "recovery", nonce)[:10]).decode()))
+
+
+def hash_recovery_code(typed: str) -> str:
+    """The same however the code is spaced, dashed or capitalised."""
+    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed).upper())
+    return hash_secret(letters.translate(_LOOKALIKES))
+
+
+def _derived(settings: Settings, purpose: str, nonce: str) -> bytes:
+    assert settings.admin_token, "a gateway does not start without one"
+    return hmac.digest(settings.admin_token.encode(), f"{purpose}:{nonce}".encode(), "sha256")

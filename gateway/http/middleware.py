@@ -1,0 +1,41 @@
+"""Around every request: the API's rate limit, and turning each failure into a JSON refusal."""
+
+import logging
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from cluster import refusals
+from cluster.store.db.database import StoreUnavailable
+from engine.words import Refusal, Text
+from gateway.http.context import GATEWAY, address_of
+from gateway.http.responses import refusal_response
+
+log = logging.getLogger(__name__)
+
+
+@web.middleware
+async def refusals_as_json(request: web.Request, handler: Handler) -> web.StreamResponse:
+    in_api = request.path.startswith("/api/")
+    try:
+        if in_api:
+            request.app[GATEWAY].limits.requests.take(address_of(request))
+        return await handler(request)
+    except Refusal as refused:
+        return refusal_response(refused)
+    except StoreUnavailable as error:
+        log.warning("The store is unavailable: %s", error)
+        refusal = refusals.unavailable()
+    except web.HTTPException as error:
+        if in_api and error.status == 404:
+            refusal = Refusal("not_found", Text("没有这个地址", "There is no such route"))
+        elif in_api and error.status == 405:
+            refusal = Refusal("method_not_allowed", Text("这个地址不接受该方法", "This route takes another method"))
+        else:
+            raise
+    except ConnectionError:
+        refusal = Refusal("bad_request", Text("连接已断开", "The connection was lost"))
+    except Exception:
+        log.exception("A route failed")
+        refusal = Refusal("internal", Text("服务器出错了", "The server failed; its log says why"))
+    return refusal_response(refusal)

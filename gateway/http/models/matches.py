@@ -1,0 +1,107 @@
+"""Matches that have been played, and their replays."""
+
+from typing import Annotated, Any
+
+from gateway.http.models.answers import Answer, Time, sometimes_absent
+from gateway.http.models.common import CloseReason, GameId, Options, Page
+from gateway.http.models.inputs import Input, digits, path_id
+
+_HandNumber = Annotated[int, digits("局号", 1, 10**6)]
+
+
+class MatchPath(Input):
+    id: Annotated[str, path_id("牌局编号")]
+
+
+class HandPath(MatchPath):
+    n: _HandNumber
+
+
+class SharedMatchPath(Input):
+    share_code: Annotated[str, path_id("分享码")]
+
+
+class SharedHandPath(SharedMatchPath):
+    n: _HandNumber
+
+
+class FairDeal(Answer):
+    commitment: str
+    seed: str
+    entropy: list[str | None]
+
+
+class Hand(FairDeal):
+    number: int
+    game: GameId
+    options: Options
+    carry: dict[str, Any] | None
+    """What the hand before passed on."""
+    deal: dict[str, Any]
+    """As in docs/judge.md."""
+    moves: list[dict[str, Any]]
+    """As in docs/judge.md."""
+    result: dict[str, Any]
+    """`scores`, with a number for each seat, and the game's own keys."""
+    summary: dict[str, Any]
+    """The game's own."""
+    rules_version: int
+    ended_at: Time
+
+
+class VoidedHand(FairDeal):
+    hand: int
+
+
+class MatchSeat(Answer):
+    name: str
+    bot: bool
+    player: str = sometimes_absent()
+    """Not in a shared match."""
+
+
+class ListedMatch(Answer):
+    id: str
+    room: str
+    game: GameId
+    options: Options
+    seats: list[MatchSeat | None]
+    you: int | None
+    totals: list[int]
+    hands_played: int
+    created_at: Time
+    closed_at: Time | None
+    reason: CloseReason | None
+
+
+class MatchPage(Page):
+    matches: list[ListedMatch]
+
+
+class Match(ListedMatch):
+    hands: list[Hand]
+    """Finished hands only."""
+    voided: VoidedHand | None
+    share_code: str | None
+
+
+class ReplayStep(Answer):
+    move: dict[str, Any] | None
+    """Null for the deal."""
+    events: list[dict[str, Any]]
+    """The game's own."""
+    view: dict[str, Any]
+    """The public part of the game's view."""
+    seats: list[dict[str, Any]]
+    """Each seat's private part."""
+
+
+class Replay(Answer):
+    steps: list[ReplayStep]
+    complete: bool
+    summary: dict[str, Any]
+    """The game's own."""
+
+
+class ShareCode(Answer):
+    share_code: str

@@ -1,0 +1,108 @@
+"""Creating, looking at and joining a room, and its voice clips."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from engine.game import Json
+from engine.options import read_options
+from engine.registry import find_game
+from engine.room.terms import DEFAULT_HANDS, MOST_HANDS
+from engine.words import Text
+from gateway.http.models.answers import Answer
+from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay
+from gateway.http.models.inputs import Input, Rule, choice, must, path_id, whole_number
+
+MOST_CLIP_S = 15
+
+_SECONDS = re.compile(r"[0-9]{1,3}(\.[0-9]{1,20})?")
+_ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
+
+
+def _room_code(pasted: str) -> str:
+    """People paste codes with spaces and full-width digits."""
+    code = "".join(unicodedata.normalize("NFKC", pasted).split())
+    return code if re.fullmatch("[0-9]{6}", code) else ""
+
+
+class RoomCodePath(Input):
+    code: Annotated[str, path_id("房间号", _room_code)]
+
+
+class ClipPath(Input):
+    clip: Annotated[str, path_id("语音编号")]
+
+
+class NewRoom(Input):
+    game: Annotated[str, choice("游戏", GAME_NAMES, "unknown_game")]
+    options: Annotated[Options, Rule("玩法选项", Text("必须是一个对象", "must be an object"), code="bad_options")] = (
+        Field(default_factory=lambda: Options({}))
+    )
+    hands: Annotated[int, whole_number("局数", 1, MOST_HANDS, "bad_options")] = DEFAULT_HANDS
+    """Ignored where the game plays a pot."""
+    pay: Annotated[str, choice("支付方式", PAY_NAMES, "bad_options")] = "owner"
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _check_with_the_game(cls, given: object, info: ValidationInfo) -> object:
+        """The game's own refusal names the option. Without a valid game, that field's refusal comes first."""
+        return read_options(find_game(info.data["game"]).options, given) if "game" in info.data else given
+
+    def setup(self) -> Json:
+        """What the room is created with, all defaults filled in."""
+        game = find_game(self.game)
+        options = read_options(game.options, self.options.root)
+        return {"game": game.id, "options": options, "hands": None if game.plays_pot else self.hands, "pay": self.pay}
+
+
+class ClipQuery(Input):
+    seconds: Annotated[
+        float | None,
+        Rule(
+            "语音时长",
+            Text(f"必须是 0 到 {MOST_CLIP_S} 秒", f"must be a number from 0 to {MOST_CLIP_S}"),
+            (
+                Field(ge=0, le=MOST_CLIP_S),
+                BeforeValidator(lambda text: float(text) if _SECONDS.fullmatch(text) else text),
+            ),
+        ),
+    ] = None
+
+
+class QrCodeQuery(Input):
+    origin: Annotated[
+        str,
+        Rule("网址", Text("格式不正确", "must look like https://host or http://host:port"), (must(_ORIGIN.fullmatch),)),
+    ]
+
+
+class CreatedRoom(Answer):
+    code: str
+    match: str
+
+
+class InvitationSeat(Answer):
+    name: str
+    bot: bool
+
+
+class Invitation(Answer):
+    code: str
+    game: GameId
+    options: Options
+    hands: int | None
+    pay: Pay
+    price: int
+    share: int
+    started: bool
+    seats: list[InvitationSeat | None]
+
+
+class Joined(Answer):
+    seat: int
+
+
+class SentClip(Answer):
+    clip: str

@@ -1,0 +1,116 @@
+"""Signing up and in, and a player's own account."""
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from cluster.store.accounts import ledger, players
+from cluster.store.accounts.players import Player, hash_secret
+from engine.game import Json
+from gateway.http.auth import ANYONE_IF_SIGNUP_IS_OPEN, PLAYER, bearer, guessing_is_limited
+from gateway.http.context import GATEWAY, address_of
+from gateway.http.credentials import hash_recovery_code, recovery_code_from, token_from
+from gateway.http.idempotency import write_once
+from gateway.http.models.accounts import (
+    Me,
+    NewName,
+    PlayerTokenList,
+    Recovery,
+    RecoveryCode,
+    Renamed,
+    Revoked,
+    SignedIn,
+    SignedUp,
+    Statement,
+    TokenRevocation,
+)
+from gateway.http.models.common import PageQuery
+from gateway.http.paging import page_by_id
+from gateway.http.routing import ANYONE, RouteGroup
+
+open_routes = RouteGroup("open to all")
+routes = RouteGroup("players")
+
+
+@open_routes.post("/players", "Sign up", access=ANYONE_IF_SIGNUP_IS_OPEN, answer=SignedUp)
+async def sign_up(request: web.Request, body: NewName) -> Json:
+    gateway, address = request.app[GATEWAY], address_of(request)
+    wiring, settings = gateway.wiring, gateway.settings
+    gateway.limits.signups.take(address)
+    player_id, nonce, now = wiring.random_hex(16), wiring.random_hex(32), wiring.clock()
+
+    def create(db: Connection) -> Json:
+        recovery_hash = hash_recovery_code(recovery_code_from(settings, nonce))
+        players.create(db, now, player_id, body.name, settings.welcome_cards, "welcome", recovery_hash=recovery_hash)
+        players.add_token(db, now, player_id, hash_secret(token_from(settings, nonce)))
+        return {"id": player_id, "nonce": nonce}
+
+    made = await write_once(request, f"address {address}", create)
+    token, recovery_code = token_from(settings, made["nonce"]), recovery_code_from(settings, made["nonce"])
+    return {"id": made["id"], "token": token, "recovery_code": recovery_code}
+
+
+@open_routes.post(
+    "/players/recover", "Get a further token", access=ANYONE, answer=SignedIn, refusals=["bad_recovery_code", "banned"]
+)
+async def recover(request: web.Request, body: Recovery) -> Json:
+    wiring = request.app[GATEWAY].wiring
+    recovery_hash = hash_recovery_code(body.recovery_code)
+    nonce, now = wiring.random_hex(32), wiring.clock()
+
+    def add_token(db: Connection) -> Json:
+        player_id = players.with_recovery_code(db, recovery_hash)
+        players.add_token(db, now, player_id, hash_secret(token_from(wiring.settings, nonce)))
+        return {"id": player_id, "nonce": nonce}
+
+    with guessing_is_limited(request):
+        made = await write_once(request, f"address {address_of(request)}", add_token)
+    return {"id": made["id"], "token": token_from(wiring.settings, made["nonce"])}
+
+
+@routes.get("/me", "The player", access=PLAYER, answer=Me)
+async def me(player: Player) -> Json:
+    return {"id": player.id, "name": player.name, "cards": player.cards, "held": player.held, "room": player.room_code}
+
+
+@routes.post("/me/name", "Change name", access=PLAYER, answer=Renamed)
+async def rename(request: web.Request, player: Player, body: NewName) -> Json:
+    def change(db: Connection) -> Json:
+        players.change(db, player.id, name=body.name)
+        return {"name": body.name}
+
+    return await write_once(request, player.id, change)
+
+
+@routes.get("/me/statement", "Room cards in and out, newest first", access=PLAYER, answer=Statement)
+async def statement(request: web.Request, player: Player, query: PageQuery) -> Json:
+    entries = await request.app[GATEWAY].store.read(ledger.statement, player.id, query.before, query.limit + 1)
+    return page_by_id("entries", entries, query.limit)
+
+
+@routes.post("/me/recovery-code", "Replace the recovery code", access=PLAYER, answer=RecoveryCode)
+async def new_recovery_code(request: web.Request, player: Player) -> Json:
+    wiring = request.app[GATEWAY].wiring
+    nonce = wiring.random_hex(32)
+
+    def replace(db: Connection) -> Json:
+        players.change(db, player.id, recovery_hash=hash_recovery_code(recovery_code_from(wiring.settings, nonce)))
+        return {"nonce": nonce}
+
+    made = await write_once(request, player.id, replace)
+    return {"recovery_code": recovery_code_from(wiring.settings, made["nonce"])}
+
+
+@routes.get("/me/tokens", "The player's tokens", access=PLAYER, answer=PlayerTokenList)
+async def tokens(request: web.Request, player: Player) -> Json:
+    current = hash_secret(bearer(request))
+    return {"tokens": await request.app[GATEWAY].store.read(players.list_tokens, player.id, current)}
+
+
+@routes.post("/me/tokens/revoke", "Revoke one token, or all others", access=PLAYER, answer=Revoked)
+async def revoke(request: web.Request, player: Player, body: TokenRevocation) -> Json:
+    keep_hash = hash_secret(bearer(request)) if body.id is None else None
+    revoked = await write_once(
+        request, player.id, lambda db: {"revoked": players.revoke_tokens(db, player.id, body.id, keep_hash)}
+    )
+    request.app[GATEWAY].recheck_everywhere(player.id)
+    return revoked

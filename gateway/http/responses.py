@@ -1,0 +1,50 @@
+"""JSON responses, and the HTTP status of each refusal."""
+
+import math
+
+import orjson
+from aiohttp import web
+
+from engine.words import Refusal
+from gateway.limits import RateLimited
+
+PRIVATE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+_STATUSES = {
+    401: ("unauthorized", "bad_recovery_code"),
+    402: ("insufficient_cards",),
+    403: ("signup_closed", "banned", "forbidden", "not_seated"),
+    405: ("method_not_allowed",),
+    409: (
+        "room_full",
+        "already_seated",
+        "match_unfinished",
+        "idempotency_conflict",
+        "room_fault",
+        "name_taken",
+        "node_closed",
+    ),
+    413: ("too_large",),
+    415: ("bad_media_type",),
+    429: ("rate_limited",),
+    500: ("internal",),
+    503: ("unavailable", "cluster_full"),
+}
+_STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes}
+
+
+def status_of(code: str) -> int:
+    return 404 if code.endswith("not_found") else _STATUS_OF.get(code, 400)
+
+
+def json_response(body: object, status: int = 200) -> web.Response:
+    # SQLAlchemy names a row's columns with a subclass of str.
+    encoded = orjson.dumps(body, option=orjson.OPT_NON_STR_KEYS)
+    return web.Response(body=encoded, status=status, content_type="application/json", headers=PRIVATE_HEADERS)
+
+
+def refusal_response(refusal: Refusal) -> web.Response:
+    response = json_response({"error": refusal.json()}, status_of(refusal.code))
+    if isinstance(refusal, RateLimited):
+        response.headers["Retry-After"] = str(math.ceil(refusal.retry_after_s))
+    return response
