@@ -1,8 +1,7 @@
-"""`paizhuo up` from a wheel, outside the checkout, with every process under strace."""
+"""`paizhuo up` from a wheel, outside the checkout, with every address that its processes contact recorded."""
 
 import asyncio
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -18,7 +17,7 @@ from cluster.store.rooms.journal import unpack_entries
 from deploy.client import Client, Refused
 from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.real.match import match_in_play
-from tests.support.real_cluster import CHECKOUT, contacted, eventually, under_strace
+from tests.support.real_cluster import CHECKOUT, contacted, eventually, recording_contacts
 
 PACKAGES = ("engine", "cluster", "actors", "gateway", "deploy")
 NOT_IN_THE_WHEEL = ("deploy/Dockerfile", "deploy/compose/", "deploy/kubernetes/", "deploy/monitoring/")
@@ -59,7 +58,6 @@ def entries_to_replay(data):
         ]
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_keep_to_loopback(wheel, tmp_path):
     site, elsewhere, trace = tmp_path / "site", tmp_path / "elsewhere", tmp_path / "trace"
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", "--target", site, wheel]
@@ -67,7 +65,13 @@ async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_kee
     # The current folder must not hide a package of ours.
     (elsewhere / "cluster").mkdir(parents=True)
     (elsewhere / "cluster/__init__.py").write_text("raise ImportError('the wrong cluster')")
-    program = [*under_strace(trace), "env", f"--chdir={elsewhere}", f"PYTHONPATH={site}", str(site / "bin/paizhuo")]
+    program = [
+        *recording_contacts(trace),
+        "env",
+        f"--chdir={elsewhere}",
+        f"PYTHONPATH={site}",
+        str(site / "bin/paizhuo"),
+    ]
     # Too long for a socket's path, and awkward on a command line.
     data = tmp_path / ("牌桌 data " + "x" * 100)
     sizes = {"nodes": 2, "gateways": 2, "rooms_per_actor": 1, "actors_per_node": 1}

@@ -28,8 +28,8 @@ from tests.support.real_cluster import (
     environment_with,
     eventually,
     make_certificate,
+    recording_contacts,
     still_running,
-    under_strace,
 )
 
 pytestmark = pytest.mark.skipif(bool(reason := why_no_namespaces()), reason=reason or "")
@@ -71,7 +71,7 @@ class Machines:
             **changes,
         }
         environment = service["environment"] | environment_with(**settings)
-        command = [*under_strace(self.folder / f"{host}.trace"), *PAIZHUO, *service["command"]]
+        command = [*recording_contacts(self.folder / f"{host}.trace"), *PAIZHUO, *service["command"]]
         self._start(host, self.network.on(host, command), environment)
 
     def output(self, name):

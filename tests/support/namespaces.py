@@ -13,7 +13,7 @@ _CLONE_NEWNET = 0x40000000
 def why_no_namespaces():
     if os.geteuid() != 0:
         return "network namespaces need root"
-    if missing := [tool for tool in ("ip", "nft", "unshare", "nsenter", "strace") if not shutil.which(tool)]:
+    if missing := [tool for tool in ("ip", "nft", "unshare", "nsenter") if not shutil.which(tool)]:
         return f"needs {', '.join(missing)}"
     if subprocess.run(["unshare", "--net", "--mount", "true"], capture_output=True).returncode:
         return "this root may not make namespaces"

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -56,19 +55,23 @@ def still_running(processes):
     return running
 
 
-def under_strace(trace):
-    """Put before a command, which keeps its pid, to record whom it and all its descendants contact."""
-    options = "--daemonize --follow-forks --seccomp-bpf --quiet=all --trace=connect,sendto,sendmsg,sendmmsg"
-    return ["strace", *options.split(), f"--output={trace}"]
+def recording_contacts(log):
+    """Put before a command, to record whom it and all its descendants contact."""
+    return [sys.executable, "-I", str(CHECKOUT / "tests/support/record_contacts.py"), str(log)]
 
 
-def contacted(trace):
-    calls = trace.read_text(errors="replace")
-    # Guards against a trace of the first process alone.
-    assert len({line.split()[0] for line in calls.splitlines() if "connect(" in line}) > 5
-    assert "htons(53)" not in calls
-    found = re.findall(r'inet_addr\("([^"]+)"\)|inet_pton\(AF_INET6, "([^"]+)"', calls)
-    return {four or six.removeprefix("::ffff:") for four, six in found}
+def recorded_contacts(log):
+    """The thread, host and port of each call."""
+    calls = [line.split() for line in log.read_text().splitlines(keepends=True) if line.endswith("\n")]
+    return [(thread, host.removeprefix("::ffff:"), int(port)) for thread, host, port in calls]
+
+
+def contacted(log):
+    calls = recorded_contacts(log)
+    # Guards against a record of the first process alone.
+    assert len({thread for thread, _, _ in calls}) > 5
+    assert 53 not in {port for _, _, port in calls}
+    return {host for _, host, _ in calls} - {"-"}
 
 
 def make_certificate(folder, *names):
