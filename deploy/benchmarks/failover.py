@@ -10,6 +10,7 @@ import sys
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, closing, suppress
 from dataclasses import dataclass
+from time import perf_counter
 
 import aiohttp
 import psutil
@@ -24,10 +25,11 @@ from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
 from cluster.store.db.database import Database
 from cluster.wiring import Wiring
-from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
+from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.plan import LoadPlan
 from deploy.errors import CommandError
 from engine.game import Json
 from engine.registry import GAMES
@@ -41,8 +43,8 @@ _NO_PAUSE_S = 0.25
 class FaultInjector:
     """Two nodes, one shard, and the faults to inject. Each method returns once the cluster has noticed its fault."""
 
-    def __init__(self, cluster: TemporaryCluster, nats: NatsCluster, mailbox: Mailbox, rooms: PacedRooms) -> None:
-        self._cluster, self._nats, self._mailbox, self.rooms = cluster, nats, mailbox, rooms
+    def __init__(self, cluster: TemporaryCluster, nats: NatsCluster, mailbox: Mailbox, load: LoadDriver) -> None:
+        self._cluster, self._nats, self._mailbox, self.load = cluster, nats, mailbox, load
 
     async def nothing(self) -> None:
         await asyncio.sleep(5)
@@ -90,7 +92,7 @@ class FaultInjector:
         await self._until_handed_over(shard)
 
     async def leave_head(self) -> None:
-        """The head has a row of its own."""
+        """Moves the shard off the head, whose failure is a scenario of its own."""
         if (await self._shard())["node"] == self._head:
             await self.move_shard()
             await self.until_healthy()
@@ -107,8 +109,11 @@ class FaultInjector:
         await self.until_all_move()
 
     async def until_all_move(self) -> None:
-        since = asyncio.get_running_loop().time()
-        await self.until(lambda _: self.rooms.all_moved_since(since))
+        since = perf_counter()
+        await self.until(lambda _: self.load.all_moved_since(since))
+        if self.load.stats.rooms_closed:
+            # Its players' next room may be on another shard.
+            raise CommandError("A match ended before the benchmark did: choose another game or fewer rounds")
 
     async def until(self, wanted: Callable[[Json], bool]) -> None:
         with suppress(TimeoutError):
@@ -188,30 +193,33 @@ async def _start_cluster(cleanup: AsyncExitStack, rooms: int, game: str, sqlite:
     bus = await NatsBus.connect(settings, "failover benchmark")
     cleanup.push_async_callback(bus.close)
     store = cleanup.enter_context(closing(Database(settings.database_url)))
-    injector = FaultInjector(cluster, nats, Mailbox(Wiring(settings, bus, store)), PacedRooms(cluster.url, GAMES[game]))
+    plan = LoadPlan([GAMES[game]], rooms, every_s=1, catches_up=False)
+    load = LoadDriver(plan, cluster.url, cluster.admin_token)
+    injector = FaultInjector(cluster, nats, Mailbox(Wiring(settings, bus, store)), load)
     # With one node closed and one actor on the other, all rooms share a shard.
     head = f"/admin/nodes/{cluster.run['nodes'][0]['id']}"
     await cluster.admin("POST", f"{head}/drain")
-    await injector.rooms.start(rooms, cleanup)
+    await cleanup.enter_async_context(load.playing())
     await cluster.admin("POST", f"{head}/undrain")
     await injector.until_healthy()
     return injector
 
 
 async def _measure_scenario(injector: FaultInjector, scenario: Scenario, rounds: int) -> Json:
-    waits_s, connections = [], injector.rooms.connections
+    stats = injector.load.stats
+    waits_s, lost_before = [], stats.sockets_lost
     for _ in range(rounds):
         if scenario.off_the_head:
             await injector.leave_head()
-        # The driver's own collections would pass for waits.
+        # The driver's own garbage collections would be counted as waits.
         gc.collect()
         await injector.until_all_move()
-        injector.rooms.longest_wait_s = 0
+        stats.longest_ack_wait_s = 0
         await scenario.inject(injector)
         await injector.until_healthy()
-        waits_s.append(round(injector.rooms.longest_wait_s, 3))
+        waits_s.append(round(stats.longest_ack_wait_s, 3))
         print(f"{scenario.label}: {waits_s[-1]} s", file=sys.stderr, flush=True)
-    closed = injector.rooms.connections - connections
+    closed = stats.sockets_lost - lost_before
     met = not closed and (scenario.target_s is None or max(waits_s) <= scenario.target_s)
     return {"longest_waits_s": waits_s, "target_s": scenario.target_s, "sockets_closed": closed, "met": met}
 
@@ -224,11 +232,19 @@ async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rou
         cleanup.callback(gc.enable)
         events = {name: await _measure_scenario(injector, SCENARIOS[name], rounds) for name in names}
     database = "SQLite" if sqlite else "PostgreSQL"
-    return {"rooms": rooms, "game": game, "database": database, "events": events, "refusals": injector.rooms.refusals}
+    return {
+        "rooms": rooms,
+        "game": game,
+        "database": database,
+        "events": events,
+        "refusals": injector.load.stats.refusals,
+    }
 
 
 def show(report: Json) -> None:
-    caption = f"{report['rooms']} rooms of {report['game']} on one shard and {report['database']}, a move a second each"
+    caption = (
+        f"{report['rooms']} rooms of {report['game']} on one shard and {report['database']}, one move per second each"
+    )
     table = Table("event", "longest wait, s", "target", "sockets\nclosed", "", caption=caption, box=None)
     for name, row in report["events"].items():
         waits = "  ".join(f"{wait_s:.2f}" for wait_s in row["longest_waits_s"])
@@ -236,7 +252,7 @@ def show(report: Json) -> None:
         table.add_row(SCENARIOS[name].label, waits, target, str(row["sockets_closed"]), "" if row["met"] else "MISSED")
     Console().print(table)
     if report["refusals"]:
-        print(f"Refused and tried again: {dict(report['refusals'])}")
+        print(f"Refused: {dict(report['refusals'])}")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -5,14 +5,15 @@ import os
 import re
 import signal
 import subprocess
-from contextlib import AsyncExitStack
+from time import perf_counter
 
 import pytest
 from playwright.async_api import expect
 
-from deploy.benchmarks.paced_rooms import PacedRooms
 from deploy.client import Client
 from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
+from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.plan import LoadPlan
 from engine.registry import GAMES
 from tests.browser.console import check_fit, confirm, open_page, sign_in
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually
@@ -28,9 +29,8 @@ async def cluster():
 
 
 async def test_an_operator_sees_a_failover_drains_a_node_and_grants_cards(cluster, visit):
-    async with AsyncExitStack() as cleanup:
-        load = PacedRooms(cluster.url, GAMES["baifen"])
-        await load.start(ROOMS, cleanup)
+    plan = LoadPlan([GAMES["baifen"]], ROOMS, every_s=1)
+    async with LoadDriver(plan, cluster.url, cluster.admin_token).playing() as load:
         customer = await Client.sign_up(cluster.url, "老王")
         operator = await sign_in(visit, cluster.admin_token)
         page = operator.page
@@ -63,9 +63,9 @@ async def test_an_operator_sees_a_failover_drains_a_node_and_grants_cards(cluste
         await open_page(operator, "log")
         await expect(page.locator("[data-panel=log] tbody b")).to_have_text(["Granted cards", "Drained a node"])
 
-        since = asyncio.get_running_loop().time()
+        since = perf_counter()
         await eventually(lambda: load.all_moved_since(since))
-        assert load.connections == 4 * ROOMS
+        assert load.stats.sockets_lost == 0
         command = [*PAIZHUO, "status", "--data", cluster.data]
         told = await asyncio.to_thread(subprocess.run, command, env=environment_with(), capture_output=True, text=True)
         assert "is drained and may be stopped" in told.stdout, told.stderr

@@ -3,9 +3,11 @@
 import asyncio
 import gc
 import math
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from itertools import count
 from time import perf_counter
+from typing import Self
 
 import aiohttp
 from yarl import URL
@@ -26,37 +28,60 @@ _BUSY_DRIVER_CORES = 0.9
 
 
 class LoadDriver:
-    def __init__(self, plan: LoadPlan, url: str, admin_token: str, roles: Roles | None, show: Callable[[str], None]):
+    def __init__(
+        self,
+        plan: LoadPlan,
+        url: str,
+        admin_token: str,
+        roles: Roles | None = None,
+        show: Callable[[str], None] = lambda _: None,
+    ) -> None:
         """`roles` finds the cluster's processes, if they are on this machine. `show` is told the progress."""
         self._plan, self._url, self._admin_token, self._show = plan, url, admin_token, show
         self._roles: Roles = roles or dict
-        self._stats, self._tasks = LoadStats(), Tasks()
+        self.stats, self._tasks = LoadStats(), Tasks()
         self._rooms: list[RoomDriver] = []
 
     async def run(self) -> Json:
+        """Plays for as long as the plan says, and returns the figures."""
         plan = self._plan
         report: Json = {"games": [game.id for game in plan.games], "rooms": plan.rooms, "every_s": plan.every_s}
+        async with self._connected() as http:
+            report |= await self._open_rooms(http)
+            epochs = await http.epochs()
+            report |= await self._play()
+            if plan.reconnect:
+                report["reconnect_s"] = await self._reconnect()
+            later = await http.epochs()
+            moved = sum(later.get(shard_id, epoch) != epoch for shard_id, epoch in epochs.items())
+            return report | {"shards": len(later), "shards_handed_over": moved, "errors": dict(self.stats.errors)}
+
+    @asynccontextmanager
+    async def playing(self) -> AsyncIterator[Self]:
+        """Plays until the block ends, for a caller that injects faults and reads `stats` itself."""
+        async with self._connected() as http:
+            await self._open_rooms(http)
+            self._tasks.spawn(self._set_pace())
+            yield self
+
+    def all_moved_since(self, moment: float) -> bool:
+        """Whether every room has had a move acknowledged that was due after this `perf_counter` time."""
+        return all(room.served_until > moment for room in self._rooms)
+
+    @asynccontextmanager
+    async def _connected(self) -> AsyncIterator[HttpClient]:
         async with aiohttp.ClientSession() as session:
-            http = HttpClient(session, self._url, self._admin_token, self._stats.errors)
             try:
-                report |= await self._open_rooms(http)
-                epochs = await http.epochs()
-                report |= await self._play()
-                if plan.reconnect:
-                    report["reconnect_s"] = await self._reconnect()
-                later = await http.epochs()
-                moved = sum(later.get(shard_id, epoch) != epoch for shard_id, epoch in epochs.items())
-                report |= {"shards": len(later), "shards_handed_over": moved, "errors": dict(self._stats.errors)}
+                yield HttpClient(session, self._url, self._admin_token, self.stats.errors)
             finally:
                 gc.enable()
                 self._tasks.cancel()
                 for room in self._rooms:
                     room.disconnect()
-                if plan.leaves_rooms:
+                if self._plan.leaves_rooms:
                     self._show("Ending the rooms")
                     for room in self._rooms:
                         await room.leave()
-        return report
 
     async def _open_rooms(self, http: HttpClient) -> Json:
         """In two parts, to see what each further room costs once the cluster has started all its actors."""
@@ -65,7 +90,7 @@ class LoadDriver:
         async def open_up_to(total: int) -> list[float]:
             times_s = []
             while len(self._rooms) < total:
-                room = RoomDriver(len(self._rooms), self._plan, URL(self._url), http, self._stats, self._tasks)
+                room = RoomDriver(len(self._rooms), self._plan, URL(self._url), http, self.stats, self._tasks)
                 self._rooms.append(room)
                 times_s.append(await room.open())
                 self._show(f"Opening rooms: {len(self._rooms)} of {rooms}")
@@ -97,7 +122,7 @@ class LoadDriver:
         return sum(read_memory_mb(self._roles()).values())
 
     async def _play(self) -> Json:
-        plan, stats, processes = self._plan, self._stats, self._roles()
+        plan, stats, processes = self._plan, self.stats, self._roles()
         # The driver's own garbage collections would be counted as latency. It makes no cycles while it plays.
         gc.collect()
         gc.freeze()
@@ -148,7 +173,7 @@ class LoadDriver:
     async def _set_pace(self) -> None:
         rooms, every_s, began_at = self._rooms, self._plan.every_s, perf_counter()
         if every_s is None:
-            self._stats.closed_loop = True
+            self.stats.closed_loop = True
             for room in rooms:
                 room.move_if_due()
             return
@@ -160,11 +185,11 @@ class LoadDriver:
             rooms[slot % len(rooms)].move_is_due(due_at)
 
     async def _watch(self, doing: str, seconds: float) -> None:
-        began_at, moves = perf_counter(), self._stats.moves
+        began_at, moves = perf_counter(), self.stats.moves
         while (left_s := began_at + seconds - perf_counter()) > 0:
             await asyncio.sleep(min(1, left_s))
-            spent_s, errors = perf_counter() - began_at, self._stats.errors.total()
-            rate = (self._stats.moves - moves) / spent_s
+            spent_s, errors = perf_counter() - began_at, self.stats.errors.total()
+            rate = (self.stats.moves - moves) / spent_s
             self._show(f"{doing}: {spent_s:.0f} of {seconds:g} s, {rate:,.0f} moves a second, {errors} errors")
 
     async def _reconnect(self) -> float | None:
@@ -176,7 +201,7 @@ class LoadDriver:
         _, missing = await asyncio.wait(returning, timeout=_RECONNECT_S)
         for task in missing:
             task.cancel()
-            self._stats.errors["never_came_back"] += 1
+            self.stats.errors["never_came_back"] += 1
         return None if missing else round(perf_counter() - began_at, 1)
 
 

@@ -11,10 +11,13 @@ from engine.room.terms import MOST_HANDS
 class LoadPlan:
     games: Sequence[Game]
     rooms: int
-    seconds: float
-    warm_up_s: float
-    every_s: float | None
+    seconds: float = 0
+    """How long `LoadDriver.run` measures."""
+    warm_up_s: float = 0
+    every_s: float | None = None
     """The time between a room's moves. With None, each move is sent as soon as the last one is seen."""
+    catches_up: bool = True
+    """A move that falls due while the room is waiting is made later. Otherwise it is skipped."""
     reconnect: bool = False
     """Last, every player reconnects at once."""
     leaves_rooms: bool = False

@@ -30,7 +30,13 @@ class LoadStats:
     hands: int = 0
     rooms_closed: int = 0
     waits_s: list[float] = field(default_factory=list)
+    """For each move, the time from when it was due until every seat had seen it."""
+    longest_ack_wait_s: float = 0
+    """The longest time from when a move was due until it was acknowledged."""
     errors: Counter[str] = field(default_factory=Counter)
+    """Refusals by their code, and failures of sockets and requests."""
+    refusals: Counter[str] = field(default_factory=Counter)
+    sockets_lost: int = 0
     closed_loop: bool = False
 
 
@@ -61,6 +67,8 @@ class RoomDriver:
         self._unseen: list[_Seat] = []
         """The seats that have yet to get a frame of the move under way."""
         self._present = asyncio.Event()
+        self.served_until = 0.0
+        """When the latest acknowledged move was due."""
 
     @property
     def idle(self) -> bool:
@@ -95,7 +103,8 @@ class RoomDriver:
             await self._http.end_room(self._match)
 
     def move_is_due(self, due_at: float) -> None:
-        self._due.append(due_at)
+        if self._plan.catches_up or self.idle:
+            self._due.append(due_at)
         self.move_if_due()
 
     def move_if_due(self) -> None:
@@ -136,6 +145,7 @@ class RoomDriver:
 
     def _lost(self, seat: _Seat, why: str) -> None:
         self._stats.errors[why] += 1
+        self._stats.sockets_lost += seat.socket is not None
         seat.socket, seat.seq = None, -1
         self._tasks.spawn(self._connect(seat, self._rng.uniform(_RETRY_S, 5 * _RETRY_S)))
 
@@ -169,6 +179,7 @@ class RoomDriver:
             seat.unanswered = None
             if seat is self._mover:
                 self._mover = None
+                self._note_ack()
                 if all("to" in event for event in state["events"]):
                     self._unseen = []
         if seat is self._mover and state["ask"] != self._answered_ask:
@@ -180,6 +191,11 @@ class RoomDriver:
         self._saw(seat, state["seq"])
         if phase == "closed":
             seat.seq, seat.readied_hand = -1, 0
+
+    def _note_ack(self) -> None:
+        assert self._move_due_at is not None
+        self.served_until = self._move_due_at
+        self._stats.longest_ack_wait_s = max(self._stats.longest_ack_wait_s, perf_counter() - self._move_due_at)
 
     def _between_hands(self, seat: _Seat, state: Json) -> None:
         if state["phase"] == "closed":
@@ -198,6 +214,7 @@ class RoomDriver:
             self._move_again(seat, self._overtaken_by)
             return
         self._stats.errors[error["code"]] += 1
+        self._stats.refusals[error["code"]] += 1
         if error["code"] == "rate_limited":
             asyncio.get_running_loop().call_later(_RETRY_S, self._send_unanswered, seat)
         elif "ack" in error:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import subprocess
+from time import perf_counter
 from types import SimpleNamespace
 
 import pytest
@@ -22,12 +23,12 @@ from tests.support.real_cluster import PAIZHUO, environment_with, eventually, re
 async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behind(tmp_path, every_s):
     plan = LoadPlan(list(GAMES.values()), 5, 2, 0, every_s, reconnect=True, leaves_rooms=True)
     async with LocalCluster(tmp_path) as cluster:
-        driver = LoadDriver(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        driver = LoadDriver(plan, cluster.url, cluster.admin_token)
         report = await driver.run()
 
         made = sum(actor._shard.moves for actor in cluster.fleet.running.values() if actor._shard)
         assert (report["errors"], report["shards_handed_over"]) == ({}, 0)
-        assert 0 < report["moves"] <= driver._stats.moves == made
+        assert 0 < report["moves"] <= driver.stats.moves == made
         assert 0 < report["p50_ms"] <= report["p99_ms"] <= report["max_ms"]
         assert report["reconnect_s"] is not None
         assert await cluster.database.read(lambda db: db.scalar(select(func.sum(players.c.held)))) == 0
@@ -49,16 +50,50 @@ def test_a_stale_move_is_an_error_unless_its_question_was_settled_meanwhile(newe
     assert (stats.errors, [json.loads(command)["ask"] for command in sent]) == (errors, asks)
 
 
-async def test_a_table_opens_another_room_when_its_match_ends(tmp_path):
+@pytest.mark.parametrize(("catches_up", "asks"), [(True, [7, 8]), (False, [7])])
+def test_a_wait_runs_from_when_the_move_was_due_until_its_acknowledgement(monkeypatch, catches_up, asks):
+    stats, sent = LoadStats(), []
+    room = RoomDriver(0, LoadPlan([GAMES["paohuzi"]], 1, every_s=1, catches_up=catches_up), None, None, stats, None)
+    room._seats = [seat := _Seat("token", SimpleNamespace(send=sent.append))]
+    state = {"t": "state", "phase": "playing", "hand": 1, "legal": [{"do": "pass"}], "view": {}, "events": []}
+    monkeypatch.setattr("deploy.drills.load.room.perf_counter", lambda: 12.5)
+
+    # The first move is due before the seat has the frame that lets it move.
+    room.move_is_due(10)
+    room.move_is_due(11)
+    room._take(seat, json.dumps(state | {"seq": 1, "ask": 7}).encode())
+    assert room.served_until == 0
+    room._take(seat, json.dumps(state | {"seq": 2, "ask": 8, "ack": "1"}).encode())
+
+    assert (stats.longest_ack_wait_s, room.served_until) == (2.5, 10)
+    assert [json.loads(command)["ask"] for command in sent] == asks
+
+
+async def test_it_plays_through_a_gateways_restart_and_counts_the_lost_sockets(tmp_path):
+    plan = LoadPlan([GAMES["laomazi"]], 2, every_s=0.02, catches_up=False)
+    async with LocalCluster(tmp_path) as cluster, LoadDriver(plan, cluster.url, cluster.admin_token).playing() as load:
+        await eventually(lambda: load.all_moved_since(0))
+        assert load.stats.sockets_lost == 0
+
+        port = cluster.runners[0].addresses[0][1]
+        await cluster.runners.pop().cleanup()
+        stopped_at = perf_counter()
+        assert not load.all_moved_since(stopped_at)
+        await cluster.start_gateway(port)
+
+        await eventually(lambda: load.all_moved_since(stopped_at) and load.stats.sockets_lost == 6)
+
+
+async def test_players_open_another_room_when_their_match_ends(tmp_path):
     plan = LoadPlan([GAMES["laomazi"]], 2, 3600, 0, None, hands=1, new_sockets=True)
     finished = select(func.count()).where(rooms.c.reason == "finished")
     async with LocalCluster(tmp_path) as cluster:
-        driver = LoadDriver(plan, cluster.url, cluster.admin_token, None, lambda _: None)
+        driver = LoadDriver(plan, cluster.url, cluster.admin_token)
         playing = asyncio.create_task(driver.run())
 
-        await eventually(lambda: driver._stats.rooms_closed >= 6)
+        await eventually(lambda: driver.stats.rooms_closed >= 6)
         assert await cluster.database.read(lambda db: db.scalar(finished)) >= 6
-        assert not driver._stats.errors
+        assert not driver.stats.errors
         playing.cancel()
         await asyncio.wait([playing])
 
