@@ -46,14 +46,14 @@ class Client:
         self.url, self.token, self.on_frame = url.rstrip("/"), token, on_frame
         self.player_id: str | None = None
         self.state: Json | None = None
-        """The seat's latest state. A closing one stays; after `left` it is None."""
+        """The seat's latest state. The closing state is kept. After a `left` frame it is None."""
         self.connections = 0
         """How many times it has been welcomed."""
         self._patience_s, self._tls = patience_s, tls or True
         self._prefix, self._numbers = secrets.token_hex(4), count(1)
         self._unanswered: dict[str, tuple[str, asyncio.Future[Json]]] = {}
         self._socket: aiohttp.ClientWebSocketResponse | None = None
-        self._keeper: asyncio.Task[None] | None = None
+        self._connection_task: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
         self._ended: Exception | None = None
 
@@ -66,7 +66,7 @@ class Client:
 
     async def __aenter__(self) -> Self:
         self._ended = None
-        self._keeper = asyncio.create_task(self._keep_connected())
+        self._connection_task = asyncio.create_task(self._keep_connected())
         try:
             async with asyncio.timeout(self._patience_s):
                 await self._wait(lambda: self._socket is not None)
@@ -79,13 +79,13 @@ class Client:
         await self.close()
 
     async def close(self) -> None:
-        if (keeper := self._keeper) is not None:
-            self._keeper = None
+        if (task := self._connection_task) is not None:
+            self._connection_task = None
             self._end(ConnectionError("the client was closed"))
             if self._socket is not None:
                 await self._socket.close()
-            keeper.cancel()
-            await asyncio.wait([keeper])
+            task.cancel()
+            await asyncio.wait([task])
 
     async def request(self, method: str, path: str, json: object = None) -> Json:
         """`path` is under /api/v1. Repeated with one Idempotency-Key while the server is away or busy."""
@@ -110,13 +110,13 @@ class Client:
         """Returns the room's code; with a socket, once its first state has come."""
         before = self.state
         code: str = (await self.request("POST", "/rooms", {"game": game, **fields}))["code"]
-        await self._seated_in(code, before)
+        await self._wait_until_seated(code, before)
         return code
 
     async def join(self, code: str) -> int:
         before = self.state
         seat: int = (await self.request("POST", f"/rooms/{code}/join"))["seat"]
-        await self._seated_in(code, before)
+        await self._wait_until_seated(code, before)
         return seat
 
     async def ready(self, entropy: str | None = None) -> Json:
@@ -135,7 +135,7 @@ class Client:
         if self.state is not None:
             named.setdefault("room", self.state["room"])
         text = orjson.dumps(named).decode()
-        while (frame := await self._ask(named["id"], text))["t"] == "error":
+        while (frame := await self._send_and_wait(named["id"], text))["t"] == "error":
             if frame["code"] != "rate_limited" or named["t"] in ("talk", "position"):
                 raise Refused(frame)
             await asyncio.sleep(_RATE_PAUSE_S)
@@ -147,10 +147,10 @@ class Client:
         assert self.state is not None
         return self.state
 
-    async def _seated_in(self, code: str, before: Json | None) -> None:
+    async def _wait_until_seated(self, code: str, before: Json | None) -> None:
         # A closed room's code may be given again.
         ended = before["match"] if before is not None and before["phase"] == "closed" else None
-        if self._keeper is not None:
+        if self._connection_task is not None:
             await self.until(lambda state: state["room"] == code and state["match"] != ended)
 
     async def _wait(self, done: Callable[[], object]) -> None:
@@ -159,8 +159,8 @@ class Client:
                 raise self._ended
             await self._changed.wait()
 
-    async def _ask(self, command_id: str, text: str) -> Json:
-        if self._keeper is None or self._ended is not None:
+    async def _send_and_wait(self, command_id: str, text: str) -> Json:
+        if self._connection_task is None or self._ended is not None:
             raise self._ended or ConnectionError("open the socket first, with `async with client:`")
         answered: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
         self._unanswered[command_id] = (text, answered)
@@ -180,7 +180,7 @@ class Client:
                 try:
                     url = f"{self.url}/api/v1/socket"
                     async with http.ws_connect(url, heartbeat=_HEARTBEAT_S, ssl=self._tls) as socket:
-                        await self._converse(socket)
+                        await self._read_socket(socket)
                 except (aiohttp.ClientError, ConnectionError, TimeoutError):
                     pass
                 except Exception as error:
@@ -190,7 +190,7 @@ class Client:
                 attempt = 0 if self.connections > welcomes else attempt + 1
                 await _back_off(attempt)
 
-    async def _converse(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+    async def _read_socket(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         was_in = self.state["room"] if self.state is not None and self.state["phase"] != "closed" else None
         await socket.send_json({"t": "hello", "token": self.token, "room": was_in, "client": self._prefix})
         async for message in socket:
@@ -202,9 +202,9 @@ class Client:
                 self.connections += 1
                 for text, _ in list(self._unanswered.values()):
                     await socket.send_str(text)
-            self._take(frame)
+            self._on_frame_received(frame)
 
-    def _take(self, frame: Json) -> None:
+    def _on_frame_received(self, frame: Json) -> None:
         if frame["t"] in ("state", "left"):
             self.state = frame if frame["t"] == "state" else None
         elif frame["t"] == "error" and frame["code"] in _FINAL_ERRORS:
