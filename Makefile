@@ -1,8 +1,14 @@
 # Each target does its own set-up. `make run ARGS="--port 9000"` and `make test ARGS=tests/engine` pass arguments on.
 
-# The distribution's own comes first: it is an optimised build, and one from pyenv usually is not.
-PYTHON ?= $(shell for python in /usr/bin/python3.11 python3.11 python3 python3.12 python3.13; do \
-	$$python -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+# The same range as requires-python in pyproject.toml.
+NEEDED := Python 3.11 to 3.14, with venv
+is_suitable = $(shell $(1) -c 'import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' \
+	>/dev/null 2>&1 && echo yes)
+
+# The distribution's own Python comes first: it is an optimised build, and one from pyenv usually is not.
+SYSTEM_BIN := /usr/bin
+NAMES := python3.11 python3 python3.12 python3.13 python3.14
+PYTHON ?= $(firstword $(foreach python,$(NAMES:%=$(SYSTEM_BIN)/%) $(NAMES),$(if $(call is_suitable,$(python)),$(python))))
 BIN := .venv/bin
 
 .PHONY: install run test check tools
@@ -27,10 +33,12 @@ tools: install .venv/installed-dev
 	@sh tests/support/install-tools.sh
 
 $(BIN)/pip:
-	@test -n "$(PYTHON)" || { echo "Paizhuo needs Python 3.11 or newer, with venv: install it, or set PYTHON"; exit 1; }
+	$(if $(PYTHON),,$(error Paizhuo needs $(NEEDED), and found none: install one, or name it in PYTHON))
+	$(if $(call is_suitable,$(PYTHON)),,$(error Paizhuo needs $(NEEDED), which PYTHON=$(PYTHON) is not))
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(if $(call is_suitable,$(BIN)/python),,$(error Paizhuo needs $(NEEDED), which .venv does not have: remove .venv))
 	@echo "Installing Paizhuo into .venv"
 	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable .
 	@$(BIN)/python -m compileall -q engine cluster actors gateway deploy
