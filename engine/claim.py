@@ -1,11 +1,13 @@
 """One card on offer to several seats, which answer in any order and unseen by each other."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass, field
 
 from engine.game import Json
 from engine.moves import Move
+from engine.saving import Keys, as_json, loaded
+
+_MOVE = Keys("do", "cards", "groups", "value", "choose")
 
 Priority = Callable[[int, Move], int]
 """How strong a seat's answer is. A pass is 0; equal answers all get the card."""
@@ -31,10 +33,12 @@ class Claim:
         return sorted(seat for seat, move in self.answers.items() if 0 < priority(seat, move) == best)
 
     def save(self) -> Json:
-        return deepcopy(
-            {"offers": list(map(list, self.offers.items())), "answers": list(map(list, self.answers.items()))}
-        )
+        # Lists of [seat, value], because a JSON object cannot have numbers for keys.
+        return {
+            "offers": [[seat, as_json(moves)] for seat, moves in self.offers.items()],
+            "answers": [[seat, as_json(move)] for seat, move in self.answers.items()],
+        }
 
     @classmethod
     def load(cls, saved: Json) -> "Claim":
-        return cls(dict(deepcopy(saved["offers"])), dict(deepcopy(saved["answers"])))
+        return cls(dict(loaded(saved["offers"], _MOVE)), dict(loaded(saved["answers"], _MOVE)))

@@ -1,14 +1,15 @@
-"""The contract between a game and all that runs one: rooms, the judge, replays and bots."""
+"""The contract between a game and everything that runs one: rooms, the judge, replays and bots."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from engine.carry import carry_with_defaults
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
-from engine.words import HAND_OVER, NOT_YOUR_TURN, BadSetup, IllegalMove, Text
+from engine.words import HAND_OVER, NOT_YOUR_TURN, IllegalMove, Text
 
 Json = dict[str, Any]
 
@@ -78,7 +79,7 @@ class Hand(ABC):
         """What this seat alone sees: `hand` (its cards, as the deal writes them) and no key of the public view."""
 
     def view(self, seat: int) -> Json:
-        """All that the seat sees. Once the hand is over it has `summary` too."""
+        """Everything that the seat sees. Once the hand is over it has `summary` too."""
         view = {**self.public_view(), **self.private_view(seat)}
         if self.result is not None:
             view["summary"] = self.summary()
@@ -86,7 +87,11 @@ class Hand(ABC):
 
     @abstractmethod
     def summary(self) -> Json:
-        """The public account of a finished hand (小结算): the cards shown, and every payment with its reason."""
+        """The public account of a finished hand (小结算).
+
+        It has `scores`, `hands` (a list of cards for each seat), `titles` (a flat list of ids from `words`) and usually
+        `payments` (see engine/payments.py).
+        """
 
     def on_clock(self, seat: int) -> Move | None:
         """The move that the room makes for a waited-for seat whose time runs out; None where the room waits."""
@@ -134,9 +139,7 @@ class Game(ABC):
 
     def read_carry(self, given: Json) -> Json:
         """A checked carry with its defaults filled in; `{}` stands for a first hand. Raises `BadSetup`."""
-        if given:
-            raise BadSetup("bad_carry", Text("这个游戏没有 carry", "This game carries nothing from hand to hand"))
-        return {}
+        return carry_with_defaults(given)
 
     @abstractmethod
     def start(self, options: Options, carry: Json, deal: Deal) -> Hand:

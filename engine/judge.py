@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import TypeGuard
 
+from engine.carry import carry_object
 from engine.game import Deal, Game, Hand, Json
 from engine.moves import Move, read_move
 from engine.options import Options, read_options
@@ -22,7 +23,7 @@ def judge(record: object) -> Json:
         assert isinstance(record, dict)
         moves = record.get("moves", [])
         if not isinstance(moves, list):
-            raise BadSetup("bad_record", Text("moves 必须是一个列表", "`moves` must be a list"))
+            raise BadSetup("bad_record", Text("动作记录必须是一个列表", "`moves` must be a list"))
     except BadSetup as refusal:
         return {"error": refusal.text.en, "code": refusal.code}
     seats = len(record["deal"]["hands"])
@@ -36,17 +37,18 @@ def judge(record: object) -> Json:
     return deepcopy({"legal": legal, "result": hand.result})
 
 
+def is_match(given: object) -> TypeGuard[Json]:
+    """Whether this is a whole match, as `GET /matches/{id}` gives it, and not the record of one hand."""
+    return isinstance(given, dict) and "hands" in given and "deal" not in given
+
+
 def start_record(record: object) -> tuple[Game, Hand]:
     """The record's game, and its hand before any move. Raises `BadSetup`."""
     if not isinstance(record, dict):
-        raise BadSetup(
-            "bad_record", Text("牌谱必须是一个对象", "A record is an object with `game`, `deal` and `moves`")
-        )
+        raise BadSetup("bad_record", Text("牌谱的格式不对", "A record is an object with `game`, `deal` and `moves`"))
     game = find_game(record.get("game"))
     options = read_options(game.options, record.get("options", {}))
-    carry = record.get("carry", {})
-    if not isinstance(carry, dict):
-        raise BadSetup("bad_carry", Text("carry 必须是一个对象", "`carry` must be an object"))
+    carry = carry_object(record.get("carry", {}))
     return game, game.start(options, game.read_carry(carry), _read_deal(game, options, record.get("deal")))
 
 
@@ -56,26 +58,26 @@ def read_seat_move(raw: object, seats: int) -> tuple[int, Move]:
     seat = raw.get("seat") if isinstance(raw, dict) else None
     if not _is_seat(seat, seats):
         last = seats - 1
-        raise IllegalMove("bad_seat", Text(f"seat 必须是 0 到 {last}", f"`seat` must be a number from 0 to {last}"))
+        raise IllegalMove("bad_seat", Text(f"座位号必须是 0 到 {last}", f"`seat` must be a number from 0 to {last}"))
     return seat, move
 
 
 def _read_deal(game: Game, options: Options, given: object) -> Deal:
     if not isinstance(given, dict):
-        raise _bad_deal("deal 必须是一个对象", "`deal` must be an object with `dealer`, `hands` and `wall`")
+        raise _bad_deal("发牌记录的格式不对", "`deal` must be an object with `dealer`, `hands` and `wall`")
     for key in given:
         if key not in _DEAL_KEYS:
-            raise _bad_deal(f"deal 没有 {_quoted(key)} 这个字段", f"`deal` has no field {_quoted(key)}")
+            raise _bad_deal("发牌记录里有多余的内容", f"`deal` has no field {_quoted(key)}")
     seats = game.seats(options)
     dealer, hands, wall, cut = given.get("dealer"), given.get("hands"), given.get("wall", []), given.get("cut")
     if not _is_seat(dealer, seats):
-        raise _bad_deal(f"dealer 必须是 0 到 {seats - 1}", f"`deal.dealer` must be a number from 0 to {seats - 1}")
+        raise _bad_deal(f"庄家必须是座位 0 到 {seats - 1}", f"`deal.dealer` must be a number from 0 to {seats - 1}")
     if not isinstance(hands, list) or len(hands) != seats or not all(map(_is_cards, hands)):
-        raise _bad_deal(f"hands 必须是 {seats} 手牌", f"`deal.hands` must be {seats} lists of card names")
+        raise _bad_deal(f"必须发 {seats} 手牌", f"`deal.hands` must be {seats} lists of card names")
     if not _is_cards(wall):
-        raise _bad_deal("wall 必须是牌的列表", "`deal.wall` must be a list of card names")
+        raise _bad_deal("牌墙必须是牌的列表", "`deal.wall` must be a list of card names")
     if cut is not None and not _is_cards(cut):
-        raise _bad_deal("cut 必须是牌的列表", "`deal.cut` must be a list of card names")
+        raise _bad_deal("定庄所抽的牌必须是牌的列表", "`deal.cut` must be a list of card names")
     for seat, size in enumerate(game.hand_sizes(options, dealer)):
         if (dealt := len(hands[seat])) != size:
             raise _bad_deal(f"座位 {seat} 应有 {size} 张牌", f"Seat {seat} must be dealt {size} cards, not {dealt}")

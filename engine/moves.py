@@ -15,7 +15,7 @@ _MOST_LETTERS = 16
 def read_move(raw: object) -> Move:
     """A copy of a move from outside, with every field of the right type. `seat` is dropped."""
     if not isinstance(raw, dict) or not _is_word(raw.get("do")):
-        raise _malformed("动作必须是带 do 的对象", "A move is an object with a `do` verb")
+        raise _malformed("这个动作没有说明要做什么", "A move is an object with a `do` verb")
     move: Move = {}
     for key, value in raw.items():
         if key == "do":
@@ -24,15 +24,17 @@ def read_move(raw: object) -> Move:
             move[key] = _read_cards(value)
         elif key == "groups":
             if not isinstance(value, list) or len(value) > _MOST_CARDS:
-                raise _malformed("groups 必须是牌组的列表", "`groups` must be a list of lists of cards")
+                raise _malformed("牌组的格式不对", "`groups` must be a list of lists of cards")
             move[key] = [_read_cards(group) for group in value]
         elif key == "value":
             if not _is_word(value) and not (type(value) is int and abs(value) < 2**31):
-                raise _malformed("value 必须是整数或短字符串", "`value` must be a whole number or a short string")
+                raise _malformed(
+                    "动作所带的值必须是整数或简短的名称", "`value` must be a whole number or a short string"
+                )
             move[key] = value
         elif key != "seat":
             name = ascii(key)[:40]
-            raise _malformed(f"动作没有 {name} 这个字段", f"A move has no field {name}")
+            raise _malformed("这个动作带有多余的内容", f"A move has no field {name}")
     return move
 
 
@@ -62,7 +64,7 @@ def _is_word(value: object) -> bool:
 
 def _read_cards(value: object) -> list[str]:
     if not isinstance(value, list) or len(value) > _MOST_CARDS or not all(map(_is_word, value)):
-        raise _malformed("牌必须写成字符串的列表", "Cards must be a list of card names")
+        raise _malformed("牌的格式不对", "Cards must be a list of card names")
     return list(value)
 
 

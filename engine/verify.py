@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.dealing import deal_hand
 from engine.game import Game, Json
-from engine.judge import judge, start_record
+from engine.judge import is_match, judge, start_record
 from engine.options import read_options
 from engine.registry import find_game
 from engine.shuffle import commitment
@@ -25,7 +25,7 @@ def verify(given: object) -> list[Finding]:
     """`given` is a hand's record, or a match as `GET /matches/{id}` gives it."""
     if not isinstance(given, dict) or "game" not in given:
         return [Finding("record", ["it is neither a hand's record nor a match: it has no `game`"])]
-    return list(_verify_match(given)) if "hands" in given and "deal" not in given else [_verify_hand(given)]
+    return list(_verify_match(given)) if is_match(given) else [_verify_hand(given)]
 
 
 def _verify_hand(record: object) -> Finding:

@@ -1,64 +1,64 @@
-"""叫分: bidding for the contract (B3-B9)."""
+"""叫分: bidding for the contract."""
 
 from engine.baifen import declaring
 from engine.baifen.cards import BIG_JOKER, SEATS
+from engine.baifen.refusals import refusal
 from engine.baifen.scoring import FULL_CONTRACT
-from engine.baifen.table import Table
-from engine.baifen.words import refusal
+from engine.baifen.state import State
 from engine.game import Event
 from engine.moves import Move
 
 BID_STEP = 5
 
 
-def _bids_on_offer(table: Table) -> range:
-    return range(table.contract + BID_STEP if table.contract else table.min_bid, FULL_CONTRACT + 1, BID_STEP)
+def _bids_on_offer(state: State) -> range:
+    return range(state.contract + BID_STEP if state.contract else state.min_bid, FULL_CONTRACT + 1, BID_STEP)
 
 
-def legal(table: Table) -> list[Move]:
-    moves: list[Move] = [{"do": "bid", "value": value} for value in _bids_on_offer(table)]
-    if table.contract:
+def legal(state: State) -> list[Move]:
+    moves: list[Move] = [{"do": "bid", "value": value} for value in _bids_on_offer(state)]
+    if state.contract:
         moves.append({"do": "pass"})
-    if BIG_JOKER in table.hands[table.turn]:
+    if BIG_JOKER in state.hands[state.turn]:
         moves.append({"do": "grab"})
     return moves
 
 
-def bid(table: Table, move: Move) -> list[Event]:
+def bid(state: State, move: Move) -> list[Event]:
     value = move["value"]
     if value not in range(0, FULL_CONTRACT + 1, BID_STEP):
         raise refusal("bad_bid")
-    if value not in _bids_on_offer(table):
+    if value not in _bids_on_offer(state):
         raise refusal("bid_too_low")
-    table.contract = value
-    table.bids.append({"seat": table.turn, "do": "bid", "value": value})
-    events = [{"e": "bid", "seat": table.turn, "value": value, "say": f"bid_{value}"}]
-    _next_bidder(table)
+    state.contract = value
+    state.bids.append({"seat": state.turn, "do": "bid", "value": value})
+    events = [{"e": "bid", "seat": state.turn, "value": value, "say": f"bid_{value}"}]
+    _next_bidder(state)
     return events
 
 
-def drop_out(table: Table, move: Move) -> list[Event]:
-    if not table.contract:
+def drop_out(state: State, move: Move) -> list[Event]:
+    if not state.contract:
         raise refusal("opener_must_bid")
-    table.passed.append(table.turn)
-    table.bids.append({"seat": table.turn, "do": "pass"})
-    events = [{"e": "pass", "seat": table.turn, "say": "pass"}]
-    _next_bidder(table)
-    if len(table.passed) == SEATS - 1:
-        events += declaring.begin(table)
+    state.passed.append(state.turn)
+    state.bids.append({"seat": state.turn, "do": "pass"})
+    events = [{"e": "pass", "seat": state.turn, "say": "pass"}]
+    _next_bidder(state)
+    if len(state.passed) == SEATS - 1:
+        events += declaring.begin(state)
     return events
 
 
-def grab(table: Table, move: Move) -> list[Event]:
+def grab(state: State, move: Move) -> list[Event]:
     """抢庄: the big joker's holder ends the auction and plays for 100."""
-    if BIG_JOKER not in table.hands[table.turn]:
+    if BIG_JOKER not in state.hands[state.turn]:
         raise refusal("grab_needs_big_joker")
-    table.contract, table.grabbed = FULL_CONTRACT, True
-    table.bids.append({"seat": table.turn, "do": "grab", "cards": [BIG_JOKER]})
-    return [{"e": "grab", "seat": table.turn, "cards": [BIG_JOKER], "say": "grab"}, *declaring.begin(table)]
+    state.contract, state.grabbed = FULL_CONTRACT, True
+    state.bids.append({"seat": state.turn, "do": "grab", "cards": [BIG_JOKER]})
+    return [{"e": "grab", "seat": state.turn, "cards": [BIG_JOKER], "say": "grab"}, *declaring.begin(state)]
 
 
-def _next_bidder(table: Table) -> None:
-    table.turn = (table.turn + 1) % SEATS
-    while table.turn in table.passed:
-        table.turn = (table.turn + 1) % SEATS
+def _next_bidder(state: State) -> None:
+    state.turn = (state.turn + 1) % SEATS
+    while state.turn in state.passed:
+        state.turn = (state.turn + 1) % SEATS

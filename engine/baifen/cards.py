@@ -21,7 +21,7 @@ HEIGHT = {BIG_JOKER: 16, LITTLE_JOKER: 15} | {
 """Within one suit, the higher card wins."""
 
 SUIT_UNDER = {trump: {card: trump if card in JOKERS else card[-1] for card in DECK} for trump in SUITS}
-"""For each trump suit, the suit that each card belongs to. Jokers are trumps and nothing else (B16)."""
+"""For each trump suit, the suit that each card belongs to. Jokers are trumps and nothing else."""
 
 
 def _display_order(trump: str) -> dict[str, int]:
@@ -43,7 +43,7 @@ def points_in(cards: Iterable[str]) -> int:
 
 
 def beats(card: str, best: str, trump: str) -> bool:
-    """Whether `card` takes a trick that `best` is winning (B20)."""
+    """Whether `card` takes a trick that `best` is winning."""
     suit_of = SUIT_UNDER[trump]
     if suit_of[card] == suit_of[best]:
         return HEIGHT[card] > HEIGHT[best]

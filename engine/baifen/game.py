@@ -1,11 +1,12 @@
-"""The game's fixed facts and options."""
+"""The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
 
+from engine.baifen import rules
 from engine.baifen.bot import choose_move
-from engine.baifen.cards import DECK, HAND_SIZE, SEATS, in_order
+from engine.baifen.cards import DECK, HAND_SIZE, SEATS
 from engine.baifen.hand import BaifenHand
-from engine.baifen.table import Table
+from engine.baifen.state import State
 from engine.baifen.words import CALLS, WORDS
 from engine.game import Deal, Game, Hand, Json
 from engine.moves import Move
@@ -47,24 +48,11 @@ class Baifen(Game):
     def hand_sizes(self, options: Options, dealer: int) -> Sequence[int]:
         return (HAND_SIZE,) * SEATS
 
-    def read_carry(self, given: Json) -> Json:
-        """Nothing is carried, and whatever a record offers is ignored."""
-        return {}
-
     def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
-        table = Table(
-            min_bid=options["min_bid"],
-            trump_time=options["trump_time"],
-            teams=options["teams"],
-            dealer=deal.dealer,
-            hands=[in_order(hand, None) for hand in deal.hands],
-            kitty=in_order(deal.wall, None),
-            turn=deal.dealer,
-        )
-        return BaifenHand(table, [{"e": "deal", "seat": deal.dealer}])
+        return BaifenHand(rules.start(options, carry, deal))
 
     def load(self, saved: Json) -> Hand:
-        return BaifenHand(Table.load(saved), [])
+        return BaifenHand(State.load(saved))
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)

@@ -1,10 +1,11 @@
-"""Titles, multiples and payments (B22-B27)."""
+"""Titles, multiples and payments."""
 
 from typing import NamedTuple
 
 from engine.baifen.cards import SEATS
-from engine.baifen.table import Table
+from engine.baifen.state import State
 from engine.game import Json
+from engine.payments import payment, scores_from
 
 FULL_CONTRACT = 100
 
@@ -19,7 +20,7 @@ class Outcome(NamedTuple):
     multiple_at_full_contract: int
 
 
-# The first row that fits applies.
+# The first row that fits applies. `words.WORDS` gives each title's characters and meaning.
 OUTCOMES = (
     Outcome("baofan", True, 0, True, 2, 4),
     Outcome("baodi", True, None, True, 1, 4),
@@ -40,38 +41,36 @@ def find_outcome(contract: int, points: int, last_trick_kept: bool) -> Outcome:
     )
 
 
-def _outcome(table: Table) -> tuple[Outcome, int]:
-    row = find_outcome(table.contract, table.defenders_points(), table.winners[-1] not in table.defenders())
-    return row, row.multiple_at_full_contract if table.contract == FULL_CONTRACT else row.multiple
+def _outcome(state: State) -> tuple[Outcome, int]:
+    row = find_outcome(state.contract, state.defenders_points(), state.winners[-1] not in state.defenders())
+    return row, row.multiple_at_full_contract if state.contract == FULL_CONTRACT else row.multiple
 
 
-def payments(table: Table) -> list[Json]:
+def outcome_title(state: State) -> str:
+    return _outcome(state)[0].title
+
+
+def payments(state: State) -> list[Json]:
     """Each defender settles with one opponent: the first with the declarer, the second with any helper."""
-    row, multiple = _outcome(table)
-    opponents = [table.declarer] * (SEATS - 1) if table.helper is None else [table.declarer, table.helper]
-    pairs = (table.defenders(), opponents) if row.declarer_wins else (opponents, table.defenders())
-    return [
-        {"from": payer, "to": payee, "points": multiple, "why": row.title} for payer, payee in zip(*pairs, strict=True)
-    ]
+    row, multiple = _outcome(state)
+    opponents = [state.declarer] * (SEATS - 1) if state.helper is None else [state.declarer, state.helper]
+    pairs = (state.defenders(), opponents) if row.declarer_wins else (opponents, state.defenders())
+    return [payment(payer, payee, multiple, row.title) for payer, payee in zip(*pairs, strict=True)]
 
 
-def result(table: Table) -> Json:
-    row, multiple = _outcome(table)
-    scores = [0] * SEATS
-    for payment in payments(table):
-        scores[payment["from"]] -= payment["points"]
-        scores[payment["to"]] += payment["points"]
-    earned = {row.title: True, "baifenzhuang": table.contract == FULL_CONTRACT, "qiangzhuang": table.grabbed}
+def result(state: State) -> Json:
+    row, multiple = _outcome(state)
+    earned = {row.title: True, "baifenzhuang": state.contract == FULL_CONTRACT, "qiangzhuang": state.grabbed}
     return {
-        "scores": scores,
-        "next_dealer": (table.dealer + 1) % SEATS,
+        "scores": scores_from(payments(state), SEATS),
+        "next_dealer": (state.dealer + 1) % SEATS,
         "carry": {},
         "titles": [title for title, holds in earned.items() if holds],
-        "declarer": table.declarer,
-        "helper": table.helper,
-        "contract": table.contract,
-        "trump": table.trump,
-        "points": table.defenders_points(),
-        "last_trick": table.winners[-1],
+        "declarer": state.declarer,
+        "helper": state.helper,
+        "contract": state.contract,
+        "trump": state.trump,
+        "points": state.defenders_points(),
+        "last_trick": state.winners[-1],
         "multiple": multiple,
     }

@@ -37,7 +37,7 @@ _CLOSE = 2
 _DISCARDS_WEIGHED = 4
 
 
-def choose(view: Json, legal: list[Move]) -> Move:
+def choose_move(view: Json, legal: list[Move]) -> Move:
     if WIN in legal:
         return WIN
     tally, sets_needed = tally_of(view["hand"]), len(view["hand"]) // 3

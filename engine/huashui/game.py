@@ -1,16 +1,18 @@
-"""The game's options, deck and carry."""
+"""The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
 
+from engine.carry import bad_carry, carry_with_defaults
 from engine.game import Deal, Game, Hand, Json
-from engine.huashui.bot import choose
-from engine.huashui.play import HuashuiHand
-from engine.huashui.table import SEATS, STARTING_STACK, Table
-from engine.huashui.tiles import DECK, display_order
+from engine.huashui import rules
+from engine.huashui.bot import choose_move
+from engine.huashui.hand import HuashuiHand
+from engine.huashui.state import SEATS, STARTING_STACK, State
+from engine.huashui.tiles import DECK
 from engine.huashui.words import CALLS, WORDS
 from engine.moves import Move
 from engine.options import Option, Options, switch
-from engine.words import BadSetup, Text
+from engine.words import Text
 
 _POT = STARTING_STACK * len(SEATS)
 
@@ -40,43 +42,27 @@ class Huashui(Game):
         return [14 if seat == dealer else 13 for seat in SEATS]
 
     def read_carry(self, given: Json) -> Json:
-        for key in given:
-            if key not in ("stacks", "big"):
-                name = ascii(key)[:40]
-                raise _bad_carry(f"carry 没有 {name} 这一项", f"Unknown carry key {name}; there are: stacks, big")
-        stacks, big = given.get("stacks", [STARTING_STACK] * len(SEATS)), given.get("big", False)
+        carry = carry_with_defaults(given, stacks=[STARTING_STACK] * len(SEATS), big=False)
+        stacks, big = carry["stacks"], carry["big"]
         if not (
             isinstance(stacks, list)
             and len(stacks) == len(SEATS)
             and all(type(stack) is int and stack > 0 for stack in stacks)
             and sum(stacks) == _POT
         ):
-            raise _bad_carry(
-                f"stacks 必须是四个正整数，总和为 {_POT}",
+            raise bad_carry(
+                f"四家的分数必须都是正整数，总和为 {_POT}",
                 f"stacks must be four positive whole numbers that sum to {_POT}",
             )
         if not isinstance(big, bool):
-            raise _bad_carry("big 只能是 true 或 false", "big must be true or false")
+            raise bad_carry("是否大胡只能为是或否", "big must be true or false")
         return {"stacks": list(stacks), "big": big}
 
     def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
-        table = Table(
-            options=dict(options),
-            stacks=list(carry["stacks"]),
-            big=carry["big"],
-            dealer=deal.dealer,
-            hands=[sorted(hand, key=display_order) for hand in deal.hands],
-            wall=list(deal.wall),
-            turn=deal.dealer,
-        )
-        return HuashuiHand(table, decision=0, events=[{"e": "deal", "seat": deal.dealer}])
+        return HuashuiHand(rules.start(options, carry, deal))
 
     def load(self, saved: Json) -> Hand:
-        return HuashuiHand(Table.load(saved), decision=saved["decision"], events=[])
+        return HuashuiHand(State.load(saved))
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
-        return choose(view, legal)
-
-
-def _bad_carry(zh: str, en: str) -> BadSetup:
-    return BadSetup("bad_carry", Text(zh, en))
+        return choose_move(view, legal)

@@ -1,7 +1,7 @@
 """The moves that are open to a seat, in its turn and on another seat's tile."""
 
 from engine.huashui.patterns import is_complete
-from engine.huashui.table import OTHERS, Table
+from engine.huashui.state import OTHERS, State
 from engine.huashui.tiles import FOUR_OF_EACH, KINDS, ONE, SHIFT, copies
 from engine.moves import Move
 
@@ -19,16 +19,16 @@ def strength(seat: int, answer: Move) -> int:
     return _STRENGTH[answer["do"]]
 
 
-def turn_moves(table: Table) -> list[Move]:
+def turn_moves(state: State) -> list[Move]:
     """The win first, then kongs, then discards."""
-    seat = table.turn
-    kinds = dict.fromkeys(table.hands[seat])
+    seat = state.turn
+    kinds = dict.fromkeys(state.hands[seat])
     discards = [DISCARD[kind] for kind in kinds]
-    if table.turn_from == "pung":
+    if state.turn_from == "pung":
         return discards
-    tally, melds = table.tallies[seat], table.melds[seat]
+    tally, melds = state.tallies[seat], state.melds[seat]
     moves = [WIN] if is_complete(tally, bool(melds)) else []
-    if table.wall:
+    if state.wall:
         if tally & FOUR_OF_EACH:
             moves += [KONG[kind] for kind in kinds if copies(tally, kind) == 4]
         for meld in melds:
@@ -38,26 +38,26 @@ def turn_moves(table: Table) -> list[Move]:
     return moves + discards
 
 
-def make_offers(table: Table, tile: str, robbing: bool) -> tuple[dict[int, list[Move]], dict[int, list[str]]]:
+def make_offers(state: State, tile: str, robbing: bool) -> tuple[dict[int, list[Move]], dict[int, list[str]]]:
     """The answers open to each seat that is asked about the turn seat's tile, and the bars that keep seats from it."""
     offers: dict[int, list[Move]] = {}
     bars: dict[int, list[str]] = {}
     one, shift = ONE[tile], SHIFT[tile]
-    for seat in OTHERS[table.turn]:
-        tally = table.tallies[seat]
+    for seat in OTHERS[state.turn]:
+        tally = state.tallies[seat]
         moves = []
-        if is_complete(tally + one, bool(table.melds[seat])):
-            if table.turn in table.burst:
+        if is_complete(tally + one, bool(state.melds[seat])):
+            if state.turn in state.burst:
                 bars[seat] = ["burst_pot"]
-            elif table.missed_win[seat]:
+            elif state.missed_win[seat]:
                 bars[seat] = ["missed_win"]
             else:
                 moves.append(WIN)
         held = tally >> shift & 0xF
         if held >= 2 and not robbing:
-            if held == 3 and table.wall:
+            if held == 3 and state.wall:
                 moves.append(KONG[tile])
-            if tile in table.missed_pungs[seat]:
+            if tile in state.missed_pungs[seat]:
                 bars.setdefault(seat, []).append("missed_pung")
             else:
                 moves.append(PUNG)

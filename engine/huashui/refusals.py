@@ -1,6 +1,6 @@
 """Why a move is not among a seat's legal ones, in the player's words."""
 
-from engine.huashui.table import Table
+from engine.huashui.state import State
 from engine.huashui.words import WORDS
 from engine.moves import Move
 from engine.words import NOT_ALLOWED, NOT_HELD, IllegalMove, Text
@@ -30,26 +30,25 @@ _OTHERWISE = {"discard": "not_held", "kong": "no_kong", "pung": "no_pung", "win"
 _BARS = {"win": ("burst_pot", "missed_win"), "pung": ("missed_pung",)}
 
 
-def refusal(table: Table, seat: int, move: Move) -> IllegalMove:
-    """For a seat that is waited for. The reason rests only on what that seat can see."""
-    code = _code(table, seat, move)
+def refusal(code: str) -> IllegalMove:
     return IllegalMove(code, REFUSALS[code])
 
 
-def _code(table: Table, seat: int, move: Move) -> str:
+def broken_rule(state: State, seat: int, move: Move) -> str:
+    """The code for a move that is not legal, by a seat that is waited for. It rests only on what that seat can see."""
     verb = move["do"]
     if verb not in _TILES_NAMED:
         return "no_chow" if verb in ("chow", "chi") else "not_allowed"
     named = _TILES_NAMED[verb]
     if len(move) != 1 + named or len(move.get("cards", ())) != named:
         return "bad_move"
-    if table.claim is not None:
+    if state.claim is not None:
         if verb == "discard":
             return "answer_first"
-        kept_from = table.kept_from[seat]
+        kept_from = state.kept_from[seat]
         for bar in _BARS.get(verb, ()):
             if kept_from is not None and bar in kept_from["why"]:
                 return bar
-    elif table.turn_from == "pung" and verb != "discard":
+    elif state.turn_from == "pung" and verb != "discard":
         return "must_discard"
-    return "wall_empty" if verb == "kong" and not table.wall else _OTHERWISE[verb]
+    return "wall_empty" if verb == "kong" and not state.wall else _OTHERWISE[verb]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from engine.game import Json
 from engine.huashui.patterns import fours_alike, has_straight, is_flush, is_seven_pairs
-from engine.huashui.table import OTHERS, SEATS, STARTING_STACK, Table
+from engine.huashui.state import OTHERS, SEATS, STARTING_STACK, State
 from engine.huashui.tiles import tally_of
+from engine.payments import payment
 
 
 class WinningHand(NamedTuple):
@@ -38,17 +39,29 @@ _SELF_DRAWN = ("zimo", "gangkai")
 _SEVERAL_WINNERS = {2: ["shuangxiang"], 3: ["sanxiang"]}
 
 
+def payments(state: State) -> list[Json]:
+    assert state.account is not None
+    settled: list[Json] = state.account["payments"]
+    return settled
+
+
+def result(state: State) -> Json:
+    assert state.account is not None
+    recorded: Json = state.account["result"]
+    return recorded
+
+
 def kong_debts(seat: int, kind: str, payers: Sequence[int]) -> list[Json]:
-    return [_debt(payer, seat, KONG_POINTS[kind], kind) for payer in payers]
+    return [payment(payer, seat, KONG_POINTS[kind], kind) for payer in payers]
 
 
 def following_debts(dealer: int) -> list[Json]:
-    return [_debt(dealer, seat, FOLLOWING_POINTS, "genzhuang") for seat in OTHERS[dealer]]
+    return [payment(dealer, seat, FOLLOWING_POINTS, "genzhuang") for seat in OTHERS[dealer]]
 
 
-def value_lines(table: Table, seat: int, concealed: list[str], way: str) -> list[Json]:
+def value_lines(state: State, seat: int, concealed: list[str], way: str) -> list[Json]:
     """The titles of one winner with their points. `concealed` includes the winning tile."""
-    options, melds, tally = table.options, table.melds[seat], tally_of(concealed)
+    options, melds, tally = state.options, state.melds[seat], tally_of(concealed)
     seven_pairs = is_seven_pairs(tally, bool(melds))
     hand = WinningHand(
         way=way,
@@ -58,7 +71,7 @@ def value_lines(table: Table, seat: int, concealed: list[str], way: str) -> list
         flush=options["flush"] and is_flush(concealed + [meld["cards"][0] for meld in melds]),
     )
     lines = [(title, points) for title, points, applies in TITLES if applies(hand)] or [("pinghu", PLAIN_POINTS)]
-    if table.big:
+    if state.big:
         lines.append(("dahu", BIG_HAND_POINTS))
     return [{"title": title, "points": points} for title, points in lines]
 
@@ -66,75 +79,71 @@ def value_lines(table: Table, seat: int, concealed: list[str], way: str) -> list
 def settle(stacks: Sequence[int], debts: Sequence[Json]) -> tuple[list[int], list[Json]]:
     """The new stacks, and the debts as payments: `points` is what moved, and `owed` what was due."""
     stacks = list(stacks)
-    payments = [{**debt, "points": 0, "owed": debt["points"]} for debt in debts]
+    settled = [{**debt, "points": 0, "owed": debt["points"]} for debt in debts]
     moved = True
     while moved:
         moved = False
-        for payment in payments:
-            points = min(payment["owed"] - payment["points"], stacks[payment["from"]])
+        for entry in settled:
+            points = min(entry["owed"] - entry["points"], stacks[entry["from"]])
             if points:
-                stacks[payment["from"]] -= points
-                stacks[payment["to"]] += points
-                payment["points"] += points
+                stacks[entry["from"]] -= points
+                stacks[entry["to"]] += points
+                entry["points"] += points
                 moved = True
-    return stacks, payments
+    return stacks, settled
 
 
-def won_account(table: Table, winners: list[int], way: str, tile: str | None) -> Json:
+def won_account(state: State, winners: list[int], way: str, tile: str | None) -> Json:
     """The scoring of a win. The turn is still with the seat that drew or gave up the tile."""
     claimed = [] if tile is None or way in _SELF_DRAWN else [tile]
     wins: list[Json] = []
     for seat in winners:
-        lines = value_lines(table, seat, table.hands[seat] + claimed, way)
+        lines = value_lines(state, seat, state.hands[seat] + claimed, way)
         wins.append({"seat": seat, "lines": lines, "value": sum(line["points"] for line in lines)})
     values = {win["seat"]: win["value"] for win in wins}
-    stacks, payments = settle(table.stacks, _win_debts(table, values, way) + table.side_debts)
+    stacks, settled = settle(state.stacks, _win_debts(state, values, way) + state.side_debts)
     titles = [line["title"] for win in wins for line in win["lines"]] + [way] + _SEVERAL_WINNERS.get(len(wins), [])
-    followed = ["genzhuang"] if _dealer_was_followed(table) else []
-    next_dealer = winners[0] if len(winners) == 1 else table.turn
+    followed = ["genzhuang"] if _dealer_was_followed(state) else []
+    next_dealer = winners[0] if len(winners) == 1 else state.turn
     return {
-        "result": _result(table, stacks, values, titles + followed, next_dealer, next_is_big=bool(followed)),
+        "result": _result(state, stacks, values, titles + followed, next_dealer, next_is_big=bool(followed)),
         "wins": wins,
         "tile": tile,
-        "discarder": table.turn if claimed else None,
-        "payments": payments,
+        "discarder": state.turn if claimed else None,
+        "payments": settled,
     }
 
 
-def drawn_account(table: Table) -> Json:
-    titles = ["liuju", "genzhuang"] if _dealer_was_followed(table) else ["liuju"]
-    result = _result(table, list(table.stacks), {}, titles, table.dealer, next_is_big=True)
-    return {"result": result, "wins": [], "tile": None, "discarder": None, "payments": []}
+def drawn_account(state: State) -> Json:
+    titles = ["liuju", "genzhuang"] if _dealer_was_followed(state) else ["liuju"]
+    drawn = _result(state, list(state.stacks), {}, titles, state.dealer, next_is_big=True)
+    return {"result": drawn, "wins": [], "tile": None, "discarder": None, "payments": []}
 
 
-def _win_debts(table: Table, values: dict[int, int], way: str) -> list[Json]:
-    seat = table.turn
+def _win_debts(state: State, values: dict[int, int], way: str) -> list[Json]:
+    seat = state.turn
     if way in _SELF_DRAWN:
-        return [_debt(payer, seat, values[seat], way) for payer in OTHERS[seat]]
-    if len(values) == 3 and table.options["triple_reversed"]:
-        return [_debt(winner, seat, values[winner], "sanxiang_reversed") for winner in OTHERS[seat]]
-    return [_debt(seat, winner, values[winner], way) for winner in OTHERS[seat] if winner in values]
+        return [payment(payer, seat, values[seat], way) for payer in OTHERS[seat]]
+    if len(values) == 3 and state.options["triple_reversed"]:
+        return [payment(winner, seat, values[winner], "sanxiang_reversed") for winner in OTHERS[seat]]
+    return [payment(seat, winner, values[winner], way) for winner in OTHERS[seat] if winner in values]
 
 
-def _dealer_was_followed(table: Table) -> bool:
-    return any(debt["why"] == "genzhuang" for debt in table.side_debts)
-
-
-def _debt(payer: int, payee: int, points: int, why: str) -> Json:
-    return {"from": payer, "to": payee, "points": points, "why": why}
+def _dealer_was_followed(state: State) -> bool:
+    return any(debt["why"] == "genzhuang" for debt in state.side_debts)
 
 
 def _result(
-    table: Table, stacks: list[int], values: dict[int, int], titles: list[str], next_dealer: int, next_is_big: bool
+    state: State, stacks: list[int], values: dict[int, int], titles: list[str], next_dealer: int, next_is_big: bool
 ) -> Json:
     match_over = 0 in stacks
     return {
-        "scores": [stacks[seat] - table.stacks[seat] for seat in SEATS],
+        "scores": [stacks[seat] - state.stacks[seat] for seat in SEATS],
         "winners": sorted(values),
         "values": [values.get(seat, 0) for seat in SEATS],
         "titles": list(dict.fromkeys(titles)),
         "next_dealer": next_dealer,
         "carry": {"stacks": stacks, "big": next_is_big},
         "match_over": match_over,
-        "final": [(stack - STARTING_STACK) * table.options["base"] for stack in stacks] if match_over else None,
+        "final": [(stack - STARTING_STACK) * state.options["base"] for stack in stacks] if match_over else None,
     }

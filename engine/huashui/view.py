@@ -1,46 +1,48 @@
 """What everybody sees, what one seat sees, and the account of a finished hand."""
 
 from engine.game import Json
-from engine.huashui.table import Table
+from engine.huashui import rules, scoring
+from engine.huashui.state import State
 from engine.moves import Move
 
 _LIT = {"win": "may_win", "kong": "may_kong", "pung": "may_pung"}
 
 
-def public_view(table: Table) -> Json:
+def public_view(state: State) -> Json:
     """Nothing here changes while seats answer a claim."""
-    account = table.account
+    account = state.account
     return {
-        "dealer": table.dealer,
-        "turn": table.turn if table.claim is None and account is None else None,
-        "counts": list(map(len, table.hands)),
-        "wall": len(table.wall),
-        "discards": table.discards,
-        "last": table.last_discarder,
-        "melds": table.melds,
-        "offer": table.offer,
-        "stacks": table.stacks if account is None else account["result"]["carry"]["stacks"],
-        "burst": table.burst,
-        "big": table.big,
+        "dealer": state.dealer,
+        "turn": state.turn if state.claim is None and account is None else None,
+        "counts": list(map(len, state.hands)),
+        "wall": len(state.wall),
+        "discards": state.discards,
+        "last": state.last_discarder,
+        "melds": state.melds,
+        "offer": state.offer,
+        "stacks": state.stacks if account is None else account["result"]["carry"]["stacks"],
+        "burst": state.burst,
+        "big": state.big,
     }
 
 
-def private_view(table: Table, seat: int, legal: list[Move]) -> Json:
-    view: Json = {"hand": table.hands[seat]}
-    if table.account is not None:
+def private_view(state: State, seat: int) -> Json:
+    view: Json = {"hand": state.hands[seat]}
+    if state.account is not None:
         return view
+    legal = rules.legal(state, seat) if state.claim is not None or seat == state.turn else []
     prompts = _lit_buttons(legal) if legal else []
-    if table.claim is not None:
-        if seat in table.claim.answers:
-            view["answer"] = table.claim.answers[seat]["do"]
+    if state.claim is not None:
+        if seat in state.claim.answers:
+            view["answer"] = state.claim.answers[seat]["do"]
             prompts.append("answered")
     elif legal:
         if prompts:
             view["dismiss"] = True
-        if table.drawn is not None:
-            view["drawn"] = table.drawn
+        if state.drawn is not None:
+            view["drawn"] = state.drawn
         prompts.append("discard")
-    kept_from = table.kept_from[seat]
+    kept_from = state.kept_from[seat]
     if kept_from is not None:
         view["kept_from"] = kept_from["tile"]
         prompts += kept_from["why"]
@@ -49,20 +51,20 @@ def private_view(table: Table, seat: int, legal: list[Move]) -> Json:
     return view
 
 
-def summary(table: Table) -> Json:
-    account = table.account
+def summary(state: State) -> Json:
+    account = state.account
     assert account is not None
-    result = account["result"]
+    result = scoring.result(state)
     return {
         "scores": result["scores"],
-        "hands": table.hands,
-        "melds": table.melds,
-        "wall": table.wall,
+        "hands": state.hands,
+        "melds": state.melds,
+        "wall": state.wall,
         "titles": result["titles"],
         "wins": account["wins"],
         "tile": account["tile"],
         "discarder": account["discarder"],
-        "payments": account["payments"],
+        "payments": scoring.payments(state),
         "stacks": result["carry"]["stacks"],
         "next_big": result["carry"]["big"],
         "final": result["final"],

@@ -23,7 +23,7 @@ _WARNED_PENALTY = 300
 _NEARLY_OUT = 4
 
 
-def choose(view: Json, legal: list[Move]) -> Move:
+def choose_move(view: Json, legal: list[Move]) -> Move:
     held = tally_of(view["hand"])
     warned = [warning["move"] for warning in view.get("warnings", ())]
     rivals = [count for seat, count in enumerate(view["counts"]) if seat != view["turn"]]

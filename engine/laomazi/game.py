@@ -1,12 +1,13 @@
-"""The game's fixed facts."""
+"""The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
 
 from engine.game import Deal, Game, Hand, Json
-from engine.laomazi.bot import choose
-from engine.laomazi.cards import DECK, DECK_PLACE, HAND_SIZE, OPENING_CARD, SEATS
+from engine.laomazi import rules
+from engine.laomazi.bot import choose_move
+from engine.laomazi.cards import DECK, HAND_SIZE, SEATS
 from engine.laomazi.duties import KING_FORCES_ACE, KINGS_FORCE_ACES
-from engine.laomazi.play import LaomaziHand
+from engine.laomazi.hand import LaomaziHand
 from engine.laomazi.state import State
 from engine.laomazi.words import CALLS, WORDS
 from engine.moves import Move
@@ -32,14 +33,10 @@ class Laomazi(Game):
         return (HAND_SIZE,) * SEATS
 
     def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
-        hands = [sorted(cards, key=DECK_PLACE.__getitem__) for cards in deal.hands]
-        opener = next(seat for seat, cards in enumerate(hands) if OPENING_CARD in cards)
-        hand = LaomaziHand(State(dict(options), deal.dealer, opener, opener, hands))
-        hand.events = [{"e": "opener", "seat": opener, "say": "opener"}]
-        return hand
+        return LaomaziHand(rules.start(options, carry, deal))
 
     def load(self, saved: Json) -> Hand:
         return LaomaziHand(State.load(saved))
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
-        return choose(view, legal)
+        return choose_move(view, legal)

@@ -3,6 +3,7 @@
 from engine.game import Json
 from engine.laomazi.cards import ACE, HAND_SIZE, SEATS, TWO, count_of, tally_of
 from engine.laomazi.state import State
+from engine.payments import payment, scores_from
 
 _CAUGHT_POINTS = 2 * HAND_SIZE
 _BOMB_POINTS = 10
@@ -22,12 +23,20 @@ def caught_seats(state: State) -> list[int]:
     return [seat for seat, cards in enumerate(state.hands) if len(cards) == HAND_SIZE]
 
 
+def caught_title(state: State, seat: int) -> str:
+    return _CAUGHT_TITLES[len(_fines(state.hands[seat]))]
+
+
+def payments(state: State) -> list[Json]:
+    return _account(state, state.hands.index([]))[0]
+
+
 def result(state: State) -> Json:
     winner = state.hands.index([])
-    payments, titles = _account(state, winner)
+    paid, titles = _account(state, winner)
     paid_bombs = _seats_of_paid_bombs(state)
     return {
-        "scores": _scores(payments),
+        "scores": scores_from(paid, SEATS),
         "winner": winner,
         "cards_left": [len(cards) for cards in state.hands],
         "bombs": [paid_bombs.count(seat) for seat in range(SEATS)],
@@ -38,37 +47,22 @@ def result(state: State) -> Json:
     }
 
 
-def summary(state: State) -> Json:
-    winner = state.hands.index([])
-    payments, titles = _account(state, winner)
-    return {
-        "scores": _scores(payments),
-        "winner": winner,
-        "hands": state.hands,
-        "titles": titles,
-        "caught": [
-            {"seat": seat, "title": _CAUGHT_TITLES[len(_fines(state.hands[seat]))]} for seat in caught_seats(state)
-        ],
-        "payments": payments,
-    }
-
-
 def _account(state: State, winner: int) -> tuple[list[Json], list[str]]:
     """Every payment, and the hand's titles."""
-    payments, titles = [], []
+    paid, titles = [], []
     losers = _others(winner)
     for loser in losers:
         left, fines = len(state.hands[loser]), _fines(state.hands[loser])
         if left == HAND_SIZE:
-            payments.append(_payment(loser, winner, _CAUGHT_POINTS, "caught"))
-            titles.append(_CAUGHT_TITLES[len(fines)])
+            paid.append(payment(loser, winner, _CAUGHT_POINTS, "caught"))
+            titles.append(caught_title(state, loser))
         else:
-            payments.append(_payment(loser, winner, left, "cards_left"))
+            paid.append(payment(loser, winner, left, "cards_left"))
         for title, points in fines:
-            payments.append(_payment(loser, winner, points, title))
+            paid.append(payment(loser, winner, points, title))
             titles.append(title)
     for bomber in _seats_of_paid_bombs(state):
-        payments += [_payment(seat, bomber, _BOMB_POINTS, "bomb") for seat in _others(bomber)]
+        paid += [payment(seat, bomber, _BOMB_POINTS, "bomb") for seat in _others(bomber)]
         titles.append("bomb")
     if any(bomb["beaten"] for bomb in state.bombs):
         titles.append("beaten_bomb")
@@ -76,9 +70,9 @@ def _account(state: State, winner: int) -> tuple[list[Json], list[str]]:
         titles.append("void_bomb")
     if state.plays[0][1] == ["3"]:
         payees = losers if state.opener == winner else [winner]
-        payments += [_payment(state.opener, seat, _LONE_THREE_POINTS // len(payees), "lone_three") for seat in payees]
+        paid += [payment(state.opener, seat, _LONE_THREE_POINTS // len(payees), "lone_three") for seat in payees]
         titles.append("lone_three")
-    return payments, list(dict.fromkeys(titles))
+    return paid, list(dict.fromkeys(titles))
 
 
 def _fines(cards: list[str]) -> list[tuple[str, int]]:
@@ -92,15 +86,3 @@ def _seats_of_paid_bombs(state: State) -> list[int]:
 
 def _others(seat: int) -> list[int]:
     return [other for other in range(SEATS) if other != seat]
-
-
-def _payment(payer: int, payee: int, points: int, why: str) -> Json:
-    return {"from": payer, "to": payee, "points": points, "why": why}
-
-
-def _scores(payments: list[Json]) -> list[int]:
-    scores = [0] * SEATS
-    for payment in payments:
-        scores[payment["from"]] -= payment["points"]
-        scores[payment["to"]] += payment["points"]
-    return scores

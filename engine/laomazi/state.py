@@ -1,24 +1,35 @@
-"""What a hand remembers, kept in the form that its views show."""
+"""Everything that a hand remembers. The names of the fields are its saved form, so they must stay."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 from engine.game import Json
-from engine.laomazi.cards import SEATS
+from engine.laomazi.cards import SEATS, TALLY_OF_RANK, tally_of
+from engine.laomazi.choices import answers
+from engine.laomazi.duties import MUST_OPEN_WITH_THREE, answer_duties, lead_duties
+from engine.laomazi.patterns import Play, play_of
+from engine.moves import Move
+from engine.saving import Keys
+from engine.skeleton import BaseState
+
+NEXT_SEAT = (1, 2, 0)
 
 
-def _list_for_each_seat() -> list[list[Any]]:
+def _list_per_seat() -> list[list[Any]]:
     return [[] for _ in range(SEATS)]
 
 
 @dataclass(slots=True)
-class State:
+class State(BaseState):
+    """Lists are kept as the views show them."""
+
+    NESTED: ClassVar = {"bombs": Keys("seat", "rank", "void", "beaten")}
+
     options: Json
     dealer: int
     opener: int
     turn: int | None
     hands: list[list[str]]
-    decision: int = 0
     spent: list[str] = field(default_factory=list)
     """The cards played. Their suits stay secret: the engine picks them, so they would hint at the rest of a hand."""
     plays: list[list[Any]] = field(default_factory=list)
@@ -29,26 +40,38 @@ class State:
     """Those of them that had no choice. Secret."""
     bombs: list[Json] = field(default_factory=list)
     """`seat`, `rank`, `void` and `beaten` for every bomb played."""
-    voided: list[list[str]] = field(default_factory=_list_for_each_seat)
+    voided: list[list[str]] = field(default_factory=_list_per_seat)
     """The ranks of the bombs that each seat has forfeited. Secret."""
-    calls: list[list[int]] = field(default_factory=_list_for_each_seat)
+    calls: list[list[int]] = field(default_factory=_list_per_seat)
+    """How many cards each seat had left each time that it announced them (报牌)."""
 
-    def save(self) -> Json:
-        return _copied({key: getattr(self, key) for key in _KEYS})
+    # The rest follows from the fields above, and is not saved.
+    held: list[int] = field(init=False)
+    """The tally of each hand."""
+    to_beat: Play | None = field(init=False, default=None)
+    """The play on the table, or None when the seat on turn leads."""
+    answers: list[Move] = field(init=False, default_factory=list)
+    """The plays of the seat on turn that beat it, before any duty narrows them."""
+    duties: list[str] = field(init=False, default_factory=list)
+    """The duties of the seat on turn."""
+    turn_moves: list[Move] | None = field(init=False, default=None)
+    """The legal moves of this turn, once they have been listed."""
 
-    @classmethod
-    def load(cls, saved: Json) -> "State":
-        return cls(**_copied(saved))
+    def __post_init__(self) -> None:
+        self.held = [tally_of(cards) for cards in self.hands]
+        if self.plays and len(self.passed) < SEATS - 1:
+            self.to_beat = play_of(sum(TALLY_OF_RANK[rank] for rank in self.plays[-1][1]))
+        if self.turn is not None:
+            if self.to_beat is not None:
+                self.answers = answers(self.held[self.turn], self.to_beat)
+            self.give_turn(self.turn)
 
-
-_KEYS = tuple(entry.name for entry in fields(State))
-
-
-def _copied(saved: Json) -> Json:
-    """A deep copy, several times quicker than `deepcopy` for knowing the layout."""
-    return {
-        **saved,
-        **{key: saved[key].copy() for key in ("options", "spent", "passed", "skipped")},
-        **{key: [item.copy() for item in saved[key]] for key in ("hands", "bombs", "voided", "calls")},
-        "plays": [[seat, ranks.copy()] for seat, ranks in saved["plays"]],
-    }
+    def give_turn(self, seat: int) -> None:
+        self.turn, self.turn_moves = seat, None
+        next_count = len(self.hands[NEXT_SEAT[seat]])
+        if self.to_beat is not None:
+            self.duties = answer_duties(self.held[seat], self.to_beat, next_count, self.options)
+        elif self.plays:
+            self.duties = lead_duties(self.held[seat], next_count)
+        else:
+            self.duties = [MUST_OPEN_WITH_THREE]

@@ -1,9 +1,9 @@
-"""Everything that the game says, in Chinese and English."""
+"""What players read and hear: prompts, titles, spoken calls and the lobby's how-to-play."""
 
 from engine.laomazi.cards import RANKS
-from engine.words import NOT_ALLOWED, NOT_HELD, IllegalMove, Text
+from engine.words import Text
 
-_DUTIES = {
+DUTIES = {
     "must_open_with_three": Text("红桃3先出，第一手须带3", "You hold the 3 of hearts: open with a play that has a 3"),
     "king_forces_ace": Text("见K必须出牌", "You hold an ace, so you must beat the king"),
     "kings_force_aces": Text("见对K必须出牌", "You hold two aces, so you must beat the kings"),
@@ -11,19 +11,6 @@ _DUTIES = {
     "highest_single": Text("下家报单，单牌须出最大", "The next player has one card: a single must be your highest"),
     "highest_pair": Text("下家报双，须出最大对子", "The next player has two cards: play your highest pair or a bomb"),
     "no_pair_lead": Text("下家报双，不能出对子", "The next player has two cards: you may not lead a pair"),
-}
-
-_REFUSALS = {
-    **_DUTIES,
-    "not_allowed": NOT_ALLOWED,
-    "not_held": NOT_HELD,
-    "not_ranks": Text("出牌只写点数，不写花色", "Name the cards by rank alone: 3 to 10, J, Q, K, A or 2"),
-    "no_shape": Text("这些牌不成牌型", "Those cards do not make a play"),
-    "short_of_kickers": Text("少带只能在领出时一手出完", "Triples lacking kickers may only be led as your last cards"),
-    "does_not_beat": Text(
-        "管不上：须出同样牌型的更大的牌或炸弹", "Play the same shape but higher, or a bomb that beats it"
-    ),
-    "must_lead": Text("轮到你领出，不能不出", "It is your lead, so you may not pass"),
 }
 
 _SHAPES = {
@@ -88,7 +75,7 @@ _HOW_TO_PLAY = (
 )
 
 WORDS = {
-    **_DUTIES,
+    **DUTIES,
     **_SHAPES,
     **_ANNOUNCEMENTS,
     **{f"rules_{number}": text for number, text in enumerate(_HOW_TO_PLAY, 1)},
@@ -130,7 +117,3 @@ CALLS = {
     **{f"pair_{rank}": Text(f"对{name.zh}", f"Double {name.en}") for rank, name in _SPOKEN.items() if rank != "2"},
     "win": Text("出完了", "I'm out"),
 }
-
-
-def refusal(code: str) -> IllegalMove:
-    return IllegalMove(code, _REFUSALS[code])

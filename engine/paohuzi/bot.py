@@ -82,7 +82,7 @@ class _Appraiser:
         return sum(worth for parts in self._parts.values() for part, worth in parts if copies(part, card))
 
 
-def choose(view: Json, legal: list[Move]) -> Move:
+def choose_move(view: Json, legal: list[Move]) -> Move:
     for move in legal:
         if move["do"] == "hu":
             return move

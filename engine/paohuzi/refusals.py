@@ -11,7 +11,7 @@ from engine.paohuzi.state import ON_OFFER, OPENING, State
 from engine.paohuzi.winning import readings
 from engine.words import NOT_ALLOWED, NOT_HELD, IllegalMove, Text
 
-REASONS = {
+REFUSALS = {
     "not_allowed": NOT_ALLOWED,
     "not_held": NOT_HELD,
     "must_discard": Text("请先打出一张牌", "You must discard a card"),
@@ -34,13 +34,12 @@ REASONS = {
 _FIELDS = {"discard": {"do", "cards"}, "chi": {"do", "groups"}, "peng": {"do"}, "hu": {"do"}, "pass": {"do"}}
 
 
-def refusal(state: State, seat: int, move: Move) -> IllegalMove:
-    """For a move of a waited-for seat that is not among its legal ones."""
-    code = _broken_rule(state, seat, move)
-    return IllegalMove(code, REASONS[code])
+def refusal(code: str) -> IllegalMove:
+    return IllegalMove(code, REFUSALS[code])
 
 
-def _broken_rule(state: State, seat: int, move: Move) -> str:
+def broken_rule(state: State, seat: int, move: Move) -> str:
+    """The code for a move that is not legal, by a seat that is waited for."""
     verb = move["do"]
     if move.keys() != _FIELDS.get(verb):
         return "not_allowed"

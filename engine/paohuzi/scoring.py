@@ -5,8 +5,22 @@ from engine.paohuzi.offers import card_to_win_with
 from engine.paohuzi.state import DRAWN, FIRST_DISCARD, LAID, OPENING, State
 from engine.paohuzi.titles import Occasion, titles_of
 from engine.paohuzi.winning import HUXI_TO_WIN, Reading, huxi_of, readings
+from engine.payments import payment, scores_from
 
 _HUXI_PER_TUN = 3
+
+
+def payments(state: State) -> list[Json]:
+    win = state.win
+    if win is None:
+        return []
+    losers = [seat for seat in range(len(state.seats)) if seat != win["seat"]]
+    return [payment(seat, win["seat"], win["payment"], "zimo" if win["zimo"] else "hu") for seat in losers]
+
+
+def result(state: State) -> Json:
+    assert state.result is not None
+    return state.result
 
 
 def score_win(state: State, seat: int) -> Json:
@@ -58,9 +72,9 @@ def _occasion(state: State, seat: int) -> Occasion:
 
 
 def won_result(state: State, win: Json) -> Json:
-    seats, winner, payment = len(state.seats), win["seat"], win["payment"]
+    winner = win["seat"]
     return {
-        "scores": [payment * (seats - 1) if seat == winner else -payment for seat in range(seats)],
+        "scores": scores_from(payments(state), len(state.seats)),
         "next_dealer": winner,
         "carry": {"draws": 0},
         "winner": winner,

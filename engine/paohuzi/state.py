@@ -1,13 +1,16 @@
-"""All that a hand in play consists of, and its saved form."""
+"""Everything that a hand remembers. The names of the fields are its saved form, so they must stay."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from engine.claim import Claim
-from engine.game import Event, Json
+from engine.game import Json
+from engine.moves import Move
 from engine.options import Options
 from engine.paohuzi.options import extra_is_on
 from engine.paohuzi.seat import Seat
+from engine.saving import Keys
+from engine.skeleton import BaseState
 
 # The stages. In each, `turn` is the seat that the comment speaks of, and `card` the card.
 OPENING = "opening"  # the dealer has shown its last card, and opening wins are asked for
@@ -20,9 +23,18 @@ LAID = "laid"  # a seat has laid its draw as a wei or ti, and is asked whether i
 
 ON_OFFER = (FIRST_DISCARD, DISCARD, DRAWN)
 
+_WIN = Keys(
+    *("seat", "card", "from", "zimo", "huxi", "tun", "fan", "base_tun", "huangfan", "uncapped", "payment"),
+    groups=Keys("kind", "cards", "huxi"),
+    fans=Keys("title", "fan"),
+)
+_RESULT = Keys("scores", "next_dealer", "winner", "huxi", "tun", "fan", "titles", carry=Keys("draws"))
+
 
 @dataclass(slots=True)
-class State:
+class State(BaseState):
+    NESTED: ClassVar = {"seats": Seat, "claim": Claim, "win": _WIN, "result": _RESULT}
+
     options: Options
     draws: int
     """Hands drawn (荒庄) in a row before this one."""
@@ -37,11 +49,12 @@ class State:
     turn: int
     card: str
     claim: Claim | None = None
-    decision: int = 0
     win: Json | None = None
     """The winner's account, as `scoring.score_win` made it."""
     result: Json | None = None
-    events: list[Event] = field(default_factory=list)
+
+    turn_moves: list[Move] | None = field(init=False, default=None)
+    """The legal discards of this turn, once they have been listed. Not saved."""
 
     def after(self, seat: int) -> int:
         return (seat + 1) % len(self.seats)
@@ -49,40 +62,3 @@ class State:
     def huangfan(self) -> bool:
         """黄番: whether a drawn hand has doubled this one's payment."""
         return self.draws > 0 and extra_is_on(self.options, "huangfan")
-
-    def save(self) -> Json:
-        return {
-            "options": dict(self.options),
-            "draws": self.draws,
-            "dealer": self.dealer,
-            "shown": self.shown,
-            "seats": [seat.save() for seat in self.seats],
-            "wall": list(self.wall),
-            "buried": list(self.buried),
-            "stage": self.stage,
-            "turn": self.turn,
-            "card": self.card,
-            "claim": self.claim.save() if self.claim else None,
-            "decision": self.decision,
-            "win": deepcopy(self.win),
-            "result": deepcopy(self.result),
-        }
-
-    @classmethod
-    def load(cls, saved: Json) -> "State":
-        return cls(
-            options=dict(saved["options"]),
-            draws=saved["draws"],
-            dealer=saved["dealer"],
-            shown=saved["shown"],
-            seats=[Seat.load(seat) for seat in saved["seats"]],
-            wall=list(saved["wall"]),
-            buried=list(saved["buried"]),
-            stage=saved["stage"],
-            turn=saved["turn"],
-            card=saved["card"],
-            claim=Claim.load(saved["claim"]) if saved["claim"] else None,
-            decision=saved["decision"],
-            win=deepcopy(saved["win"]),
-            result=deepcopy(saved["result"]),
-        )

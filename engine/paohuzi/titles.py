@@ -1,4 +1,7 @@
-"""The titles (名堂) of each mode, and their fan (番, the multiplier)."""
+"""The titles (名堂) of each mode, and their fan (番, the multiplier).
+
+`words.WORDS` gives each title's characters and meaning.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,6 +1,7 @@
 """What the seats see."""
 
 from engine.game import Json
+from engine.paohuzi import scoring
 from engine.paohuzi.columns import columns
 from engine.paohuzi.state import DRAWN, ON_OFFER, State
 
@@ -43,20 +44,15 @@ def private_view(state: State, seat: int) -> Json:
     return view
 
 
-def summary(state: State, result: Json) -> Json:
-    win = state.win
-    payments = [
-        {"from": seat, "to": win["seat"], "points": win["payment"], "why": "zimo" if win["zimo"] else "hu"}
-        for seat in range(len(state.seats))
-        if win and seat != win["seat"]
-    ]
+def summary(state: State) -> Json:
+    result = scoring.result(state)
     return {
         "scores": result["scores"],
         "hands": [seat.hand for seat in state.seats],
         "columns": [columns(seat) for seat in state.seats],
         "titles": result["titles"],
-        "payments": payments,
-        "win": win,
+        "payments": scoring.payments(state),
+        "win": state.win,
         "wall": state.wall,
         "buried": state.buried,
     }

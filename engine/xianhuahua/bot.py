@@ -8,7 +8,7 @@ from engine.game import Json
 from engine.moves import Move
 from engine.xianhuahua.cards import CAP, CARDS, CI, DECK, ENOUGH, mask_of
 from engine.xianhuahua.patterns import Pattern, is_xi_play, leads, pattern_of
-from engine.xianhuahua.table import OTHERS
+from engine.xianhuahua.state import OTHERS
 from engine.xianhuahua.titles import FISH, PATTERN_CHIPS, SPECIAL_CHIPS, STANDING_LEADS, Moment
 
 _LIKELY = 0.6
@@ -19,7 +19,7 @@ _LIFT_MARGIN = 1.0
 """Cards beyond enough that a lifter wants to expect, since it has yet to win the lead."""
 
 
-def choose(view: Json, legal: list[Move]) -> Move:
+def choose_move(view: Json, legal: list[Move]) -> Move:
     bare = {move["do"]: move for move in legal if move["do"] != "play"}
     if "grab" in bare:
         return bare["grab"]

@@ -10,9 +10,11 @@ HAND_SIZE = 16
 CAP = 16
 """The most cards that the three seats together can claim (占牌) in a hand."""
 ENOUGH = 6
-"""The claimed cards that a seat needs to be paid (够牌)."""
+"""The claimed cards that a seat needs in order to be paid (goupai, 够牌)."""
 CI = 11
 """The claimed cards that make a ci (赐牌), which is paid on a higher scale."""
+MARKS = [None] * ENOUGH + ["goupai"] * (CI - ENOUGH) + ["ci"] * (CAP + 1 - CI)
+"""The badge for each number of claimed cards."""
 
 
 class Card(NamedTuple):

@@ -1,4 +1,4 @@
-"""The game as rooms and the judge see it."""
+"""The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
 
@@ -7,10 +7,11 @@ from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
 from engine.words import Text
-from engine.xianhuahua.bot import choose
+from engine.xianhuahua import rules
+from engine.xianhuahua.bot import choose_move
 from engine.xianhuahua.cards import DECK, HAND_SIZE, SEATS, cut_winner
-from engine.xianhuahua.play import XianhuahuaHand
-from engine.xianhuahua.table import Table
+from engine.xianhuahua.hand import XianhuahuaHand
+from engine.xianhuahua.state import State
 from engine.xianhuahua.words import CALLS, WORDS
 
 
@@ -48,24 +49,11 @@ class Xianhuahua(Game):
         cut = draws.shuffled(DECK)[:SEATS]
         return cut_winner(cut), cut
 
-    def read_carry(self, given: Json) -> Json:
-        """Nothing passes between hands, and the rules ignore whatever is given."""
-        return {}
-
     def start(self, options: Options, carry: Json, deal: Deal) -> Hand:
-        table = Table(
-            once_round=options["trick"] == "once",
-            lift_wipes=options["lift_loss"] == "all",
-            dealer=deal.dealer,
-            cut=deal.cut and list(deal.cut),
-            hands=[list(hand) for hand in deal.hands],
-            leader=deal.dealer,
-            turn=deal.dealer,
-        )
-        return XianhuahuaHand.dealt(table)
+        return XianhuahuaHand(rules.start(options, carry, deal))
 
     def load(self, saved: Json) -> Hand:
-        return XianhuahuaHand(Table.load(saved), saved["decision"])
+        return XianhuahuaHand(State.load(saved))
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
-        return choose(view, legal)
+        return choose_move(view, legal)

@@ -6,7 +6,7 @@ REFUSALS = {
     "not_allowed": NOT_ALLOWED,
     "not_held": NOT_HELD,
     "bad_move": Text(
-        "只有出牌和紧牌要带 cards，别的字段都不能带", "`play` and `discard` need `cards`; no move takes more"
+        "只有出牌和紧牌要选牌，动作不能带其他内容", "`play` and `discard` need `cards`; no move takes more"
     ),
     "not_a_pattern": Text("这几张牌不成牌型", "Those cards make no pattern"),
     "over_cap": Text("超过占牌上限", "That lead would take the claimed cards past 16"),

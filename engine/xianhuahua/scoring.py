@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from engine.game import Json
+from engine.payments import payment, scores_from
 from engine.xianhuahua.cards import CI, ENOUGH, SEATS
 from engine.xianhuahua.grab import best_grab
-from engine.xianhuahua.table import OTHERS, Table
+from engine.xianhuahua.state import OTHERS, State
 from engine.xianhuahua.titles import PATTERN_CHIPS, SPECIAL_CHIPS, pattern_titles, special_titles
 
 _ENOUGH_CHIPS = 2
@@ -21,7 +22,7 @@ class Line(NamedTuple):
 
 
 class Account(NamedTuple):
-    """The reckoning of a seat with enough, or of the grabber."""
+    """What one winner is worth: a seat that claimed enough cards, or the seat that grabbed."""
 
     seat: int
     value: int
@@ -34,35 +35,34 @@ class Account(NamedTuple):
     basic: int | None = None
 
 
-def accounts_of(table: Table) -> list[Account]:
-    grab = best_grab(table.masks[table.turn]) if table.end == "grab" else None
+def accounts_of(state: State) -> list[Account]:
+    grab = best_grab(state.masks[state.turn]) if state.end == "grab" else None
     if grab is not None:
-        return [Account(table.turn, 2 * grab.chips, [Line(grab.title, "grab", grab.chips)], "grab")]
-    return [_account(table, seat) for seat in range(SEATS) if table.claimed[seat] >= ENOUGH]
+        return [Account(state.turn, 2 * grab.chips, [Line(grab.title, "grab", grab.chips)], "grab")]
+    return [_account(state, seat) for seat in range(SEATS) if state.claimed[seat] >= ENOUGH]
 
 
-def payments_of(table: Table, accounts: list[Account]) -> list[Json]:
-    payments = []
-    for account in accounts:
-        for payer in OTHERS[account.seat]:
-            if table.claimed[payer] < ENOUGH and account.value:
-                points, why = _owed(account, payer)
-                payments.append({"from": payer, "to": account.seat, "points": points, "why": why})
-    return payments
+def payments(state: State) -> list[Json]:
+    return _payments(state, accounts_of(state))
 
 
-def result_of(table: Table) -> Json:
-    accounts = accounts_of(table)
-    scores = [0] * SEATS
-    for payment in payments_of(table, accounts):
-        scores[payment["from"]] -= payment["points"]
-        scores[payment["to"]] += payment["points"]
+def _payments(state: State, accounts: list[Account]) -> list[Json]:
+    return [
+        payment(payer, account.seat, *_owed(account, payer))
+        for account in accounts
+        for payer in OTHERS[account.seat]
+        if state.claimed[payer] < ENOUGH and account.value
+    ]
+
+
+def result(state: State) -> Json:
+    accounts = accounts_of(state)
     return {
-        "scores": scores,
-        "next_dealer": (table.dealer + 1) % SEATS,
+        "scores": scores_from(_payments(state, accounts), SEATS),
+        "next_dealer": (state.dealer + 1) % SEATS,
         "carry": {},
-        "end": table.end,
-        "claimed": list(table.claimed),
+        "end": state.end,
+        "claimed": list(state.claimed),
         "winners": [
             {"seat": account.seat, "value": account.value, "titles": [line.title for line in account.lines]}
             for account in accounts
@@ -70,21 +70,21 @@ def result_of(table: Table) -> Json:
     }
 
 
-def _account(table: Table, seat: int) -> Account:
-    lifters = [lift.seat for lift in table.lifts if lift.against == seat]
-    failed = [lifter for lifter in lifters if table.claimed[lifter] < ENOUGH]
-    if table.lift_wipes and failed != lifters:
+def _account(state: State, seat: int) -> Account:
+    lifters = [lift.seat for lift in state.lifts if lift.against == seat]
+    failed = [lifter for lifter in lifters if state.claimed[lifter] < ENOUGH]
+    if state.lift_wipes and failed != lifters:
         return Account(seat, 0, [], "wiped")
 
-    patterns = [Line(title, "pattern", PATTERN_CHIPS[title]) for title in pattern_titles(table, seat)]
+    patterns = [Line(title, "pattern", PATTERN_CHIPS[title]) for title in pattern_titles(state, seat)]
     lifts = [Line("beixian", "lift", _LIFT_CHIPS)] * len(failed)
-    specials = [Line(title, "special", SPECIAL_CHIPS[title]) for title in special_titles(table, seat)]
+    specials = [Line(title, "special", SPECIAL_CHIPS[title]) for title in special_titles(state, seat)]
     lines = patterns + lifts + specials
     basic = _ENOUGH_CHIPS + _chips(patterns + specials)
-    if table.claimed[seat] < CI:
+    if state.claimed[seat] < CI:
         return Account(seat, basic + _chips(lifts), [Line("goupai", "base", _ENOUGH_CHIPS), *lines], "goupai")
 
-    ci_count = min(table.claimed[seat] + _chips(patterns + lifts), _MOST_CI_COUNT)
+    ci_count = min(state.claimed[seat] + _chips(patterns + lifts), _MOST_CI_COUNT)
     ci_chips = ci_count - _CI_COUNT_OVER_CHIPS
     value = 2 * ci_chips + _chips(specials)
     lines.insert(0, Line("ci", "base", ci_chips))

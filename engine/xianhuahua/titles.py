@@ -1,11 +1,14 @@
-"""The titles that a seat's tricks earn, and the chips (芯子) of each."""
+"""The titles that a seat's tricks earn, and what each is worth in chips (xinzi, 芯子).
+
+`words.WORDS` gives each title's characters and meaning.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.xianhuahua.cards import CAP
 from engine.xianhuahua.patterns import Pattern, is_xi_play, pattern_of
-from engine.xianhuahua.table import Table
+from engine.xianhuahua.state import State
 
 PATTERN_CHIPS = {
     "liangzi": 2,
@@ -63,10 +66,10 @@ STANDING_LEADS: dict[Pattern, tuple[str, Callable[[Moment], bool]]] = {
 }
 
 
-def pattern_titles(table: Table, seat: int) -> list[str]:
+def pattern_titles(state: State, seat: int) -> list[str]:
     titles, pairs, kings = [], [], []
     xi_is_late = False
-    for winner, play, beaten in table.tricks:
+    for winner, play, beaten in state.tricks:
         if winner != seat:
             continue
         is_xi = is_xi_play(play)
@@ -88,25 +91,25 @@ def pattern_titles(table: Table, seat: int) -> list[str]:
     return titles
 
 
-def special_titles(table: Table, seat: int) -> list[str]:
-    titles = _opening_titles(table) if seat == table.dealer else []
+def special_titles(state: State, seat: int) -> list[str]:
+    titles = _opening_titles(state) if seat == state.dealer else []
     gone: list[str] = []
     total = 0
-    for trick in table.tricks:
+    for trick in state.tricks:
         winner, play, beaten = trick
         total += len(play.cards)
         if winner == seat and not beaten and play in STANDING_LEADS:
             title, is_earned = STANDING_LEADS[play]
-            ends_hand = total == CAP or (trick is table.tricks[-1] and not table.hands[seat])
-            if is_earned(Moment(gone, seat == table.dealer, ends_hand)):
+            ends_hand = total == CAP or (trick is state.tricks[-1] and not state.hands[seat])
+            if is_earned(Moment(gone, seat == state.dealer, ends_hand)):
                 titles.append(title)
         gone += play.cards + beaten
     return titles
 
 
-def _opening_titles(table: Table) -> list[str]:
+def _opening_titles(state: State) -> list[str]:
     fish = 0
-    for _, play, beaten in table.tricks:
+    for _, play, beaten in state.tricks:
         # Until a lead is beaten, every trick is the dealer's standing lead.
         if beaten or (play is not FISH and not is_xi_play(play)):
             break

@@ -1,71 +1,76 @@
 """What the seats are shown during a hand and after it."""
 
 from engine.game import Json
-from engine.xianhuahua.cards import CAP, CI, ENOUGH, SEATS
+from engine.xianhuahua import scoring
+from engine.xianhuahua.cards import CAP, MARKS, SEATS
 from engine.xianhuahua.patterns import MIXED_XI
-from engine.xianhuahua.scoring import accounts_of, payments_of, result_of
 from engine.xianhuahua.sorting import arrange
-from engine.xianhuahua.table import Table
-
-MARKS = [None] * ENOUGH + ["goupai"] * (CI - ENOUGH) + ["ci"] * (CAP + 1 - CI)
-"""The badge for each number of claimed cards."""
+from engine.xianhuahua.state import State
 
 _OPEN_TURNS = ("lead", "follow", "offer")
 
 
-def public_view(table: Table) -> Json:
-    hands, claimed = table.hands, table.claimed
+def public_view(state: State) -> Json:
+    hands, claimed = state.hands, state.claimed
     view = {
-        "phase": table.phase,
-        "dealer": table.dealer,
-        "turn": table.turn if table.phase in _OPEN_TURNS else None,
+        "phase": state.phase,
+        "dealer": state.dealer,
+        "turn": state.turn if state.phase in _OPEN_TURNS else None,
         "counts": [len(hands[0]), len(hands[1]), len(hands[2])],
-        "trick": table.steps,
-        "claimed_plays": table.claimed_plays,
+        "trick": state.steps,
+        "claimed_plays": state.claimed_plays,
         "claimed": claimed,
         "marks": [MARKS[claimed[0]], MARKS[claimed[1]], MARKS[claimed[2]]],
-        "total": CAP - table.room,
-        "beaten": table.beaten,
+        "total": CAP - state.room,
+        "beaten": state.beaten,
     }
-    if table.cut is not None:
-        view["cut"] = table.cut
-    if table.folded:
-        view["folded"] = table.folded
-    if table.lifts:
-        view["lifts"] = [{"seat": seat, "against": against} for seat, against in table.lifts]
-    if table.squeezes:
-        view["squeezes"] = table.squeezes
-    if table.phase == "squeeze":
-        view["to_discard"] = table.to_discard
+    if state.cut is not None:
+        view["cut"] = state.cut
+    if state.folded:
+        view["folded"] = state.folded
+    if state.lifts:
+        view["lifts"] = [{"seat": lift.seat, "against": lift.against} for lift in state.lifts]
+    if state.squeezes:
+        view["squeezes"] = state.squeezes
+    if state.phase == "squeeze":
+        view["to_discard"] = state.to_discard
     return view
 
 
-def layout(table: Table, seat: int) -> Json:
+def private_view(state: State, seat: int) -> Json:
+    layout = state.layouts[seat]
+    if layout is None:
+        layout = state.layouts[seat] = _layout(state, seat)
+    prompts = _prompts(state, seat)
+    return {**layout, "prompts": prompts} if prompts else layout
+
+
+def _layout(state: State, seat: int) -> Json:
     """The part of a seat's view that changes only when cards leave its hand."""
-    groups = arrange(table.hands[seat])
-    return {"hand": [card for group in groups for card in group], "groups": groups, "discards": table.discards[seat]}
+    groups = arrange(state.hands[seat])
+    return {"hand": [card for group in groups for card in group], "groups": groups, "discards": state.discards[seat]}
 
 
-def prompts(table: Table, seat: int) -> list[str] | None:
-    if seat in table.skipped:
+def _prompts(state: State, seat: int) -> list[str] | None:
+    if seat in state.skipped:
         return ["cannot_beat"]
-    if table.to_discard[seat]:
-        return [f"discard_{table.to_discard[seat]}"]
-    if table.phase == "lead" and seat == table.turn and table.masks[seat] & MIXED_XI == MIXED_XI:
+    if state.to_discard[seat]:
+        return [f"discard_{state.to_discard[seat]}"]
+    if state.phase == "lead" and seat == state.turn and state.masks[seat] & MIXED_XI == MIXED_XI:
         return ["late_xi"]
     return None
 
 
-def summary(table: Table) -> Json:
-    accounts = accounts_of(table)
+def summary(state: State) -> Json:
+    accounts = scoring.accounts_of(state)
     return {
-        "scores": result_of(table)["scores"],
-        "end": table.end,
-        "hands": [layout(table, seat)["hand"] for seat in range(SEATS)],
-        "discards": table.discards,
-        "claimed": table.claimed,
-        "claimed_plays": table.claimed_plays,
+        "scores": scoring.result(state)["scores"],
+        "end": state.end,
+        "hands": [_layout(state, seat)["hand"] for seat in range(SEATS)],
+        "discards": state.discards,
+        "claimed": state.claimed,
+        "claimed_plays": state.claimed_plays,
         "titles": [line.title for account in accounts for line in account.lines] if accounts else ["draw"],
         "winners": [{**account._asdict(), "lines": [line._asdict() for line in account.lines]} for account in accounts],
-        "payments": payments_of(table, accounts),
+        "payments": scoring.payments(state),
     }

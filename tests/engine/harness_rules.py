@@ -9,6 +9,7 @@ from types import FunctionType, ModuleType
 from deploy.drills.random_play import fill_in
 from engine.judge import judge
 from engine.moves import move_key, read_move
+from engine.payments import scores_from
 from engine.words import IllegalMove
 from tests.engine.harness import Broken, expect, expect_same, is_listed, outward_state, sight, wire
 
@@ -31,14 +32,31 @@ def hands_end_with_balanced_scores(trial):
         summary = wire(played.after(len(played.moves)).summary())
         expect(summary.keys() >= {"scores", "hands", "titles"}, where, "the summary lacks scores, hands or titles")
         expect_same(summary["scores"], scores, where, "the summary's scores are not the result's")
+        hands, titles = summary["hands"], summary["titles"]
+        one_per_seat = isinstance(hands, list) and len(hands) == played.seats and all(map(_is_strings, hands))
+        expect(one_per_seat, where, f"the summary's `hands` must be a list of cards for each seat, not {hands}")
+        expect(_is_strings(titles), where, f"the summary's `titles` must be a flat list of ids, not {titles}")
         if "payments" in summary:
-            paid = [0] * played.seats
             for payment in summary["payments"]:
-                paid[payment["from"]] -= payment["points"]
-                paid[payment["to"]] += payment["points"]
+                complaint = f"a payment needs seats in `from` and `to`, whole `points` and a `why`, unlike {payment}"
+                expect(_is_payment(payment, played.seats), where, complaint)
+            paid = scores_from(summary["payments"], played.seats)
             expect_same(paid, scores, where, "the payments do not add up to the scores")
     scored = sum(any(played.result["scores"]) for played in trial.hands)
     expect(scored >= len(trial.hands) / 4, trial.game.id, f"only {scored} hands scored, too few to test scoring")
+
+
+def _is_strings(value):
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_payment(value, seats):
+    return (
+        isinstance(value, dict)
+        and all(value.get(key) in range(seats) for key in ("from", "to"))
+        and type(value.get("points")) is int
+        and isinstance(value.get("why"), str)
+    )
 
 
 def listed_moves_are_accepted(trial):

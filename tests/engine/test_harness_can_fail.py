@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine.baifen import GAME, play
+from engine.baifen import GAME, tricks
 from engine.baifen.hand import BaifenHand
 from engine.words import IllegalMove
 from tests.engine import harness_rules as rules
@@ -26,12 +26,12 @@ def fault(method, check, complaint, owner=BaifenHand):
 
 @fault("public_view", secrecy.a_redeal_looks_the_same, "leak into seat .'s view")
 def the_view_names_the_hidden_helper(view, hand):
-    return {**view, "helper": hand.table.helper}
+    return {**view, "helper": hand.state.helper}
 
 
 @fault("private_view", secrecy.a_redeal_looks_the_same, "leak into seat .'s view")
 def the_kitty_is_shown_to_all(view, hand, seat):
-    return {**view, "kitty": hand.table.kitty}
+    return {**view, "kitty": hand.state.kitty}
 
 
 @fault("_apply", secrecy.events_tell_no_more_than_the_view, "leak into seat .'s events")
@@ -43,7 +43,7 @@ def an_event_shows_the_buried_cards(_, hand, seat, move):
 @fault("_apply", secrecy.a_seats_own_move_plays_out_the_same, "leak through seat .'s own move")
 def a_bid_is_answered_with_a_neighbours_card(_, hand, seat, move):
     if move["do"] == "bid":
-        hand.events.append({"e": "peek", "to": seat, "card": hand.table.hands[seat - 1][0]})
+        hand.events.append({"e": "peek", "to": seat, "card": hand.state.hands[seat - 1][0]})
 
 
 @fault("start", secrecy.the_deal_tells_no_more_than_the_view, "leak into seat .'s events", type(GAME))
@@ -61,7 +61,7 @@ def a_pass_is_silent(_, hand, seat, move):
 @fault("_apply", rules.cards_are_conserved, "not conserved")
 def a_buried_card_is_lost(_, hand, seat, move):
     if move["do"] == "bury":
-        hand.table.buried.pop()
+        hand.state.buried.pop()
 
 
 @fault("_apply", rules.hands_end_with_balanced_scores, "do not sum to zero")
@@ -72,7 +72,40 @@ def a_point_is_minted(_, hand, seat, move):
 
 @fault("_apply", rules.hands_end_with_balanced_scores, "does not end")
 def the_auction_goes_round_for_ever(_, hand, seat, move):
-    hand.table.step, hand.table.contract, hand.table.passed = "bid", 0, []
+    hand.state.step, hand.state.contract, hand.state.passed = "bid", 0, []
+
+
+@fault("summary", rules.hands_end_with_balanced_scores, "`titles` must be a flat list")
+def the_titles_are_listed_by_seat(summary, hand):
+    return {**summary, "titles": [summary["titles"], [], [], []]}
+
+
+@fault("summary", rules.hands_end_with_balanced_scores, "`titles` must be a flat list")
+def the_titles_are_objects(summary, hand):
+    return {**summary, "titles": [{"title": title} for title in summary["titles"]]}
+
+
+@fault("summary", rules.hands_end_with_balanced_scores, "`titles` must be a flat list")
+def the_titles_are_keys(summary, hand):
+    return {**summary, "titles": dict.fromkeys(summary["titles"], 1)}
+
+
+@fault("summary", rules.views_and_events_are_well_formed, "not in `words`")
+def a_title_has_no_words(summary, hand):
+    return {**summary, "titles": ["hurrah"]}
+
+
+@fault("summary", rules.hands_end_with_balanced_scores, "`hands` must be a list of cards for each seat")
+def the_hands_are_run_together(summary, hand):
+    return {**summary, "hands": [card for cards in summary["hands"] for card in cards]}
+
+
+@fault("summary", rules.hands_end_with_balanced_scores, "a payment needs")
+def a_payment_has_no_reason(summary, hand):
+    return {
+        **summary,
+        "payments": [{key: paid[key] for key in ("from", "to", "points")} for paid in summary["payments"]],
+    }
 
 
 @fault("_apply", rules.decision_counts_questions, "did not rise")
@@ -87,7 +120,7 @@ def a_call_has_no_words(_, hand, seat, move):
 
 @fault("private_view", rules.views_and_events_are_well_formed, "both public and private")
 def a_key_is_in_both_views(view, hand, seat):
-    return {**view, "dealer": hand.table.dealer}
+    return {**view, "dealer": hand.state.dealer}
 
 
 @fault("save", rules.a_loaded_hand_has_the_same_future, "a loaded hand differs")
@@ -97,12 +130,12 @@ def the_save_forgets_who_passed(saved, hand):
 
 @fault("save", rules.saves_share_nothing_mutable, "the save shares")
 def the_save_shares_the_hands(saved, hand):
-    return {**saved, "hands": hand.table.hands}
+    return {**saved, "hands": hand.state.hands}
 
 
 @fault("legal", rules.other_moves_change_nothing, "unlisted move .* is accepted")
 def a_legal_move_is_not_listed(legal, hand, seat):
-    return legal[:-1] if hand.table.trick and len(legal) > 1 else legal
+    return legal[:-1] if hand.state.trick and len(legal) > 1 else legal
 
 
 @fault("bot", rules.the_bot_and_the_clock_move_legally, "the bot's move .* is not legal", type(GAME))
@@ -140,7 +173,7 @@ def test_a_refusal_that_changes_the_hand_is_caught(monkeypatch):
 def test_a_listed_move_that_is_refused_is_caught(monkeypatch):
     trial = small_trial()
     assert trial.hands
-    monkeypatch.setattr(play, "_PLAYS", {card: {"do": "play", "cards": [card, card]} for card in GAME.deck()})
+    monkeypatch.setattr(tricks, "_PLAYS", {card: {"do": "play", "cards": [card, card]} for card in GAME.deck()})
     with pytest.raises(Broken, match="is refused"):
         rules.listed_moves_are_accepted(trial)
 

@@ -8,7 +8,7 @@ from sqlalchemy import update
 from cluster.audit import audit
 from cluster.store import schema
 from cluster.store.db.database import StoreUnavailable
-from engine.game import Hand
+from engine.baifen.hand import BaifenHand
 from engine.registry import GAMES
 from tests.rooms.rig import (
     all_see,
@@ -75,8 +75,7 @@ async def test_stuck_one_room_throws_one_is_left_for_a_day_and_their_neighbour_p
         for clients, hand in ((broken, 1), (left, 2), (neighbours, 1)):
             await play_into_hand(clients, hand)
         assert len({room.shard_id for room in await cluster.rows(schema.rooms)}) == 1
-        hand_class = next(each for each in Hand.__subclasses__() if "baifen" in each.__module__)
-        apply = hand_class._apply
+        apply = BaifenHand._apply
 
         def throw_half_way(hand, seat, move):
             apply(hand, seat, move)
@@ -84,7 +83,7 @@ async def test_stuck_one_room_throws_one_is_left_for_a_day_and_their_neighbour_p
 
         mover = await first_of(broken, lambda state: state["legal"])
         with monkeypatch.context() as patch:
-            patch.setattr(hand_class, "_apply", throw_half_way)
+            patch.setattr(BaifenHand, "_apply", throw_half_way)
             assert await refused(mover.move(mover.state["legal"][0])) == "room_fault"
         for client in left:
             await client.close()

@@ -7,25 +7,25 @@ REVEALING_EVENTS = {"kitty", "void_call", "you_help", "end"}
 
 
 def all_cards(hand):
-    table = hand.table
-    places = [*table.hands, *table.played, table.trick, table.buried, [] if table.kitty_taken else table.kitty]
+    state = hand.state
+    places = [*state.hands, *state.played, state.trick, state.buried, [] if state.kitty_taken else state.kitty]
     return [card for place in places for card in place]
 
 
 def redeal(hand, seat, rng):
     twin = GAME.load(hand.save())
-    table, declarer = twin.table, twin.table.declarer
+    state, declarer = twin.state, twin.state.declarer
     if twin.result is not None:
         return twin
-    places = {other: table.hands[other] for other in range(4) if other != seat}
-    if not table.kitty_taken:
-        places["kitty"] = table.kitty
+    places = {other: state.hands[other] for other in range(4) if other != seat}
+    if not state.kitty_taken:
+        places["kitty"] = state.kitty
     elif seat != declarer:
-        places["buried"] = table.buried
+        places["buried"] = state.buried
 
     # The auction and the calls have told everyone roughly where these cards lie.
-    homes = {table.called: set(range(4)) - {declarer}, table.void_call: {declarer, "buried"}}
-    if table.grabbed:
+    homes = {state.called: set(range(4)) - {declarer}, state.void_call: {declarer, "buried"}}
+    if state.grabbed:
         homes[BIG_JOKER] = {declarer, "buried"}
     slots = [name for name, cards in places.items() for _ in cards]
     hidden = [card for cards in places.values() for card in cards]
@@ -36,18 +36,18 @@ def redeal(hand, seat, rng):
         slots.remove(name)
         dealt[name].append(card)
     for name, cards in places.items():
-        cards[:] = in_order(dealt[name], None if name == "kitty" else table.trump)
+        cards[:] = in_order(dealt[name], None if name == "kitty" else state.trump)
 
-    if table.called and not table.sides_public:
-        table.helper = next(other for other in range(4) if table.called in table.hands[other])
-    if table.kitty_taken and seat != declarer:
-        _redraw_kitty(table, rng)
+    if state.called and not state.sides_public:
+        state.helper = next(other for other in range(4) if state.called in state.hands[other])
+    if state.kitty_taken and seat != declarer:
+        _redraw_kitty(state, rng)
     return GAME.load(twin.save())
 
 
-def _redraw_kitty(table, rng):
+def _redraw_kitty(state, rng):
     """Which of the declarer's cards came from the kitty is hidden too."""
-    known = [table.void_call] if table.void_call else []
-    held = table.hands[table.declarer] + table.buried + table.played[table.declarer]
-    others = [card for card in held if card not in known and not (table.grabbed and card == BIG_JOKER)]
-    table.kitty = in_order(known + rng.sample(others, KITTY_SIZE - len(known)), None)
+    known = [state.void_call] if state.void_call else []
+    held = state.hands[state.declarer] + state.buried + state.played[state.declarer]
+    others = [card for card in held if card not in known and not (state.grabbed and card == BIG_JOKER)]
+    state.kitty = in_order(known + rng.sample(others, KITTY_SIZE - len(known)), None)

@@ -10,10 +10,10 @@ REVEALING_EVENTS = {"draw", "replacement"}
 
 
 def all_cards(hand):
-    table = hand.table
-    melded = [meld["cards"] for melds in table.melds for meld in melds]
-    being_added = [table.offer["tile"]] if table.offer and table.offer["kong"] else []
-    return [tile for place in (*table.hands, *table.discards, *melded, being_added, table.wall) for tile in place]
+    state = hand.state
+    melded = [meld["cards"] for melds in state.melds for meld in melds]
+    being_added = [state.offer["tile"]] if state.offer and state.offer["kong"] else []
+    return [tile for place in (*state.hands, *state.discards, *melded, being_added, state.wall) for tile in place]
 
 
 def redeal(hand, seat, rng):
@@ -21,13 +21,13 @@ def redeal(hand, seat, rng):
         return GAME.load(hand.save())  # Every tile has been shown.
     # A seat can tell that a claim is open, and whether it is on the clock. Few shuffles give other seats the tiles
     # for that, so after some tries the seats that were asked keep theirs.
-    asked = set(hand.table.claim.offers) if hand.table.claim else set()
+    asked = set(hand.state.claim.offers) if hand.state.claim else set()
     for keeping in [{seat}] * 3 + [{seat} | asked]:
         twin = GAME.load(hand.save())
-        _shuffle_hidden(twin.table, keeping, rng)
-        if twin.table.claim is None or (_ask_again(twin.table, seat, rng) and _same_clock(twin, hand, seat)):
+        _shuffle_hidden(twin.state, keeping, rng)
+        if twin.state.claim is None or (_ask_again(twin.state, seat, rng) and _same_clock(twin, hand, seat)):
             return GAME.load(twin.save())
-    twin.table.claim = hand.table.claim
+    twin.state.claim = hand.state.claim
     return GAME.load(twin.save())
 
 
@@ -35,31 +35,31 @@ def _same_clock(twin, hand, seat):
     return twin.on_clock(seat) == hand.on_clock(seat)
 
 
-def _shuffle_hidden(table, keeping, rng):
+def _shuffle_hidden(state, keeping, rng):
     others = [other for other in range(4) if other not in keeping]
-    hidden = table.wall + [tile for other in others for tile in table.hands[other]]
+    hidden = state.wall + [tile for other in others for tile in state.hands[other]]
     rng.shuffle(hidden)
     for other in others:
-        tiles = [hidden.pop() for _ in table.hands[other]]
-        if other == table.turn and table.drawn is not None:
-            table.drawn = tiles[0]
-        table.hands[other] = sorted(tiles, key=display_order)
-        table.tallies[other] = tally_of(tiles)
-        table.missed_win[other] = rng.random() < 0.3
-        table.missed_pungs[other] = rng.sample(KINDS, rng.randrange(3))
-        table.kept_from[other] = rng.choice([None, {"tile": rng.choice(KINDS), "why": ["missed_win"]}])
-    table.wall = hidden
+        tiles = [hidden.pop() for _ in state.hands[other]]
+        if other == state.turn and state.drawn is not None:
+            state.drawn = tiles[0]
+        state.hands[other] = sorted(tiles, key=display_order)
+        state.tallies[other] = tally_of(tiles)
+        state.missed_win[other] = rng.random() < 0.3
+        state.missed_pungs[other] = rng.sample(KINDS, rng.randrange(3))
+        state.kept_from[other] = rng.choice([None, {"tile": rng.choice(KINDS), "why": ["missed_win"]}])
+    state.wall = hidden
 
 
-def _ask_again(table, seat, rng):
+def _ask_again(state, seat, rng):
     """Give the other seats the offers of their new tiles, and some of them answers. True if the claim is still open."""
-    before = table.claim
-    offers, _ = make_offers(table, table.offer["tile"], table.offer["kong"])
+    before = state.claim
+    offers, _ = make_offers(state, state.offer["tile"], state.offer["kong"])
     offers.pop(seat, None)
     answers = {other: rng.choice(moves) for other, moves in offers.items() if rng.random() < 0.3}
     if seat in before.offers:
         offers[seat] = before.offers[seat]
     if seat in before.answers:
         answers[seat] = before.answers[seat]
-    table.claim = Claim(offers, answers)
-    return table.claim.takers(strength) is None
+    state.claim = Claim(offers, answers)
+    return state.claim.takers(strength) is None

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from engine.paohuzi import GAME
-from engine.paohuzi.refusals import REASONS
+from engine.paohuzi.refusals import REFUSALS
 from engine.words import BadSetup, IllegalMove
 from tests.engine.paohuzi.deals import random_options, stacked, written
 
@@ -247,7 +247,7 @@ def test_refused_claims_fit_the_situation():
                         "passed_card": offer["card"] in view["passed"],
                         "not_in_line": offer["seat"] != (seat - 1) % options["seats"],
                         "no_win_on_discard": offer["drawn"] is False,
-                    }.get(code, code in REASONS)
+                    }.get(code, code in REFUSALS)
             hand.apply(seat, rng.choice(legal))
     assert met >= {"win_only", "last_card", "passed_card", "not_in_line", "no_win_on_discard"}
 

@@ -7,25 +7,25 @@ from engine.xianhuahua.patterns import can_beat
 
 
 def all_cards(hand):
-    table = hand.table
-    cards = [card for pile in table.hands + table.discards for card in pile]
-    cards += [card for trick in table.tricks for card in trick.play.cards + trick.beaten]
-    if table.phase == "follow":
-        cards += [card for step in table.steps for card in step["cards"]]
+    state = hand.state
+    cards = [card for pile in state.hands + state.discards for card in pile]
+    cards += [card for trick in state.tricks for card in trick.play.cards + trick.beaten]
+    if state.phase == "follow":
+        cards += [card for step in state.steps for card in step["cards"]]
     return cards
 
 
 def redeal(hand, seat, rng):
     """Everyone knows that a seat on turn can beat the table, and that somebody can grab while play has not begun."""
     saved = hand.save()
-    table = hand.table
-    if table.phase == "over":
+    state = hand.state
+    if state.phase == "over":
         return GAME.load(saved)
     others = [other for other in range(3) if other != seat]
     kept = []
-    if table.turn != seat and table.phase == "follow":
-        kept = rng.choice([play for play in table.top.beaters if not play.mask & ~table.masks[table.turn]]).cards
-    if table.turn != seat and table.phase == "grab":
+    if state.turn != seat and state.phase == "follow":
+        kept = rng.choice([play for play in state.top.beaters if not play.mask & ~state.masks[state.turn]]).cards
+    if state.turn != seat and state.phase == "grab":
         _move_the_grab(saved, seat, others, rng)
         return GAME.load(saved)
     piles = [saved[place][other] for place in ("hands", "discards") for other in others]
@@ -34,9 +34,9 @@ def redeal(hand, seat, rng):
         hidden.remove(card)
     rng.shuffle(hidden)
     for pile in piles:
-        fixed = kept if pile is saved["hands"][table.turn] else []
+        fixed = kept if pile is saved["hands"][state.turn] else []
         pile[:] = fixed + [hidden.pop() for _ in range(len(pile) - len(fixed))]
-    assert not kept or can_beat(mask_of(saved["hands"][table.turn]), table.top)
+    assert not kept or can_beat(mask_of(saved["hands"][state.turn]), state.top)
     return GAME.load(saved)
 
 

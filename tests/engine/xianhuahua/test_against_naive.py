@@ -66,7 +66,7 @@ def _play_out(rng, hand):
     tricks, lifts, trick = [], [], []
     while hand.result is None:
         seat = hand.waiting()[0]
-        hand.apply(seat, {"do": "decline"} if hand.table.phase == "grab" else random_move(rng, hand, seat))
+        hand.apply(seat, {"do": "decline"} if hand.state.phase == "grab" else random_move(rng, hand, seat))
         for event in hand.events:
             if event["e"] == "play":
                 trick.append((seat, sorted(event["cards"])))

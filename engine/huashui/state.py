@@ -1,12 +1,15 @@
-"""The state of one hand, and its saved form."""
+"""Everything that a hand remembers. The names of the fields are its saved form, so they must stay."""
 
 from bisect import insort
-from copy import deepcopy
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 from engine.claim import Claim
 from engine.game import Json
 from engine.huashui.tiles import ONE, display_order, tally_of
+from engine.moves import Move
+from engine.saving import Keys
+from engine.skeleton import BaseState
 
 SEATS = range(4)
 OTHERS = tuple(tuple((seat + step) % 4 for step in (1, 2, 3)) for seat in SEATS)
@@ -16,15 +19,31 @@ STARTING_STACK = 100
 BURST_STACK = 15
 """A seat that starts a hand with this much or less is burst (暴锅)."""
 
+_PAYMENT = Keys("from", "to", "points", "why", "owed")
+_RESULT = Keys(
+    "scores", "winners", "values", "titles", "next_dealer", "match_over", "final", carry=Keys("stacks", "big")
+)
+_WIN = Keys("seat", "value", lines=Keys("title", "points"))
+
 
 @dataclass(slots=True)
-class Table:
-    """Every field that the constructor takes is saved under its name. Lists are kept as the views show them."""
+class State(BaseState):
+    """Lists are kept as the views show them."""
+
+    NESTED: ClassVar = {
+        "melds": Keys("kind", "cards", "from", "down"),
+        "offer": Keys("seat", "tile", "kong"),
+        "claim": Claim,
+        "kept_from": Keys("tile", "why"),
+        "side_debts": _PAYMENT,
+        "account": Keys("tile", "discarder", result=_RESULT, wins=_WIN, payments=_PAYMENT),
+    }
 
     options: Json
     stacks: list[int]
     """As they stood at the deal."""
     big: bool
+    """Whether this is a big hand (dahu, 大胡), in which a win is worth more."""
     dealer: int
     hands: list[list[str]]
     wall: list[str]
@@ -45,14 +64,17 @@ class Table:
     missed_win: list[bool] = field(default_factory=lambda: [False] * 4)
     missed_pungs: list[list[str]] = field(default_factory=lambda: [[] for _ in SEATS])
     kept_from: list[Json | None] = field(default_factory=lambda: [None] * 4)
-    """For each seat that a bar kept from the latest tile on offer: the `tile`, and the bars as `why`."""
+    """For each seat that a rule barred from taking the latest tile on offer: the `tile`, and those rules as `why`."""
     side_debts: list[Json] = field(default_factory=list)
     """Owed for kongs and for following the dealer, oldest first."""
     account: Json | None = None
     """The scoring of a finished hand. It is saved, so that a corrected rule never changes what was paid."""
 
+    # The rest follows from the fields above, and is not saved.
     tallies: list[int] = field(init=False)
     burst: list[int] = field(init=False)
+    turn_moves: list[Move] | None = field(init=False, default=None)
+    """The legal moves of this turn, once they have been listed."""
 
     def __post_init__(self) -> None:
         self.tallies = [tally_of(hand) for hand in self.hands]
@@ -71,16 +93,3 @@ class Table:
     def lift_bars(self, seat: int) -> None:
         self.missed_win[seat] = False
         self.missed_pungs[seat].clear()
-
-    def save(self) -> Json:
-        saved = deepcopy({name: getattr(self, name) for name in _PLAIN_FIELDS})
-        saved["claim"] = None if self.claim is None else self.claim.save()
-        return saved
-
-    @classmethod
-    def load(cls, saved: Json) -> "Table":
-        claim = None if saved["claim"] is None else Claim.load(saved["claim"])
-        return cls(**deepcopy({name: saved[name] for name in _PLAIN_FIELDS}), claim=claim)
-
-
-_PLAIN_FIELDS = tuple(entry.name for entry in fields(Table) if entry.init and entry.name != "claim")

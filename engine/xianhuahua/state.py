@@ -1,13 +1,19 @@
-"""The state of one hand, and its saved form."""
+"""Everything that a hand remembers. The names of the fields are its saved form, so they must stay."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from engine.game import Json
+from engine.moves import Move
+from engine.saving import Keys, Saved
+from engine.skeleton import BaseState
 from engine.xianhuahua.cards import CAP, FIRST_BIT, SEATS, mask_of
 from engine.xianhuahua.patterns import Pattern, pattern_of
 
 Phase = Literal["grab", "lead", "follow", "offer", "squeeze", "over"]
+
+OTHERS = [((seat + 1) % SEATS, (seat + 2) % SEATS) for seat in range(SEATS)]
+"""For each seat, the other two in playing order."""
 
 
 class Trick(NamedTuple):
@@ -18,8 +24,16 @@ class Trick(NamedTuple):
     beaten: list[str]
     """The cards of the plays that lost. With none, the claimed play was a standing lead (单大)."""
 
+    def save(self) -> Json:
+        return {"seat": self.seat, "cards": list(self.play.cards), "beaten": list(self.beaten)}
 
-class Lift(NamedTuple):
+    @classmethod
+    def load(cls, saved: Json) -> "Trick":
+        return cls(saved["seat"], pattern_of(saved["cards"]), list(saved["beaten"]))
+
+
+@dataclass(slots=True)
+class Lift(Saved):
     """A refusal (掀牌) of the offer that the seat `against` made to fold."""
 
     seat: int
@@ -27,9 +41,13 @@ class Lift(NamedTuple):
 
 
 @dataclass(slots=True)
-class Table:
+class State(BaseState):
+    NESTED: ClassVar = {"steps": Keys("seat", "cards"), "lifts": Lift, "tricks": Trick}
+
     once_round: bool
+    """Each seat gets one turn in a trick. Otherwise a trick goes on until nobody can beat it."""
     lift_wipes: bool
+    """A lifted seat gets nothing if its lifter claims enough cards."""
     dealer: int
     cut: list[str] | None
     hands: list[list[str]]
@@ -41,8 +59,6 @@ class Table:
     end: str | None = None
     bound: bool = False
     """The leader was lifted or has squeezed, so it may not fold."""
-    top: Pattern | None = None
-    """The play to beat."""
     steps: list[Json] = field(default_factory=list)
     """Each turn of the latest trick, as `seat` and `cards`. A skipped seat has no cards."""
     skipped: list[int] = field(default_factory=list)
@@ -53,72 +69,43 @@ class Table:
     squeezes: list[int] = field(default_factory=list)
     to_discard: list[int] = field(default_factory=lambda: [0, 0, 0])
     discards: list[list[str]] = field(default_factory=lambda: [[], [], []])
+    tricks: list[Trick] = field(default_factory=list)
 
-    # `add_trick` keeps these in step.
-    tricks: list[Trick] = field(init=False, default_factory=list)
+    # The rest follows from the fields above, and is not saved.
+    top: Pattern | None = field(init=False, default=None)
+    """The play to beat."""
     claimed_plays: list[list[list[str]]] = field(init=False, default_factory=lambda: [[], [], []])
     claimed: list[int] = field(init=False, default_factory=lambda: [0, 0, 0])
     beaten: list[str] = field(init=False, default_factory=list)
     room: int = field(init=False, default=CAP)
     """How many cards can still be claimed."""
-
     masks: list[int] = field(init=False)
+    turn_moves: list[Move] | None = field(init=False, default=None)
+    """The legal moves of this turn, once they have been listed."""
+    layouts: list[Json | None] = field(init=False, default_factory=lambda: [None] * SEATS)
+    """Each seat's hand as its view arranges it, until the hand changes."""
 
     def __post_init__(self) -> None:
         self.masks = [mask_of(hand) for hand in self.hands]
+        for trick in self.tricks:
+            self._count(trick)
+        if self.phase == "follow":
+            self.top = pattern_of(next(step["cards"] for step in reversed(self.steps) if step["cards"]))
 
     def take(self, seat: int, cards: list[str]) -> None:
         hand = self.hands[seat]
         for card in cards:
             hand.remove(card)
             self.masks[seat] ^= FIRST_BIT[card] << hand.count(card)
+        self.layouts[seat] = None
 
     def add_trick(self, trick: Trick) -> None:
-        cards = trick.play.cards
         self.tricks.append(trick)
+        self._count(trick)
+
+    def _count(self, trick: Trick) -> None:
+        cards = trick.play.cards
         self.claimed_plays[trick.seat].append(cards)
         self.claimed[trick.seat] += len(cards)
         self.beaten += trick.beaten
         self.room -= len(cards)
-
-    def save(self) -> Json:
-        return {
-            **{name: getattr(self, name) for name in _SCALARS},
-            **{name: list(getattr(self, name)) for name in _LISTS},
-            "cut": self.cut and list(self.cut),
-            "hands": [list(hand) for hand in self.hands],
-            "discards": [list(cards) for cards in self.discards],
-            "steps": _copied(self.steps),
-            "lifts": [lift._asdict() for lift in self.lifts],
-            "tricks": [
-                {"seat": seat, "cards": list(play.cards), "beaten": list(beaten)} for seat, play, beaten in self.tricks
-            ],
-        }
-
-    @classmethod
-    def load(cls, saved: Json) -> "Table":
-        plain: Json = {name: saved[name] for name in _SCALARS} | {name: list(saved[name]) for name in _LISTS}
-        table = cls(
-            **plain,
-            cut=saved["cut"] and list(saved["cut"]),
-            hands=[list(hand) for hand in saved["hands"]],
-            discards=[list(cards) for cards in saved["discards"]],
-            steps=_copied(saved["steps"]),
-            lifts=[Lift(**lift) for lift in saved["lifts"]],
-        )
-        for trick in saved["tricks"]:
-            table.add_trick(Trick(trick["seat"], pattern_of(trick["cards"]), list(trick["beaten"])))
-        if table.phase == "follow":
-            table.top = pattern_of(next(step["cards"] for step in reversed(table.steps) if step["cards"]))
-        return table
-
-
-OTHERS = [((seat + 1) % SEATS, (seat + 2) % SEATS) for seat in range(SEATS)]
-"""For each seat, the other two in playing order."""
-
-_SCALARS = ("once_round", "lift_wipes", "dealer", "leader", "turn", "phase", "end", "bound")
-_LISTS = ("skipped", "folded", "squeezes", "to_discard")
-
-
-def _copied(steps: list[Json]) -> list[Json]:
-    return [{"seat": step["seat"], "cards": list(step["cards"])} for step in steps]

@@ -1,14 +1,16 @@
-"""The course of a hand: what each move does, and all that the rules then do unasked."""
+"""The course of a hand: what each move does, and what then happens automatically."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from engine.claim import Claim
 from engine.game import Deal, Json
-from engine.moves import Move
+from engine.moves import Move, find_move
 from engine.options import Options
 from engine.paohuzi.cards import copies
 from engine.paohuzi.groups import chi_group
-from engine.paohuzi.offers import PENG, chi_line, offers, pao_seat, priority
+from engine.paohuzi.offers import PENG, chi_line, discards, offers, pao_seat, priority
+from engine.paohuzi.refusals import broken_rule, refusal
 from engine.paohuzi.scoring import drawn_result, score_win, won_result
 from engine.paohuzi.seat import Seat
 from engine.paohuzi.state import DISCARD, DRAWN, FIRST_DISCARD, LAID, OPENING, OWES, OWES_FIRST, State
@@ -20,7 +22,7 @@ def start(options: Options, carry: Json, deal: Deal) -> State:
     dealer, shown = deal.dealer, deal.hands[deal.dealer][-1]
     in_play = len(deal.wall) - (BURIED_CARDS if options["bury"] and options["seats"] == 2 else 0)
     state = State(
-        options=options,
+        options=dict(options),
         draws=carry.get("draws", 0),
         dealer=dealer,
         shown=shown,
@@ -30,15 +32,40 @@ def start(options: Options, carry: Json, deal: Deal) -> State:
         stage=OPENING,
         turn=dealer,
         card=shown,
-        events=[{"e": "show", "seat": dealer, "card": shown}],
     )
+    state.events.append({"e": "show", "seat": dealer, "card": shown})
     _lay_opening_ti(state, dealer)
     if not _ask(state):
         _begin_play(state)
     return state
 
 
-def discard(state: State, card: str) -> None:
+def waiting(state: State) -> Sequence[int]:
+    if state.claim is not None:
+        return state.claim.waiting()
+    return (state.turn,) if state.result is None else ()
+
+
+def legal(state: State, seat: int) -> list[Move]:
+    if state.claim is not None:
+        return state.claim.legal(seat)
+    if state.turn_moves is None:
+        state.turn_moves = discards(state.seats[seat])
+    return state.turn_moves
+
+
+def apply(state: State, seat: int, move: Move) -> None:
+    listed = find_move(move, legal(state, seat))
+    if listed is None:
+        raise refusal(broken_rule(state, seat, move))
+    state.turn_moves = None
+    if state.claim is not None:
+        _answer(state, state.claim, seat, listed)
+    else:
+        _discard(state, listed["cards"][0])
+
+
+def _discard(state: State, card: str) -> None:
     seat = state.seats[state.turn]
     seat.give_up(card)
     seat.mark_passed(card)
@@ -53,7 +80,7 @@ def discard(state: State, card: str) -> None:
         _nobody_claims(state)
 
 
-def answer(state: State, claim: Claim, seat: int, move: Move) -> None:
+def _answer(state: State, claim: Claim, seat: int, move: Move) -> None:
     """Note one seat's answer, and play on if that settles the claim."""
     claim.answers[seat] = move
     if move["do"] == "pass":

@@ -1,18 +1,22 @@
-"""The state of one hand. Its fields are the saved form, so their names must stay."""
+"""Everything that a hand remembers. The names of the fields are its saved form, so they must stay."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 from engine.baifen.cards import SEATS, points_in
 from engine.game import Json
+from engine.saving import Keys
+from engine.skeleton import BaseState
 
 
-def _one_list_a_seat() -> list[list[str]]:
+def _list_per_seat() -> list[list[str]]:
     return [[] for _ in range(SEATS)]
 
 
 @dataclass(slots=True)
-class Table:
+class State(BaseState):
+    NESTED: ClassVar = {"bids": Keys("seat", "do", "value", "cards")}
+
     min_bid: int
     trump_time: str
     teams: str
@@ -25,7 +29,6 @@ class Table:
     turn: int
     step: str = "bid"
     """`bid`, `trump`, `call`, `bury`, `play` or `over`."""
-    decision: int = 0
 
     bids: list[Json] = field(default_factory=list)
     """Each move of the auction, with its `seat`."""
@@ -46,10 +49,10 @@ class Table:
 
     trick: list[str] = field(default_factory=list)
     """The cards of the trick in progress, from the lead on."""
-    played: list[list[str]] = field(default_factory=_one_list_a_seat)
+    played: list[list[str]] = field(default_factory=_list_per_seat)
     """Each seat's cards in finished tricks."""
     winners: list[int] = field(default_factory=list)
-    point_cards: list[list[str]] = field(default_factory=_one_list_a_seat)
+    point_cards: list[list[str]] = field(default_factory=_list_per_seat)
     """The 5s, 10s and kings in the tricks that each seat won."""
 
     def defenders(self) -> list[int]:
@@ -58,22 +61,3 @@ class Table:
 
     def defenders_points(self) -> int:
         return sum(points_in(self.point_cards[seat]) for seat in self.defenders())
-
-    def save(self) -> Json:
-        return {name: _copied(getattr(self, name)) for name in _FIELDS}
-
-    @classmethod
-    def load(cls, saved: Json) -> "Table":
-        return cls(**_copied(saved))
-
-
-_FIELDS = [each.name for each in fields(Table)]
-
-
-def _copied(value: Any) -> Any:
-    """`deepcopy` for plain JSON, at a fraction of its cost."""
-    if type(value) is list:
-        return [part if type(part) is str else _copied(part) for part in value]
-    if type(value) is dict:
-        return {key: _copied(part) for key, part in value.items()}
-    return value
