@@ -1,5 +1,6 @@
 """Every setting. `foo_bar` comes from a flag, then `PAIZHUO_FOO_BAR`, then the TOML file, then its default."""
 
+import json
 import tomllib
 from ipaddress import ip_network
 from pathlib import Path
@@ -127,7 +128,7 @@ def _read_toml(config: Path | None) -> dict[str, Any]:
         return {}
     try:
         raw = config.read_bytes()
-        return tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        return tomllib.loads(raw.decode(json.detect_encoding(raw)))
     except OSError as error:
         raise SettingsError(f"Cannot read {config}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from deploy.commands.judge import judge
 from deploy.commands.support.records import read_records
 from tests.engine.answers import differences, read_cases
+from tests.engine.test_verify import fair
 
 CASES = [{**case, "name": '捉老麻子 "{[\\ \u2028'} for case in read_cases("laomazi") if case["moves"]][:3]
 LINES = [json.dumps(case, ensure_ascii=False) for case in CASES]
@@ -95,11 +96,13 @@ BROKEN_LINES = {
     "cut in a list": b'{"game": "laomazi", "moves": [',
     "cut after a value": b'{"game": "laomazi"',
     "trailing text": LINES[0].encode() + b" oops",
+    "trailing comma": LINES[0].encode() + b",",
+    "comma before the closer": LINES[0].encode()[:-1] + b",}",
     "numbers": b"1 2 3",
     "list": b"[1, 2, 3]",
     "empty list": b"[]",
     "null": b"null",
-    "nul": b"\0\0\0\0",
+    "nul": b"oops\0\0\0\0",
     "bad utf-8": b"\xff\xc0\x80",
     "lone surrogate": b'{"game": "laomazi", "options": {"\\ud800": 1}}',
     "deep": b"[" * 100_000 + b"]" * 100_000,
@@ -116,6 +119,11 @@ def test_a_broken_line_gets_one_error_and_the_judge_goes_on(broken, place):
     answers = answers_to(b"\n".join(lines))
     assert answers.pop(place)["error"].startswith(f"line {place + 1}: ")
     assert_right(answers)
+
+
+def test_a_file_that_is_not_text_gets_an_error():
+    (answer,) = answers_to(b"\0\0\0\0\x89PNG")
+    assert answer["error"].startswith("line 1: Not valid JSON")
 
 
 def test_broken_lines_in_a_row_each_get_an_error():
@@ -137,6 +145,41 @@ def test_a_broken_pretty_record_gets_one_error(old, new):
 def test_the_error_names_the_line_within_a_pretty_record():
     (answer,) = answers_to('\n{\n  "game": "laomazi",\n\n  "deal" {}\n}\n')
     assert answer["error"].startswith("line 5: Not valid JSON at column 10")
+
+
+def test_a_pretty_record_that_is_cut_short_does_not_lose_the_next():
+    kept = PRETTY[0].split("\n")[:5]
+    broken, *others = answers_to("\n".join([*kept, PRETTY[1], LINES[2]]))
+    assert broken["error"] == f"line 5: Not valid JSON at column {len(kept[-1]) + 1}: it ends before the record does"
+    assert_right(others, CASES[1:])
+
+
+def test_a_broken_array_names_the_broken_line():
+    answers = answers_to(f"[\n  {LINES[0]},\n  {LINES[1].replace(':', '', 1)},\n  {LINES[2]}\n]\n")
+    assert [answer["error"][:22] for answer in answers] == ["line 3: Not valid JSON"]
+
+
+def test_a_record_may_span_many_reads():
+    assert_right(answers_to(json.dumps(CASES * 60, indent=8)), CASES * 60)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_match_gets_one_answer_for_each_hand(indent):
+    match = fair("paohuzi")
+    answers = answers_to(json.dumps(match, indent=indent))
+    assert len(answers) == 2
+    assert answers == [{"legal": [], "result": hand["result"]} for hand in match["hands"]]
+
+
+def test_an_error_in_a_match_names_its_hand():
+    answers = answers_to(json.dumps({"game": "laomazi", "hands": [CASES[0], {"game": "laomazi"}, CASES[2]]}))
+    assert answers.pop(1)["error"].startswith("line 1: hand 2: `deal` must be")
+    assert_right(answers, [CASES[0], CASES[2]])
+
+
+@pytest.mark.parametrize(("hands", "code"), [([], "bad_record"), (8, "bad_deal"), ([["3H"], ["4H"]], "bad_deal")])
+def test_hands_that_are_no_records_get_one_error(hands, code):
+    assert [answer["code"] for answer in answers_to(json.dumps({"game": "laomazi", "hands": hands}))] == [code]
 
 
 def test_no_input_gets_no_answer():
