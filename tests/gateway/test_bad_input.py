@@ -16,6 +16,7 @@ from deploy.client import Client
 from engine.judge import judge
 from engine.registry import GAMES
 from engine.room.state import save_room
+from gateway.http.api import ROUTES
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import first_of, play, table
 from tests.support.raw import next_frame, raw_socket
@@ -91,7 +92,15 @@ SOUND_BODY = {
     "node": "node-9",
     "token": "abc",
 }
-QUERY_KEYS = ["limit", "before", "seconds", "q", "days", "player", "target", "flagged", "state", "game"]
+DECLARED = {(route.method, route.path): route for route in ROUTES}
+
+
+def fields_of(route, part):
+    return list(route.models[part].rules()) if route and part in route.models else []
+
+
+def test_the_sound_body_has_every_field_of_every_route():
+    assert {name for route in ROUTES for name in fields_of(route, "body")} <= set(SOUND_BODY)
 
 
 def requests_for(rng, method, pattern, sound_id):
@@ -101,11 +110,12 @@ def requests_for(rng, method, pattern, sound_id):
         return quote(text[:200].encode(errors="surrogatepass"), safe="")
 
     sound_path = re.sub(r"{\w+}", sound_id, pattern.replace("{n}", "1"))
+    yield sound_path + "?unknown=%00", None
     for text in TEXTS:
         if "{" in pattern:
             yield re.sub(r"{\w+}", escaped(text), pattern), encode(SOUND_BODY)
-        if method == "GET" and pattern.startswith("/api/"):
-            yield sound_path + "?" + "&".join(f"{key}={escaped(text)}" for key in rng.sample(QUERY_KEYS, 4)), None
+        for key in fields_of(DECLARED.get((method, pattern)), "query"):
+            yield f"{sound_path}?{key}={escaped(text)}", None
     if method != "GET":
         for nonsense in NONSENSE:
             yield sound_path, encode(SOUND_BODY | dict.fromkeys(rng.sample(list(SOUND_BODY), 7), nonsense))
@@ -121,7 +131,8 @@ async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path,
         # The dashboard's stream never ends.
         for method, pattern in [route for route in routes if route[0] != "HEAD" and not route[1].endswith("/live")]:
             stranger = await Client.sign_up(cluster.url, "路人")
-            headers = {"Authorization": f"Bearer {cluster.admin_token if '/admin' in pattern else stranger.token}"}
+            token = cluster.admin_token if "/admin" in pattern or pattern == "/metrics" else stranger.token
+            headers = {"Authorization": f"Bearer {token}"}
             before = await cluster.database.read(stored)
             for path, body in requests_for(rng, method, pattern, stranger.player_id):
                 url = URL(cluster.url + path, encoded=True)
@@ -130,7 +141,11 @@ async def test_no_request_is_a_fault_and_a_refused_one_changes_nothing(tmp_path,
                 statuses.add(response.status)
                 assert response.status < 500, (method, path, body, answer)
                 if response.status >= 400 and pattern.startswith("/api/"):
-                    assert json.loads(answer)["error"]["message"]
+                    error = json.loads(answer)["error"]
+                    # Formats keep their names. No other English word belongs in the Chinese message.
+                    assert re.fullmatch("[^a-z]+", error["message"].replace("WebSocket", "")), error
+                    # `not_found` is also the answer when a spoiled path leads to no route at all.
+                    assert error["code"] in {*DECLARED[method, pattern].refusal_codes(), "not_found"}, (pattern, error)
                 if method != "GET":
                     before, earlier = await cluster.database.read(stored), before
                     assert response.ok or before == earlier, (method, path, body)

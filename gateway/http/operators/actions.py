@@ -41,7 +41,10 @@ class OperatorAction:
         return AuditEntry(self.now, self.operator.name, action, target, given)
 
     async def in_store(self, entry: AuditEntry, work: Callable[[Connection], Json]) -> Json:
-        """The effect, its row and its key in one transaction. Without a target, the row takes the answer's `id`."""
+        """Commits the effect, the audit log's row and the idempotency key together.
+
+        An entry without a target takes the answer's `id` as its target.
+        """
 
         def logged(db: Connection) -> Json:
             answer = work(db)
@@ -51,7 +54,10 @@ class OperatorAction:
         return await self.gateway.store.write(idempotency.once, self.now, self.key, logged)
 
     async def in_shard(self, entry: AuditEntry, subject: str, message: Json) -> None:
-        """The shard commits the row and the key with the command. Repeats find the room gone, and the key there."""
+        """Sends a command to a shard, which commits the audit log's row and the idempotency key with it.
+
+        A repeat may be refused because the first try closed the room. The stored key then shows that it succeeded.
+        """
         key = self.key or self._own_key()
         try:
             await self.gateway.call(subject, {**message, "deed": tuple(entry), "request": tuple(key)}, PATIENCE_S)

@@ -97,6 +97,19 @@ def test_it_is_well_formed():
     assert set(re.findall(r"#/components/schemas/(\w+)", str(DESCRIBED))) == set(DESCRIBED["components"]["schemas"])
 
 
+def test_it_keeps_the_names_that_generated_clients_use():
+    released = "Entry Event Hand Match Node Option Options Player Refusal Replay Room Shard Status Text Vote"
+    assert set(released.split()) <= set(DESCRIBED["components"]["schemas"])
+    # pydantic tells two models of the same name apart by putting their modules into the names.
+    assert [name for name in DESCRIBED["components"]["schemas"] if not name.isalnum()] == []
+    for method, path, operation_id in (
+        ("GET", "/healthz", "get_healthz"),
+        ("GET", f"{API}/shared/{{share_code}}/hands/{{n}}/replay", "get_shared_share_code_hands_n_replay"),
+        ("POST", f"{API}/admin/rooms/{{id}}/clear-flag", "post_admin_rooms_id_clear_flag"),
+    ):
+        assert OPERATIONS[method, path]["operationId"] == operation_id
+
+
 async def look_at_a_match(call, cluster, game):
     async with table(cluster.url, game, hands=2) as clients:
         await play(clients, until=lambda state: state["hand"] == 2)
