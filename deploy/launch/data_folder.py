@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import TypedDict
 
 from deploy.errors import CommandError
-from deploy.launch.parts import Part
+from deploy.launch.child_process import ChildProcess
 
 log = logging.getLogger(__name__)
 
-_LOCK_PATIENCE_S = 2
+_LOCK_TIMEOUT_S = 2
 
 
 class RunningNode(TypedDict):
@@ -26,7 +26,7 @@ class RunningNode(TypedDict):
 
 
 class Run(TypedDict):
-    """A pid is None while that part is being restarted. Each part leads a session that holds its descendants."""
+    """A pid is None while that process is being restarted. Each one leads a session that holds its descendants."""
 
     url: str | None
     ready: bool
@@ -73,7 +73,7 @@ class DataFolder:
             self.lock = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o600)
             self._take_lock()
             self._write("run.json", "null")
-            self.forget_run()
+            self.remove_run()
         except OSError as error:
             reason = "it is a file" if isinstance(error, FileExistsError) else error.strerror
             raise CommandError(f"Cannot write to the data folder {self.path}: {reason}") from None
@@ -85,33 +85,37 @@ class DataFolder:
             self._write(admin_token_path(self.path).name, f"{token}\n")
         return token
 
-    def record_run(self, url: str | None, ready: bool, parts: Sequence[Part]) -> None:
-        pids = {part.role: part.pid for part in parts}
+    def record_run(self, url: str | None, ready: bool, children: Sequence[ChildProcess]) -> None:
+        pids = {child.role: child.pid for child in children}
         run = Run(
             url=url,
             ready=ready,
             launcher=os.getpid(),
             nats=pids.get("nats"),
             head=pids.get("head"),
-            nodes=[RunningNode(id=part.announcement, pid=part.pid) for part in parts if part.role in ("head", "node")],
-            gateways=[part.pid for part in parts if part.role == "gateway"],
+            nodes=[
+                RunningNode(id=child.announcement, pid=child.pid)
+                for child in children
+                if child.role in ("head", "node")
+            ],
+            gateways=[child.pid for child in children if child.role == "gateway"],
         )
         try:
             self._write("run.json", json.dumps(run, indent=2) + "\n")
         except OSError as error:
             log.warning("Cannot write run.json: %s", error)
 
-    def show_life(self) -> None:
-        """For liveness probes."""
+    def touch_run(self) -> None:
+        """Liveness probes check the file's modification time."""
         with suppress(OSError):
             os.utime(self.path / "run.json")
 
-    def forget_run(self) -> None:
+    def remove_run(self) -> None:
         (self.path / "run.json").unlink(missing_ok=True)
 
     def _take_lock(self) -> None:
         # The processes of a launcher that was just killed take a moment to go.
-        deadline = time.monotonic() + _LOCK_PATIENCE_S
+        deadline = time.monotonic() + _LOCK_TIMEOUT_S
         while True:
             try:
                 fcntl.flock(self.lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

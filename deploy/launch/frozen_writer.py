@@ -10,14 +10,14 @@ import psutil
 
 from deploy.launch.launcher import Launcher
 
-_LOOK_EVERY_S = 0.5
+_POLL_S = 0.5
 
 
 async def kill_frozen_writers(lock: Path, launcher: Launcher) -> None:
     suspect: psutil.Process | None = None
     reported: psutil.Process | None = None
     while True:
-        await asyncio.sleep(_LOOK_EVERY_S)
+        await asyncio.sleep(_POLL_S)
         previous, suspect = suspect, frozen_holder(lock)
         if suspect is None or suspect != previous or suspect == reported:
             continue

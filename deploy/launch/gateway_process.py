@@ -4,7 +4,7 @@ import uvloop
 
 from cluster.runtime.logs import start_logging
 from cluster.settings import SettingsError, load_settings
-from deploy.launch.parts import announce
+from deploy.launch.child_process import announce
 from gateway.server import serve
 
 

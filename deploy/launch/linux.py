@@ -14,5 +14,5 @@ def end_with_parent() -> None:
 
 
 def adopt_orphans() -> None:
-    """Descendants whose parent dies become our children, where a container's first process might never bury them."""
+    """Descendants whose parent dies become our children, because a container's first process may never reap them."""
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)

@@ -1,4 +1,4 @@
-"""Copies a node's log to stderr, where a container's is expected. Ray keeps its actors' own stderr to itself."""
+"""Copies a node's log to stderr, where a container's log is expected. Ray does not pass on its actors' stderr."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ class LogCopy:
         self._file = path.open("rb")
         self._file.seek(0, os.SEEK_END)
 
-    async def keep_up(self) -> None:
+    async def follow(self) -> None:
         while True:
             self.catch_up()
             await asyncio.sleep(_COPY_EVERY_S)

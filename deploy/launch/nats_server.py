@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cluster.settings import Settings, load_settings
 from deploy.errors import CommandError
-from deploy.launch.parts import Part
+from deploy.launch.child_process import ChildProcess
 from deploy.launch.ports import LOOPBACK
 
 _PROGRAM = "nats-server"
@@ -42,14 +42,14 @@ def find_nats_server(setting: str | None = None, say: Callable[[str], None] = la
     )
 
 
-def nats_part(program: str, port: int, settings: Settings, scratch: Path) -> Part:
+def nats_part(program: str, port: int, settings: Settings, scratch: Path) -> ChildProcess:
     """The password goes into a private file, because anyone can read a command line."""
     config = scratch / "nats.conf"
     authorization = {"user": settings.nats_user, "password": settings.nats_password, "timeout": 10}
     config.write_text(json.dumps({"listen": f"{LOOPBACK}:{port}", "authorization": authorization}, indent=2))
     # It shares its cores with the rooms. One thread that collects seldom is enough, and spins and copies less.
     environment = {"GOMAXPROCS": "1", "GOGC": "400", **os.environ}
-    return Part("nats", _PROGRAM, [program, "--config", str(config)], environment, announces=False)
+    return ChildProcess("nats", _PROGRAM, [program, "--config", str(config)], environment, announces=False)
 
 
 def _unpack_into(cache: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The process that holds one Ray node, and on the head the supervisors. It exits when any of Ray's own does.
+"""The process that holds one Ray node, and on the head the supervisors. It exits when any of Ray's processes does.
 
 Arguments: `head` or `node`, a private folder with a short path, and how many nodes share the machine.
 SIGTERM drains the node first. SIGINT only lets its room actors commit and take snapshots.
@@ -21,16 +21,16 @@ from actors.fleet.ray_shells import NAMESPACE, RoomShell, short_node_id
 from actors.supervisors.ray_supervisors import RaySupervisors
 from cluster.runtime.logs import start_logging
 from cluster.settings import Settings, load_settings
+from deploy.launch.child_process import announce
 from deploy.launch.environment import ray_folder, remove_old_ray_logs
-from deploy.launch.parts import announce
 from deploy.launch.ports import join_address, split_address
 from deploy.launch.ray_node import RayNode, head_has_moved, start_ray_node, wait_for_head
 
 log = logging.getLogger(__name__)
 
-_RELEASE_PATIENCE_S = 5
-_LOOK_EVERY_S = 0.5
-_TIDY_EVERY_S = 600
+_RELEASE_TIMEOUT_S = 5
+_POLL_S = 0.5
+_LOG_CLEANUP_EVERY_S = 600
 
 
 def main() -> None:
@@ -45,7 +45,7 @@ def main() -> None:
         print("the head refuses its ray_token", file=sys.stderr)
         sys.exit(os.EX_CONFIG)
     supervisors = _start_supervisors(node, settings) if role == "head" else None
-    status = asyncio.new_event_loop().run_until_complete(_hold(node, supervisors, settings))
+    status = asyncio.new_event_loop().run_until_complete(_run_until_stopped(node, supervisors, settings))
     # Ray's own exit handlers, and threads that are in a call to it, wait for a head that may be gone.
     os._exit(status)
 
@@ -82,7 +82,7 @@ def _start_supervisors(node: RayNode, settings: Settings) -> RaySupervisors:
     return RaySupervisors(node.node_id)
 
 
-async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
+async def _run_until_stopped(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
     # Imported late, while the supervisors start.
     from cluster.runtime.tasks import Tasks
     from deploy.launch.node_duties import drain, restart_silent_supervisors
@@ -93,10 +93,10 @@ async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Set
     node_id = short_node_id(node.node_id)
     log.info("The node has started", extra={"node": node_id})
     announce(node_id)
-    duties = Tasks()
-    duties.every(_TIDY_EVERY_S, lambda: asyncio.to_thread(remove_old_ray_logs, settings.data))
+    background = Tasks()
+    background.every(_LOG_CLEANUP_EVERY_S, lambda: asyncio.to_thread(remove_old_ray_logs, settings.data))
     if supervisors is not None:
-        duties.spawn(restart_silent_supervisors(settings, supervisors.restart))
+        background.spawn(restart_silent_supervisors(settings, supervisors.restart))
 
     signalled, broken = asyncio.create_task(signals.get()), asyncio.create_task(_until_broken(node, settings))
     await asyncio.wait([signalled, broken], return_when=asyncio.FIRST_COMPLETED)
@@ -104,9 +104,9 @@ async def _hold(node: RayNode, supervisors: RaySupervisors | None, settings: Set
         print(broken.result(), file=sys.stderr, flush=True)
     elif signalled.result() == signal.SIGTERM:
         await drain(settings, node_id)
-    duties.cancel()
+    background.cancel()
     if supervisors is not None and not broken.done():
-        # Or they would replace each actor that leaves.
+        # Otherwise they would replace each actor that leaves.
         supervisors.stop()
     await _release_actors(node)
     return 1 if broken.done() else 0
@@ -119,7 +119,7 @@ async def _until_broken(node: RayNode, settings: Settings) -> str:
             host, _ = split_address(settings.ray_head or "", settings.ray_port)
             if await asyncio.to_thread(head_has_moved, host, joined_address):
                 return "The head has a new address"
-        await asyncio.sleep(_LOOK_EVERY_S)
+        await asyncio.sleep(_POLL_S)
     return f"Ray's {ended[0]} has ended; its logs are in {ray_folder(settings.data)}"
 
 
@@ -131,7 +131,7 @@ async def _release_actors(node: RayNode) -> None:
                 process.terminate()
                 actors.append(process)
     with suppress(TimeoutError):
-        async with asyncio.timeout(_RELEASE_PATIENCE_S):
+        async with asyncio.timeout(_RELEASE_TIMEOUT_S):
             while any(_is_working(actor) for actor in actors):  # noqa: ASYNC110
                 await asyncio.sleep(0.02)
 

@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 from cluster.runtime.logs import log_path, start_logging
 from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
+from deploy.launch.child_process import ChildProcess, python_module
 from deploy.launch.data_folder import DataFolder, admin_token_path
 from deploy.launch.environment import prepare_ray_folder, ray_environment, settings_environment
 from deploy.launch.frozen_writer import kill_frozen_writers
 from deploy.launch.launcher import Launcher
 from deploy.launch.nats_server import find_nats_server, nats_part
-from deploy.launch.parts import Part, python_module
 from deploy.launch.ports import LOOPBACK, free_port, local_url, reserve_port
 from deploy.launch.preparing import check_certificates, migrate_store
 
@@ -31,7 +31,7 @@ def run_cluster(given: Settings) -> None:
     os.umask(0o077)
     folder = DataFolder(given.data)
     with reserve_port(given.host, given.port) as holder:
-        nats_server = None if given.nats_urls else find_nats_server(given.nats_server, _say)
+        nats_server = None if given.nats_urls else find_nats_server(given.nats_server, _print_line)
         ray_port = free_port()
         chosen = {
             "data": folder.path,
@@ -51,38 +51,38 @@ def run_cluster(given: Settings) -> None:
 
 async def _run(settings: Settings, folder: DataFolder, nats_server: str | None, token_place: str) -> None:
     url = local_url(settings.host, settings.port, tls=settings.tls_cert is not None)
-    launcher = Launcher(folder, _say, url)
+    launcher = Launcher(folder, _print_line, url)
 
     async def start() -> None:
         started_at = time.monotonic()
-        await _start_parts(launcher, settings, nats_server)
+        await _start_children(launcher, settings, nats_server)
         await _until_ready(launcher, settings, url)
         launcher.mark_ready()
-        _say(f"Ready in {time.monotonic() - started_at:.1f} s. Ctrl-C stops it.\n")
-        _say(f"  Play         {url}\n  Operate      {url}/admin")
-        _say(f"  Admin token  {token_place}\n  Log          {log_path(folder.path)}\n")
+        _print_line(f"Ready in {time.monotonic() - started_at:.1f} s. Ctrl-C stops it.\n")
+        _print_line(f"  Play         {url}\n  Operate      {url}/admin")
+        _print_line(f"  Admin token  {token_place}\n  Log          {log_path(folder.path)}\n")
 
     try:
         launcher.spawn(start())
         await launcher.until_signal()
-        _say("Stopping")
+        _print_line("Stopping")
         # The supervisors go first, with the head, so that nothing is failed over on the way down.
         await launcher.stop("head", "gateway")
         await launcher.stop("node")
     finally:
         await launcher.close()
-    _say("Stopped")
+    _print_line("Stopped")
 
 
-async def _start_parts(launcher: Launcher, settings: Settings, nats_server: str | None) -> None:
-    _say(f"Starting {'NATS and ' if nats_server else ''}{_count(settings.nodes, 'Ray node')}")
+async def _start_children(launcher: Launcher, settings: Settings, nats_server: str | None) -> None:
+    _print_line(f"Starting {'NATS and ' if nats_server else ''}{_count(settings.nodes, 'Ray node')}")
     migrated = asyncio.Event()
     prepare_ray_folder(settings.data)
     environment = ray_environment(settings)
     for number in range(1, settings.nodes + 1):
         role, name = ("head", "the Ray head") if number == 1 else ("node", f"Ray node {number}")
         command = python_module("deploy.launch.node_process", role, str(launcher.scratch), str(settings.nodes))
-        launcher.start(Part(role, name, command, environment, may_work=migrated))
+        launcher.start(ChildProcess(role, name, command, environment, may_work=migrated))
     if nats_server:
         launcher.start(nats_part(nats_server, urlsplit(settings.nats_urls[0]).port or 0, settings, launcher.scratch))
 
@@ -91,17 +91,17 @@ async def _start_parts(launcher: Launcher, settings: Settings, nats_server: str 
     if writer_lock is not None:
         launcher.spawn(kill_frozen_writers(writer_lock, launcher))
 
-    _say(f"The store is open; starting {_count(settings.gateways, 'gateway')}, the supervisors and room actors")
+    _print_line(f"The store is open; starting {_count(settings.gateways, 'gateway')}, the supervisors and room actors")
     for number in range(1, settings.gateways + 1):
         command = python_module("deploy.launch.gateway_process")
-        launcher.start(Part("gateway", f"gateway {number}", command, settings_environment(settings)))
+        launcher.start(ChildProcess("gateway", f"gateway {number}", command, settings_environment(settings)))
 
 
 async def _until_ready(launcher: Launcher, settings: Settings, url: str) -> None:
-    complain_at = time.monotonic() + _SLOW_START_S
+    warn_at = time.monotonic() + _SLOW_START_S
     while not (launcher.all_started and await asyncio.to_thread(is_ready, url)):
-        if time.monotonic() > complain_at:
-            complain_at += _SLOW_START_S
+        if time.monotonic() > warn_at:
+            warn_at += _SLOW_START_S
             launcher.report(f"Not ready yet; see {log_path(settings.data)}")
         await asyncio.sleep(0.1)
 
@@ -110,7 +110,7 @@ def is_ready(url: str) -> bool:
     place = urlsplit(url).netloc
     connection = http.client.HTTPConnection(place, timeout=2)
     if url.startswith("https:"):
-        # The certificate names the public address. This asks our own child, and sends nothing secret.
+        # The certificate names the public address, so it is not checked. The request carries no secret.
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         connection = http.client.HTTPSConnection(place, timeout=2, context=context)
@@ -124,7 +124,7 @@ def _count(number: int, thing: str) -> str:
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
-def _say(line: str) -> None:
+def _print_line(line: str) -> None:
     # A closed terminal must not keep the cluster from stopping in order.
     with suppress(OSError):
         print(line, flush=True)

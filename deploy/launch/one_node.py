@@ -8,11 +8,11 @@ import socket
 from cluster.runtime.logs import log_path, start_logging
 from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
+from deploy.launch.child_process import ChildProcess, python_module
 from deploy.launch.data_folder import DataFolder
 from deploy.launch.environment import prepare_ray_folder, ray_environment
-from deploy.launch.launcher import STOP_PATIENCE_S, Launcher
+from deploy.launch.launcher import STOP_TIMEOUT_S, Launcher
 from deploy.launch.log_copy import LogCopy
-from deploy.launch.parts import Part, python_module
 from deploy.launch.ports import reserve_port, split_address
 from deploy.launch.preparing import check_joinable, check_nats_login, migrate_store
 
@@ -42,13 +42,13 @@ async def _run(settings: Settings, folder: DataFolder, is_head: bool) -> None:
     migrated = asyncio.Event()
     migrated.set()
     try:
-        launcher.spawn(to_stderr.keep_up())
+        launcher.spawn(to_stderr.follow())
         prepare_ray_folder(settings.data)
         command = python_module("deploy.launch.node_process", role, str(launcher.scratch), "1")
-        launcher.start(Part(role, name, command, ray_environment(settings), may_work=migrated))
+        launcher.start(ChildProcess(role, name, command, ray_environment(settings), may_work=migrated))
         launcher.mark_ready()
         if await launcher.until_signal() == signal.SIGTERM:
-            await launcher.stop(role, how=signal.SIGTERM, patience_s=settings.node_drain_s + STOP_PATIENCE_S)
+            await launcher.stop(role, how=signal.SIGTERM, timeout_s=settings.node_drain_s + STOP_TIMEOUT_S)
         else:
             await launcher.stop(role)
     finally:
@@ -58,7 +58,7 @@ async def _run(settings: Settings, folder: DataFolder, is_head: bool) -> None:
 
 
 def _own_address(setting: str | None, is_head: bool) -> str | None:
-    """None for a node that will see its own address on the way to the head."""
+    """None for a node that will learn its own address from its connection to the head."""
     if setting is None and not is_head:
         return None
     name = setting or socket.gethostname()

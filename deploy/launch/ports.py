@@ -9,31 +9,31 @@ from deploy.errors import CommandError
 
 LOOPBACK = "127.0.0.1"
 
-_QUIET_PORTS = range(15000, 32000)
-"""Below those that the kernel hands out, one of which a connection could take while its server restarts."""
+_NON_EPHEMERAL_PORTS = range(15000, 32000)
+"""Below the kernel's ephemeral range, where an outgoing connection could take a port while its server restarts."""
 
 
 def free_port() -> int:
-    for port in random.SystemRandom().sample(_QUIET_PORTS, 200):
+    for port in random.SystemRandom().sample(_NON_EPHEMERAL_PORTS, 200):
         with socket.socket() as probe:
             try:
                 probe.bind((LOOPBACK, port))
             except OSError:
                 continue
         return port
-    raise CommandError(f"Found no free port between {_QUIET_PORTS.start} and {_QUIET_PORTS.stop}")
+    raise CommandError(f"Found no free port between {_NON_EPHEMERAL_PORTS.start} and {_NON_EPHEMERAL_PORTS.stop}")
 
 
 def reserve_port(host: str, port: int, flag: str = "--port") -> socket.socket:
     """A socket that keeps the port for our gateways and accepts nothing.
 
-    Gateways share the port through SO_REUSEPORT, and would as gladly share it with another cluster's.
+    Gateways share the port through SO_REUSEPORT. Without this socket, another cluster's gateways could share it too.
     """
     try:
         try:
-            holder = _bind(host, port, despite_closed_connections=False)
+            holder = _bind(host, port, reuse_address=False)
         except OSError:
-            holder = _bind(host, port, despite_closed_connections=True)
+            holder = _bind(host, port, reuse_address=True)
     except (OSError, UnicodeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise CommandError(f"Port {port} on {host} is already in use: choose another with {flag}") from None
@@ -54,19 +54,19 @@ def join_address(host: str, port: int) -> str:
 
 def split_address(text: str, default_port: int) -> tuple[str, int]:
     """Raises ValueError for anything but HOST or HOST:PORT."""
-    parts = urlsplit(f"//{text}")
-    if not parts.hostname or parts.netloc != text:
+    children = urlsplit(f"//{text}")
+    if not children.hostname or children.netloc != text:
         raise ValueError(text)
-    return parts.hostname, parts.port or default_port
+    return children.hostname, children.port or default_port
 
 
-def _bind(host: str, port: int, *, despite_closed_connections: bool) -> socket.socket:
+def _bind(host: str, port: int, *, reuse_address: bool) -> socket.socket:
     family, _, _, _, address = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)[
         0
     ]
     holder = socket.socket(family)
     try:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, despite_closed_connections)
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse_address)
         holder.bind(address)
     except OSError:
         holder.close()

@@ -52,7 +52,7 @@ def start_ray_node(*, address: str, head: str | None, port: int, sharing: int, l
 
 
 def head_has_moved(host: str, joined_address: str) -> bool:
-    """Whether its name now stands for another machine. Ray notices only a new head at the old address."""
+    """Whether the head's name now resolves to another address. Ray notices only a new head at the old address."""
     try:
         return joined_address not in {str(entry[4][0]) for entry in socket.getaddrinfo(host, None)}
     except OSError:
@@ -60,7 +60,7 @@ def head_has_moved(host: str, joined_address: str) -> bool:
 
 
 def wait_for_head(host: str, port: int) -> tuple[str, str]:
-    """The head's address and ours on the way to it, once it listens."""
+    """Waits until the head listens. Returns its address, and ours on that connection."""
     while True:
         try:
             with socket.create_connection((host, port), timeout=1) as connection:

@@ -12,11 +12,11 @@ from contextlib import suppress
 
 import psutil
 
-_PATIENCE_S = 5
+_TIMEOUT_S = 5
 
 
 def members_of(sessions: Collection[int]) -> list[psutil.Process]:
-    """A session holds a part and all its descendants, even those whose parent has died."""
+    """A session holds a child of the launcher and all its descendants, even those whose parent has died."""
     members = []
     for pid in psutil.pids():
         with suppress(OSError, psutil.Error):
@@ -26,7 +26,7 @@ def members_of(sessions: Collection[int]) -> list[psutil.Process]:
 
 
 def kill_sessions(sessions: Collection[int]) -> None:
-    deadline = time.monotonic() + _PATIENCE_S
+    deadline = time.monotonic() + _TIMEOUT_S
     while (members := members_of(sessions)) and time.monotonic() < deadline:
         for process in members:
             with suppress(psutil.Error):

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from cluster.settings import Settings, load_settings
-from deploy.launch.launcher import STOP_PATIENCE_S
+from deploy.launch.launcher import STOP_TIMEOUT_S
 from deploy.launch.nats_server import find_nats_server
 from deploy.launch.preparing import check_joinable
 from tests.support.deployment_files import KUBERNETES, compose_services, manifests, pod_environment, pod_templates
@@ -36,7 +36,7 @@ def test_a_pod_runs_the_command_line_of_compose_with_every_setting_it_needs(role
 
 @pytest.mark.parametrize("role", ["head", "worker"])
 def test_a_node_is_given_time_to_drain(role):
-    needed_s = Settings().node_drain_s + STOP_PATIENCE_S
+    needed_s = Settings().node_drain_s + STOP_TIMEOUT_S
     assert pod_templates()[role]["spec"]["terminationGracePeriodSeconds"] > needed_s
     assert int(compose_services()[role]["stop_grace_period"].removesuffix("s")) > needed_s
 

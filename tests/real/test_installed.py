@@ -110,7 +110,7 @@ async def test_two_nodes_give_each_room_its_own_actor_outlive_their_head_and_kee
 
         processes = psutil.Process(cluster.run["launcher"]).children(recursive=True)
         assert listened_on(processes) == {"127.0.0.1"}
-        assert await cluster.stop(signal.SIGINT) == 0
+        assert await cluster.stop(signal.SIGINT) == 0, cluster.output
         assert not [process for process in processes if process.is_running()]
         assert not (data / "run.json").exists()
         assert "Traceback" not in cluster.output + (data / "logs/paizhuo.log").read_text()

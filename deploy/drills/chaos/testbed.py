@@ -17,7 +17,7 @@ from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from deploy.errors import CommandError
-from deploy.launch.parts import python_module
+from deploy.launch.child_process import python_module
 from deploy.launch.ports import LOOPBACK
 from deploy.launch.reaper import members_of
 from engine.game import Json

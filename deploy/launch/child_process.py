@@ -15,9 +15,9 @@ from deploy.launch.reaper import kill_sessions
 
 log = logging.getLogger(__name__)
 
-_STEADY_AFTER_S = 10
-_PAUSES_S = (0, 0.1, 0.5, 1, 2, 5)
-"""Before each restart in a row of a part that never became steady."""
+_STABLE_AFTER_S = 10
+_BACKOFF_S = (0, 0.1, 0.5, 1, 2, 5)
+"""The pause before each restart of a process that keeps dying soon after its start."""
 _MOST_FAILED_STARTS = 3
 
 
@@ -27,7 +27,7 @@ def python_module(name: str, *arguments: str) -> list[str]:
 
 
 @dataclass
-class Part:
+class ChildProcess:
     role: str
     name: str
     command: Sequence[str]
@@ -40,14 +40,14 @@ class Part:
     _process: asyncio.subprocess.Process | None = None
     _stopping: bool = False
     _has_worked: bool = False
-    _last_words: str = ""
+    _last_error_line: str = ""
 
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
 
     async def keep_running(self, on_change: Callable[[], None], report: Callable[[str], None]) -> None:
-        """Returns after `stop`. Raises if the part has never worked, and fails again and again."""
+        """Returns after `stop`. Raises if the process has never worked, and fails again and again."""
         loop = asyncio.get_running_loop()
         failures = 0
         while not self._stopping:
@@ -55,26 +55,26 @@ class Part:
             status = await self._run_once(on_change)
             if self._stopping:
                 return
-            if loop.time() - started_at > _STEADY_AFTER_S:
+            if loop.time() - started_at > _STABLE_AFTER_S:
                 failures = 0
                 self._has_worked |= not self.announces
-            # Whoever sent a signal, it is no sign of a wrong setting.
-            hopeless = status == os.EX_CONFIG or (status > 0 and failures + 1 >= _MOST_FAILED_STARTS)
-            if hopeless and not self._has_worked:
-                raise CommandError(f"Cannot start {self.name}: {self._last_words or f'it exits with {status}'}")
+            # Death by a signal does not point to a wrong setting, so it is never fatal.
+            is_fatal = status == os.EX_CONFIG or (status > 0 and failures + 1 >= _MOST_FAILED_STARTS)
+            if is_fatal and not self._has_worked:
+                raise CommandError(f"Cannot start {self.name}: {self._last_error_line or f'it exits with {status}'}")
             ending = f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
             report(f"{self.name} {ending}; starting it again")
-            await asyncio.sleep(_PAUSES_S[min(failures, len(_PAUSES_S) - 1)])
+            await asyncio.sleep(_BACKOFF_S[min(failures, len(_BACKOFF_S) - 1)])
             failures += 1
 
-    async def stop(self, how: signal.Signals, patience_s: float) -> None:
+    async def stop(self, how: signal.Signals, timeout_s: float) -> None:
         self._stopping = True
         if (process := self._process) is None:
             return
         with suppress(ProcessLookupError, TimeoutError):
             process.send_signal(how)
             process.send_signal(signal.SIGCONT)
-            await asyncio.wait_for(_exit_of(process), patience_s)
+            await asyncio.wait_for(_exit_of(process), timeout_s)
         await asyncio.to_thread(kill_sessions, {process.pid})
 
     async def _run_once(self, on_change: Callable[[], None]) -> int:
@@ -88,7 +88,7 @@ class Part:
         helpers = [
             asyncio.create_task(self._allow_work(process)),
             asyncio.create_task(self._read_announcement(process, on_change)),
-            complaints := asyncio.create_task(self._log_complaints(process)),
+            stderr_logger := asyncio.create_task(self._log_stderr(process)),
         ]
         try:
             on_change()
@@ -96,7 +96,7 @@ class Part:
                 await _exit_of(process)
         finally:
             await asyncio.to_thread(kill_sessions, {process.pid})
-            await asyncio.wait([complaints], timeout=1)
+            await asyncio.wait([stderr_logger], timeout=1)
             for helper in helpers:
                 helper.cancel()
             self._process = self.announcement = None
@@ -115,12 +115,12 @@ class Part:
                 self._has_worked = True
                 on_change()
 
-    async def _log_complaints(self, process: asyncio.subprocess.Process) -> None:
+    async def _log_stderr(self, process: asyncio.subprocess.Process) -> None:
         while process.stderr is not None and not process.stderr.at_eof():
-            # An endless line is dropped.
+            # A line that is longer than the reader's limit is dropped.
             with suppress(ValueError):
                 if line := (await process.stderr.readline()).decode(errors="replace").rstrip():
-                    self._last_words = line
+                    self._last_error_line = line
                     log.info("%s", line, extra={"role": self.name, "pid": process.pid})
 
 
