@@ -9,6 +9,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from cluster.bus.nats_urls import NatsUrl, parse_nats_url
+
 
 class SettingsError(Exception):
     """One line that tells the operator what to change."""
@@ -16,7 +18,9 @@ class SettingsError(Exception):
 
 def _split_commas(value: object) -> object:
     if isinstance(value, str):
-        return [part for raw in value.strip("[]").split(",") if (part := raw.strip(" \"'"))]
+        # The list may be in brackets, but a bracket at one end alone belongs to an IPv6 address.
+        listed = value[1:-1] if value.startswith("[") and value.endswith("]") else value
+        return [part for raw in listed.split(",") if (part := raw.strip(" \"'"))]
     return value
 
 
@@ -24,7 +28,9 @@ Strings = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="PAIZHUO_", extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = SettingsConfigDict(
+        env_prefix="PAIZHUO_", extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+    )
 
     # Where things are
     host: str = Field(default="127.0.0.1", description="The address that gateways listen on.")
@@ -32,10 +38,16 @@ class Settings(BaseSettings):
     data: Path = Field(default=Path("data"), description="The folder for the SQLite store, secrets and logs.")
     database: str | None = Field(default=None, repr=False, description="A PostgreSQL URL. Without one, SQLite.")
     nats_server: str | None = Field(default=None, description="The nats-server program, if it is not on PATH.")
-    nats_urls: Strings = Field(default=[], description="The NATS servers of a cluster of several machines.")
+    nats_urls: Strings = Field(default=[], repr=False, description="The NATS servers of a cluster of several machines.")
     nats_user: str = Field(default="paizhuo", description="The user on NATS.")
     nats_password: str | None = Field(default=None, repr=False, description="Its password.")
+    nats_token: str | None = Field(default=None, repr=False, description="Log in to NATS with this token.")
+    nats_nkey: Path | None = Field(default=None, repr=False, description="Log in with the NKey seed in this file.")
+    nats_creds: Path | None = Field(default=None, repr=False, description="Log in with this creds (JWT) file.")
     nats_ca: Path | None = Field(default=None, description="Use TLS to NATS, and trust this authority's certificate.")
+    nats_cert: Path | None = Field(default=None, description="Use TLS to NATS, and show this client certificate.")
+    nats_key: Path | None = Field(default=None, description="The client certificate's private key.")
+    nats_tls_first: bool = Field(default=False, description="Begin with TLS, for servers with `handshake_first`.")
     ray_head: str | None = Field(default=None, description="The head's HOST or HOST:PORT, for `node` to join.")
     ray_port: int = Field(default=6379, ge=1, le=65535, description="The port that the head listens on for nodes.")
     ray_token: str | None = Field(default=None, repr=False, description="The secret that all nodes share.")
@@ -102,6 +114,17 @@ class Settings(BaseSettings):
             ip_network(network, strict=False)
         return networks
 
+    @field_validator("nats_urls")
+    @classmethod
+    def _must_be_nats_urls(cls, urls: list[str]) -> list[str]:
+        for url in urls:
+            parse_nats_url(url)
+        return urls
+
+    @property
+    def nats_servers(self) -> list[NatsUrl]:
+        return [parse_nats_url(url) for url in self.nats_urls]
+
     @property
     def database_url(self) -> str:
         return self.database or sqlite_url(self.data.resolve() / "paizhuo.db")
@@ -120,7 +143,7 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise SettingsError(f"Setting {problem['loc'][0]}: {reason}") from None
+        raise SettingsError(f"Setting {problem['loc'][0]}: {reason.removeprefix('Value error, ')}") from None
 
 
 def _read_toml(config: Path | None) -> dict[str, Any]:

@@ -1,14 +1,13 @@
-"""The bus on NATS: it keeps a connection to one of the servers, for ever."""
+"""The bus on NATS: it keeps a session with one of the servers in `nats_urls`, and reconnects for ever."""
 
 import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable
-from itertools import count
 from random import sample
 
 from cluster.bus import Unsubscribe
-from cluster.bus.nats_connection import NatsConnection
+from cluster.bus.nats_session import Listener, NatsSession
 from cluster.runtime.tasks import Tasks
 from cluster.settings import Settings, SettingsError
 
@@ -18,13 +17,14 @@ _RETRY_S = 0.1
 
 
 class NatsBus:
+    """Messages are handed over in the order in which they arrived, across all subjects."""
+
+    _session: NatsSession
+
     def __init__(self, settings: Settings, name: str) -> None:
         self._settings, self._name = settings, name
-        self._urls = deque(sample(settings.nats_urls, len(settings.nats_urls)))
-        self._connection: NatsConnection | None = None
-        self._subjects: dict[bytes, str] = {}
-        self._receivers: dict[bytes, Callable[[bytes], None]] = {}
-        self._numbers = count(1)
+        self._servers = deque(sample(settings.nats_servers, len(settings.nats_urls)))
+        self._listeners: dict[Listener, None] = {}
         self._reconnect_callbacks: list[Callable[[], None]] = []
         self._tasks = Tasks()
 
@@ -34,28 +34,26 @@ class NatsBus:
         if not settings.nats_urls:
             raise SettingsError("Setting nats_urls: name at least one NATS server")
         bus = cls(settings, name)
-        bus._connection = await bus._open()
-        bus._tasks.every(0, bus._reconnect_when_lost)
+        bus._session = await bus._open_session()
+        bus._tasks.every(_RETRY_S, bus._reconnect_when_lost)
         return bus
 
     @property
     def connected(self) -> bool:
-        return self._connection is not None
+        return not self._session.lost.is_set()
 
     def publish(self, subject: str, payload: bytes) -> None:
-        if self._connection is not None:
-            self._connection.publish(subject, payload)
+        self._session.publish(subject, payload)
 
     def subscribe(self, subject: str, receive: Callable[[bytes], None]) -> Unsubscribe:
-        subscription = b"%d" % next(self._numbers)
-        self._subjects[subscription], self._receivers[subscription] = subject, receive
-        if self._connection is not None:
-            self._connection.subscribe(subject, subscription)
+        listener = Listener(subject, receive)
+        self._listeners[listener] = None
+        self._session.update(listener)
 
         def unsubscribe() -> None:
-            self._receivers.pop(subscription, None)
-            if self._subjects.pop(subscription, None) is not None and self._connection is not None:
-                self._connection.unsubscribe(subscription)
+            listener.active = False
+            self._listeners.pop(listener, None)
+            self._session.update(listener)
 
         return unsubscribe
 
@@ -63,34 +61,31 @@ class NatsBus:
         self._reconnect_callbacks.append(callback)
 
     async def close(self) -> None:
+        """`publish` only queues, so a process must call this before it exits if its last messages matter."""
         self._tasks.cancel()
-        connection, self._connection = self._connection, None
-        if connection is not None:
-            await connection.close()
+        await self._session.close()
 
     async def _reconnect_when_lost(self) -> None:
-        if self._connection is not None:
-            await self._connection.lost.wait()
-            log.warning("The connection to NATS is lost")
-        self._connection = None
-        self._connection = await self._open()
-        for subscription, subject in self._subjects.items():
-            self._connection.subscribe(subject, subscription)
+        await self._session.lost.wait()
+        self._session = await self._open_session()
+        for listener in self._listeners:
+            self._session.update(listener)
         log.info("NATS is back")
         for callback in self._reconnect_callbacks:
             callback()
 
-    async def _open(self) -> NatsConnection:
-        """Tries the servers in turn, the one that it last had last."""
+    async def _open_session(self) -> NatsSession:
+        """Tries the servers in turn. The one that was just lost comes last."""
         logged: set[str] = set()
         while True:
-            for _ in range(len(self._urls)):
-                self._urls.rotate()
+            for _ in range(len(self._servers)):
+                self._servers.rotate()
+                server = self._servers[0]
                 try:
-                    return await NatsConnection.open(self._urls[0], self._settings, self._name, self._receivers)
+                    return await NatsSession.open(server, self._settings, self._name)
                 except (OSError, SettingsError) as error:
-                    # A server that is away fails ten times a second.
-                    if repr(error) not in logged:
-                        logged.add(repr(error))
-                        log.warning("NATS: %r", error)
+                    # A server that is away fails ten times a second, so each failure is logged once.
+                    if (failure := f"NATS at {server}: {error}") not in logged:
+                        logged.add(failure)
+                        log.warning("%s", failure)
             await asyncio.sleep(_RETRY_S)

@@ -54,8 +54,15 @@ def settings_environment(settings: Settings) -> dict[str, str]:
     environment = {key: value for key, value in os.environ.items() if not key.upper().startswith("PAIZHUO_")}
     for name, value in settings:
         if value is not None:
-            environment[f"PAIZHUO_{name.upper()}"] = ",".join(value) if isinstance(value, list) else str(value)
+            environment[f"PAIZHUO_{name.upper()}"] = _as_text(value)
     return environment
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, Path):
+        # Ray's processes work in another folder. Links are kept, since a renewed secret is often a changed link.
+        return str(value.absolute())
+    return ",".join(value) if isinstance(value, list) else str(value)
 
 
 def ray_folder(data: Path) -> Path:

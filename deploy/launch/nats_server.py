@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import secrets
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +13,7 @@ from pathlib import Path
 from cluster.settings import Settings, load_settings
 from deploy.errors import CommandError
 from deploy.launch.child_process import ChildProcess
-from deploy.launch.ports import LOOPBACK
+from deploy.launch.ports import LOOPBACK, free_port
 
 _PROGRAM = "nats-server"
 _SYSTEM_FOLDER = "/usr/sbin"
@@ -42,9 +43,16 @@ def find_nats_server(setting: str | None = None, say: Callable[[str], None] = la
     )
 
 
-def nats_part(program: str, port: int, settings: Settings, scratch: Path) -> ChildProcess:
+def with_own_nats(settings: Settings) -> Settings:
+    """For a server that `nats_part` starts. Credentials and TLS meant for other servers would only lock us out."""
+    unused = dict.fromkeys(("nats_token", "nats_nkey", "nats_creds", "nats_ca", "nats_cert", "nats_key"))
+    own = {"nats_urls": [f"nats://{LOOPBACK}:{free_port()}"], "nats_password": secrets.token_hex(32)}
+    return settings.model_copy(update={**unused, **own, "nats_tls_first": False})
+
+
+def nats_part(program: str, settings: Settings, scratch: Path) -> ChildProcess:
     """The password goes into a private file, because anyone can read a command line."""
-    config = scratch / "nats.conf"
+    config, port = scratch / "nats.conf", settings.nats_servers[0].port
     authorization = {"user": settings.nats_user, "password": settings.nats_password, "timeout": 10}
     config.write_text(json.dumps({"listen": f"{LOOPBACK}:{port}", "authorization": authorization}, indent=2))
     # It shares its cores with the rooms. One thread that collects seldom is enough, and spins and copies less.

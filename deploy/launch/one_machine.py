@@ -17,9 +17,9 @@ from deploy.launch.data_folder import DataFolder, admin_token_path
 from deploy.launch.environment import prepare_ray_folder, ray_environment, settings_environment
 from deploy.launch.frozen_writer import kill_frozen_writers
 from deploy.launch.launcher import Launcher
-from deploy.launch.nats_server import find_nats_server, nats_part
+from deploy.launch.nats_server import find_nats_server, nats_part, with_own_nats
 from deploy.launch.ports import LOOPBACK, free_port, local_url, reserve_port
-from deploy.launch.preparing import check_certificates, migrate_store
+from deploy.launch.preparing import check_certificates, check_nats_login, migrate_store
 
 _SLOW_START_S = 60
 
@@ -42,11 +42,11 @@ def run_cluster(given: Settings) -> None:
             "ray_token": secrets.token_hex(32),
             "node_address": LOOPBACK,
         }
-        if nats_server:
-            chosen |= {"nats_urls": [f"nats://{LOOPBACK}:{free_port()}"], "nats_password": secrets.token_hex(32)}
         start_logging("launcher", folder.path)
+        asyncio.run(check_nats_login(given))
+        settings = (with_own_nats(given) if nats_server else given).model_copy(update=chosen)
         token_place = "the admin_token setting" if given.admin_token else str(admin_token_path(folder.path))
-        asyncio.run(_run(given.model_copy(update=chosen), folder, nats_server, token_place))
+        asyncio.run(_run(settings, folder, nats_server, token_place))
 
 
 async def _run(settings: Settings, folder: DataFolder, nats_server: str | None, token_place: str) -> None:
@@ -84,7 +84,7 @@ async def _start_children(launcher: Launcher, settings: Settings, nats_server: s
         command = python_module("deploy.launch.node_process", role, str(launcher.scratch), str(settings.nodes))
         launcher.start(ChildProcess(role, name, command, environment, may_work=migrated))
     if nats_server:
-        launcher.start(nats_part(nats_server, urlsplit(settings.nats_urls[0]).port or 0, settings, launcher.scratch))
+        launcher.start(nats_part(nats_server, settings, launcher.scratch))
 
     writer_lock = await asyncio.to_thread(migrate_store, settings.database_url)
     migrated.set()

@@ -4,14 +4,19 @@ import ssl
 from contextlib import closing, suppress
 from pathlib import Path
 
-from cluster.bus.nats_connection import NatsConnection
+from cluster.bus.nats_login import has_credentials, read_login
+from cluster.bus.nats_session import NatsSession
 from cluster.settings import Settings, SettingsError
-from deploy.launch.ports import split_address
 
 _MIGRATION_ATTEMPTS = 3
+_HINTS = {
+    "database": " (a PostgreSQL URL; SQLite cannot be shared between machines)",
+    "nats_password": " (or another way to log in to NATS)",
+}
 
 
 def check_certificates(settings: Settings) -> None:
+    """Also reads the credentials for the servers in `nats_urls`, without contacting them."""
     if (settings.tls_cert is None) != (settings.tls_key is None):
         raise SettingsError("Settings tls_cert and tls_key: give both or neither")
     try:
@@ -20,12 +25,8 @@ def check_certificates(settings: Settings) -> None:
     except OSError as error:
         reason = "not a PEM certificate and its unencrypted key" if isinstance(error, ssl.SSLError) else error.strerror
         raise SettingsError(f"Settings tls_cert and tls_key: {reason}") from None
-    try:
-        if settings.nats_ca is not None:
-            ssl.create_default_context(cafile=settings.nats_ca)
-    except OSError as error:
-        reason = "not a PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
-        raise SettingsError(f"Setting nats_ca: {reason}") from None
+    for server in settings.nats_servers:
+        read_login(settings, server)
 
 
 def check_joinable(settings: Settings, command: str) -> None:
@@ -35,18 +36,11 @@ def check_joinable(settings: Settings, command: str) -> None:
     if settings.database and parse_url(settings.database).get_backend_name() == "sqlite":
         raise SettingsError(f"`paizhuo {command}` needs PostgreSQL: an SQLite store cannot be shared between machines")
     needed = ["database", "nats_urls", "nats_password", "admin_token" if command == "gateway" else "ray_token"]
+    if has_credentials(settings):
+        needed.remove("nats_password")
     if missing := [name for name in needed if not getattr(settings, name)]:
-        names = ", ".join(f"PAIZHUO_{name.upper()}" for name in missing)
-        why = " (a PostgreSQL URL; SQLite cannot be shared between machines)" if "database" in missing else ""
-        raise SettingsError(f"`paizhuo {command}` needs {names.replace('_DATABASE', '_DATABASE' + why)}")
-    for url in settings.nats_urls:
-        scheme, _, address = url.rpartition("://")
-        try:
-            split_address(address, 4222)
-        except ValueError:
-            scheme = ""
-        if scheme not in ("nats", "tls"):
-            raise SettingsError("Setting nats_urls: not a list like nats://one:4222,nats://two:4222")
+        names = ", ".join(f"PAIZHUO_{name.upper()}{_HINTS.get(name, '')}" for name in missing)
+        raise SettingsError(f"`paizhuo {command}` needs {names}")
     check_certificates(settings)
 
 
@@ -70,9 +64,14 @@ def migrate_store(url: str) -> Path | None:
 
 
 async def check_nats_login(settings: Settings) -> None:
-    """The bus retries for ever, which suits a server that is away, but would hide a wrong password or certificate."""
-    for url in settings.nats_urls:
-        with suppress(OSError):
-            connection = await NatsConnection.open(url, settings, "login check", {})
-            await connection.close()
-            break
+    """The bus retries for ever, which suits a server that is away, but would hide a wrong password or certificate.
+
+    Each set of credentials is tried on the first of its servers that answers.
+    """
+    accepted = set()
+    for server in settings.nats_servers:
+        if (server.user, server.password) not in accepted:
+            with suppress(OSError):
+                session = await NatsSession.open(server, settings, "login check")
+                await session.close()
+                accepted.add((server.user, server.password))

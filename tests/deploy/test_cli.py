@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.launch.data_folder import DataFolder
 from deploy.launch.ports import free_port
 from tests.support.real_cluster import PAIZHUO, make_certificate, refusal_of
@@ -86,6 +87,20 @@ def test_roles_refuse_sqlite(command, tmp_path):
 def test_roles_name_all_that_is_missing(command, secret):
     line = refusal_of(command)
     assert all(f"PAIZHUO_{name}" in line for name in ("DATABASE", "NATS_URLS", "NATS_PASSWORD", secret))
+
+
+@pytest.mark.parametrize("command", ["up", "node", "gateway"])
+def test_a_malformed_nats_url_is_refused_without_being_quoted(command, tmp_path):
+    line = refusal_of(command, data=tmp_path, nats_urls="nats://one:4222,nats://me:hunter2@two:port")
+    assert line.startswith("paizhuo: Setting nats_urls: not a list like")
+    assert "hunter2" not in line
+
+
+def test_up_names_a_login_that_the_given_nats_refuses(tmp_path):
+    with NatsCluster(1, authorization={"token": "right"}) as nats:
+        nats.wait_until_listening()
+        line = refusal_of("up", data=tmp_path, port=0, nats_urls=nats.settings["nats_urls"][0], nats_token="wrong")
+    assert line == "paizhuo: Setting nats_token: NATS refuses it"
 
 
 def test_a_node_must_be_the_head_or_know_it():
