@@ -60,6 +60,8 @@ class ShardLoad:
     rooms: int
     cores_used: float
     movable: bool = True
+    unfit_nodes: frozenset[str] = frozenset()
+    """Those whose release would set some of its rooms aside."""
 
     @property
     def weight(self) -> float:
@@ -116,34 +118,38 @@ def standbys(site: NodeCapacity, sites: Sequence[NodeCapacity]) -> int:
 
 
 def plan_drain(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most: int) -> list[Move]:
-    """The heaviest first, to the node that it burdens least; beyond that node's limit only if all are at theirs."""
+    """The heaviest shard first, to the node that it burdens least. An unfit or full node is taken only if all are."""
     draining = {site.id for site in sites if site.draining}
-    scales = _Scales(sites, shards)
+    weights = _NodeWeights(sites, shards)
     leaving = [shard for shard in shards if shard.node in draining and shard.movable and shard.rooms]
     moves = []
-    for shard in sorted(leaving, key=lambda shard: -shard.weight)[: max(0, most) if scales.open else 0]:
-        target = min((not scales.has_space(node), scales.share(node, shard.weight), node) for node in scales.open)[-1]
-        moves.append(scales.move(shard, target))
+    for shard in sorted(leaving, key=lambda shard: -shard.weight)[: max(0, most) if weights.open else 0]:
+        target = min(
+            (node in shard.unfit_nodes, not weights.has_space(node), weights.share(node, shard.weight), node)
+            for node in weights.open
+        )[-1]
+        moves.append(weights.move(shard, target))
     return moves
 
 
 def plan_rebalance(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most: int) -> list[Move]:
     """Moves that each relieve the busiest node that can be relieved. Under a steady load they come to an end."""
-    scales = _Scales(sites, shards)
-    movable = [shard for shard in shards if shard.node in scales.open and shard.movable and shard.rooms]
+    weights = _NodeWeights(sites, shards)
+    movable = [shard for shard in shards if shard.node in weights.open and shard.movable and shard.rooms]
     moves: list[Move] = []
     while len(moves) < most:
         options = [
-            (-before, max(after, scales.share(shard.node, -shard.weight)), index, node)
+            (-before, max(after, weights.share(shard.node, -shard.weight)), index, node)
             for index, shard in enumerate(movable)
-            for node in scales.open
-            if scales.has_space(node)
-            and (after := scales.share(node, shard.weight)) <= _WORTHWHILE * (before := scales.share(shard.node))
+            for node in weights.open
+            if weights.has_space(node)
+            and node not in shard.unfit_nodes
+            and (after := weights.share(node, shard.weight)) <= _WORTHWHILE * (before := weights.share(shard.node))
         ]
         if not options:
             break
         *_, index, node = min(options)
-        moves.append(scales.move(movable.pop(index), node))
+        moves.append(weights.move(movable.pop(index), node))
     return moves
 
 
@@ -151,7 +157,7 @@ def runs_hot(site: NodeCapacity, shards: Sequence[ShardLoad]) -> bool:
     return sum(shard.cores_used for shard in shards if shard.node == site.id) >= HOT_SHARE * site.cores
 
 
-class _Scales:
+class _NodeWeights:
     """The weight on each open node, as a plan moves shards about."""
 
     def __init__(self, sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad]) -> None:

@@ -3,14 +3,27 @@
 import logging
 import re
 import traceback
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from cluster.store.rooms.journal import Entry, StoredRooms, unpack_entries
-from engine.room import machine
-from engine.room.state import Room, load_room
+from sqlalchemy import Connection
+from sqlalchemy.exc import NoResultFound
+
+from cluster.messages.journal import Entry, StoredEntry, unpack_entries
+from cluster.store.rooms.journal import StoredRooms
+from cluster.store.rooms.listing import salvage
+from engine.game import Game
+from engine.registry import GAMES
+from engine.room import capabilities, machine
+from engine.room.kinds import KINDS, parse_command
+from engine.room.snapshot import Unsupported, load_room
+from engine.room.state import Room
 
 log = logging.getLogger(__name__)
+
+DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, NoResultFound)
+"""What reading a value of the wrong shape raises."""
 
 _ENTRY_START = re.compile(rb'\["(\w+)",(\d+),')
 
@@ -20,43 +33,60 @@ class Rebuilt:
     room: Room | None = None
     fault: str | None = None
     """Why there is no room."""
+    lacks: str | None = None
+    """The capability that this release would need to rebuild it, if that is why."""
+    remains: Room | None = None
+    """In place of the room, what `salvaged` found."""
     was_set_aside: bool = False
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[StoredEntry] = field(default_factory=list)
     """Those since its snapshot."""
     first_batch: int | None = None
     """The oldest batch that holds one of them."""
     last_number: int = -1
 
+    def fail(self, fault: str, lacks: str | None = None) -> None:
+        self.room, self.fault, self.lacks = None, fault, lacks
+
 
 class Recovery:
     """Fed the whole shard once, and then what has changed since, as often as wanted."""
 
-    def __init__(self, shard_id: int) -> None:
-        self.shard_id = shard_id
+    def __init__(self, shard_id: int, games: Mapping[str, Game] = GAMES) -> None:
+        self.shard_id, self._games = shard_id, games
         self.batch = -1
         self.rooms: dict[str, Rebuilt] = {}
 
     def advance(self, stored: StoredRooms) -> None:
         self.batch = stored.batch
         self.rooms = {
-            room_id: _from_snapshot(*stored.snapshots[room_id]) if room_id in stored.snapshots else self.rooms[room_id]
+            room_id: _from_snapshot(*stored.snapshots[room_id], self._games)
+            if room_id in stored.snapshots
+            else self.rooms[room_id]
             for room_id in stored.open_ids
         }
         for batch, packed in stored.journal:
             for entry in self._readable(batch, packed):
-                rebuilt = self.rooms.get(entry[0])
-                if rebuilt is not None and entry[1] > rebuilt.last_number:
+                rebuilt = self.rooms.get(entry.room_id)
+                if rebuilt is not None and entry.number > rebuilt.last_number:
                     rebuilt.first_batch = rebuilt.first_batch or batch
                     _replay(rebuilt, entry)
 
-    def _readable(self, batch: int, packed: bytes) -> list[Entry]:
+    def _readable(self, batch: int, packed: bytes) -> list[StoredEntry]:
         try:
             return unpack_entries(packed)
         except ValueError:
             log.error("Batch %d of the journal is damaged", batch, extra={"shard": self.shard_id})
             # Each room still named in it gets an entry that cannot be replayed, and so does not quietly go back.
             named = _ENTRY_START.findall(packed)
-            return [(room_id.decode(), int(number), 0, 0, None, {"t": "damaged"}) for room_id, number in named]
+            return [Entry(room_id.decode(), int(number), 0, 0, None, {}) for room_id, number in named]
+
+
+def salvaged(db: Connection, room_id: str) -> Room | None:
+    """None if the room's rows are damaged too."""
+    try:
+        return salvage(db, room_id)
+    except DAMAGE:
+        return None
 
 
 def describe_fault(error: Exception) -> str:
@@ -66,38 +96,41 @@ def describe_fault(error: Exception) -> str:
     return f"{type(error).__name__} at {' < '.join(reversed(places))}"
 
 
-def _from_snapshot(state: bytes, stranded: bytes | None) -> Rebuilt:
+def _from_snapshot(state: bytes, stranded: bytes | None, games: Mapping[str, Game]) -> Rebuilt:
     rebuilt = Rebuilt(was_set_aside=stranded is not None)
     try:
-        rebuilt.room = load_room(state)
+        rebuilt.room = load_room(state, games)
         rebuilt.last_number = rebuilt.room.entries
+    except Unsupported as error:
+        rebuilt.fail(f"this release lacks {error.capability}", error.capability)
     except Exception as error:
-        rebuilt.fault = f"the snapshot cannot be loaded: {describe_fault(error)}"
+        rebuilt.fail(f"the snapshot cannot be loaded: {describe_fault(error)}")
     try:
         entries = unpack_entries(stranded) if stranded else []
     except ValueError:
         return Rebuilt(fault="the entries that were set aside with it are damaged", was_set_aside=True)
     for entry in entries:
-        if entry[1] > rebuilt.last_number:
+        if entry.number > rebuilt.last_number:
             _replay(rebuilt, entry)
     return rebuilt
 
 
-def _replay(rebuilt: Rebuilt, entry: Entry) -> None:
-    _, number, version, now, index, command = entry
+def _replay(rebuilt: Rebuilt, entry: StoredEntry) -> None:
     rebuilt.entries.append(entry)
-    rebuilt.last_number = number
-    room = rebuilt.room
-    if room is None:
+    number = rebuilt.last_number = entry.number
+    if (room := rebuilt.room) is None:
         return
+    command = parse_command(entry.command)
     if number != room.entries + 1:
-        rebuilt.fault = f"the journal has a gap before entry {number}"
-    elif version > room.game.version:
-        rebuilt.fault = f"entry {number} was played under newer rules, version {version}"
+        rebuilt.fail(f"the journal has a gap before entry {number}")
+    elif (version := entry.rules_version) > room.game.version:
+        lacks = capabilities.rules(room.terms.game, version)
+        rebuilt.fail(f"entry {number} was played under newer rules, version {version}", lacks)
+    elif entry.command and command.t not in KINDS:
+        lacks = capabilities.command(command.t)
+        rebuilt.fail(f"entry {number} needs {lacks}, which this release lacks", lacks)
     else:
         try:
-            machine.apply(room, now, index, command)
-            return
+            machine.apply(room, entry.at, entry.seat, command)
         except Exception as error:
-            rebuilt.fault = f"entry {number} cannot be replayed: {describe_fault(error)}"
-    rebuilt.room = None
+            rebuilt.fail(f"entry {number} cannot be replayed: {describe_fault(error)}")

@@ -1,6 +1,16 @@
 """Refusals that more than one process makes."""
 
+from collections.abc import Mapping
+
 from engine.words import Refusal, Text
+
+
+def from_json(refused: Mapping[str, str]) -> Refusal:
+    return Refusal(refused["code"], Text(refused["message"], refused["message_en"]))
+
+
+def internal() -> Refusal:
+    return Refusal("internal", Text("服务器出错了", "The server failed; its log says why"))
 
 
 def unavailable() -> Refusal:
@@ -17,6 +27,17 @@ def no_such_room() -> Refusal:
 
 def no_such_player() -> Refusal:
     return Refusal("player_not_found", Text("没有这个玩家", "There is no such player"))
+
+
+def no_such_account() -> Refusal:
+    return Refusal("account_not_found", Text("没有这个账户", "There is no such account"))
+
+
+def game_not_offered() -> Refusal:
+    return Refusal(
+        "unsupported",
+        Text("服务器正在升级，暂时不能开这个游戏", "Not every server has this game yet; try after the upgrade"),
+    )
 
 
 def room_set_aside() -> Refusal:

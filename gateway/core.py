@@ -4,11 +4,16 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.messages.base import Message
+from cluster.messages.gateway import RecheckPlayers
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
+from cluster.messages.shard import CreateRoom, JoinRoom
+from cluster.messages.supervisors import PresenceChanged
 from cluster.runtime.tasks import Tasks
 from cluster.store.db import idempotency
 from cluster.store.db.database import StoreUnavailable
@@ -17,14 +22,17 @@ from cluster.store.rooms import listing
 from cluster.store.rooms.admission import refuse_for_good
 from cluster.wiring import Wiring
 from engine.game import Json
+from engine.room import capabilities
 from engine.room.refusals import refusal
+from engine.room.terms import Setup
 from engine.words import Refusal
-from gateway.heartbeats import HeartbeatTracker
+from gateway.heartbeats import FRESH_S, HeartbeatTracker
 from gateway.http.addresses import Addresses
 from gateway.limits import Limits
 from gateway.sockets.acceptor import Acceptor
 from gateway.sockets.hub import Hub
 
+T = TypeVar("T")
 Check = Callable[[], Awaitable[object]]
 
 _CALL_S = 2
@@ -40,13 +48,13 @@ class Gateway:
         self.mailbox, self.tasks = Mailbox(wiring), Tasks()
         self.limits = Limits(self.settings)
         self.addresses = Addresses(self.settings.trusted_proxies)
-        self.hub = Hub(wiring, self.mailbox, self.id, self.limits)
+        self.hub = Hub(wiring, self.mailbox, self.id, self.limits, self.offers)
         self.acceptor = Acceptor(self.settings, self.hub, self.tasks)
-        self.heartbeats = HeartbeatTracker(self.mailbox, self.hub.router.heard_actor)
+        self.heartbeats = HeartbeatTracker(self.mailbox, wiring.supports, self.hub.router.heard_actor)
 
     def start(self) -> None:
         self.hub.start()
-        self.tasks.every(HEARTBEAT_INTERVAL_S, self._beat)
+        self.tasks.every(HEARTBEAT_INTERVAL_S, self._send_heartbeat)
         self.tasks.every(self.settings.socket_silence_s / 25, self.acceptor.check_silence)
         self.tasks.every(_TIDY_EVERY_S, self._tidy)
 
@@ -55,9 +63,12 @@ class Gateway:
         self.tasks.cancel()
         self.mailbox.close()
 
+    def offers(self, capability: str) -> bool:
+        return self.heartbeats.offers(capability)
+
     async def call(
-        self, subject: str, message: Json, patience_s: float = _PATIENCE_S, on_silence: Check | None = None
-    ) -> Json:
+        self, subject: str, message: Message[T], patience_s: float = _PATIENCE_S, on_silence: Check | None = None
+    ) -> T:
         """For calls that are safe to repeat. Raises the `Refusal` of the callee or `on_silence`, or `unavailable`."""
         loop = asyncio.get_running_loop()
         give_up_at = loop.time() + patience_s
@@ -73,12 +84,14 @@ class Gateway:
                 await asyncio.sleep(_RETRY_PAUSE_S)
         raise refusals.unavailable()
 
-    async def create_room(self, player_id: str, setup: Json, request: RequestKey | None) -> Json:
-        """`setup` has passed `read_setup`."""
+    async def create_room(self, player_id: str, setup: Setup, request: RequestKey | None) -> Json:
         if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
             return answer
-        message = {"t": "create", "room": self.wiring.random_hex(20), "setup": setup}
-        return await self._admit(subjects.SHARD_SUPERVISOR, message, player_id, request)
+        if not self.offers(capabilities.game(setup.game)):
+            why = refusals.game_not_offered()
+            return await self._refuse(player_id, request or self._own_key(), why)
+        message = CreateRoom(self.wiring.random_hex(20), player_id, setup, request or self._own_key())
+        return await self._admit(subjects.SHARD_SUPERVISOR, message, player_id)
 
     async def join_room(self, player_id: str, code: str, request: RequestKey | None) -> Json:
         try:
@@ -93,12 +106,12 @@ class Gateway:
             return await self._refuse(player_id, request, refusal("room_full"))
         # A shard is dropped after its last room, and then nobody is left to answer.
         still_open = partial(self.store.read, listing.open_room, code)
-        message = {"t": "join", "room": room["id"]}
-        return await self._admit(subjects.shard(room["shard_id"]), message, player_id, request, still_open)
+        message = JoinRoom(room["id"], player_id, request or self._own_key())
+        return await self._admit(subjects.shard(room["shard_id"]), message, player_id, still_open)
 
     async def is_ready(self) -> bool:
-        shards = self.heartbeats.fresh(self.heartbeats.supervisors).get("shards")
-        if self.acceptor.draining or not self.wiring.bus.connected or shards is None or not shards["detail"]["ready"]:
+        mapped = self.heartbeats.cluster_map(FRESH_S)
+        if self.acceptor.draining or not self.wiring.bus.connected or mapped is None or not mapped["ready"]:
             return False
         # A store that cannot be written, as on a full disk, can still be read.
         served = [beat["shard"] for beat in self.heartbeats.fresh(self.heartbeats.actors).values() if beat["shard"]]
@@ -113,26 +126,26 @@ class Gateway:
 
     def recheck_everywhere(self, player_id: str) -> None:
         """After a change to a player's seat, tokens or ban: the gateway that has the socket looks it up."""
-        self.mailbox.send(subjects.ALL_GATEWAYS, {"t": "recheck", "players": [player_id]})
+        self.mailbox.send(subjects.ALL_GATEWAYS, RecheckPlayers([player_id]))
 
     async def _admit(
-        self, subject: str, message: Json, player_id: str, request: RequestKey | None, on_silence: Check | None = None
+        self, subject: str, message: CreateRoom | JoinRoom, player_id: str, on_silence: Check | None = None
     ) -> Json:
-        # Without a key from the caller, this gateway's own repeats still need one.
-        request = request or RequestKey(self.wiring.random_hex(32), "")
-        message = {**message, "player": player_id, "request": tuple(request)}
-        answer: Json
         try:
-            answer = (await self.call(subject, message, on_silence=on_silence))["answer"]
+            answer = (await self.call(subject, message, on_silence=on_silence)).answer
         except Refusal as refused:
             if refused.code in ("unavailable", "cluster_full"):
                 raise
-            answer = await self._refuse(player_id, request, refused)
+            answer = await self._refuse(player_id, message.request, refused)
         if player_id in self.hub.sessions:
             self.hub.recheck_players([player_id])
         else:
-            self.mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": [player_id]})
+            self.mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(players=[player_id]))
         return answer
+
+    def _own_key(self) -> RequestKey:
+        """Without a key from the caller, this gateway's own repeats still need one."""
+        return RequestKey(self.wiring.random_hex(32), "")
 
     async def _refuse(self, player_id: str, request: RequestKey, why: Refusal) -> Json:
         """Raises `why`, once no other try can succeed any more. If one already has, its answer stands."""
@@ -147,13 +160,14 @@ class Gateway:
         shards = (beat.said["shard"] for beat in self.heartbeats.actors.values())
         self.hub.router.forget_shards_but({shard["id"] for shard in shards if shard is not None})
 
-    def _beat(self) -> None:
+    def _send_heartbeat(self) -> None:
         beat: GatewayHeartbeat = {
             "id": self.id,
             "pid": os.getpid(),
+            "supports": self.wiring.supports,
             "sockets": len(self.acceptor.wires),
             "draining": self.acceptor.draining,
             "cpu_s": self.wiring.cpu_clock(),
             "commands": self.hub.router.commands,
         }
-        self.mailbox.send(subjects.GATEWAY_HEARTBEATS, beat)
+        self.mailbox.publish(subjects.GATEWAY_HEARTBEATS, beat)

@@ -3,30 +3,54 @@
 import asyncio
 import logging
 import os
+from enum import Enum, auto
 
 from sqlalchemy import Connection
 
+from actors.room.committer import CommitRejected
+from actors.room.faults import Faults
 from actors.room.gateway_tracker import GatewayTracker
 from actors.room.shard import Shard
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ActorHeartbeat, ShardStatus
-from cluster.recovery import Recovery
+from cluster.messages.actor import Checkpoint, Preload, Release, Retire, Take, Taken
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ActorHeartbeat, GatewayHeartbeat, ShardStatus
+from cluster.recovery import Recovery, describe_fault, salvaged
 from cluster.runtime.metrics import no_durations
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.journal import StoredRooms, read_shard
-from cluster.store.rooms.listing import salvage
 from cluster.store.rooms.shards import Fenced, take_shard
 from cluster.wiring import Wiring
-from engine.game import Json
 from engine.words import Refusal, Text
 
 log = logging.getLogger(__name__)
 
 _RETAKE_PAUSE_S = 0.2
-_LAST_WORDS_S = 0.05
+_LAST_ANSWER_S = 0.05
+_MOST_UNEXPLAINED_FAILURES = 5
+
+
+class State(Enum):
+    WARM = auto()
+    """It has no shard, though it may have loaded one in advance."""
+    SERVING = auto()
+    STALLED = auto()
+    """A commit failed. The shard is still this actor's, and must be loaded again."""
+    RELEASING = auto()
+    """It takes no more commands, and is writing its last snapshots."""
+    EXITING = auto()
+
+
+# An actor serves one shard in its life and is never warm again, so no late message can give it a second one.
+_NEXT_STATES = {
+    State.WARM: {State.SERVING, State.EXITING},
+    State.SERVING: {State.STALLED, State.RELEASING, State.EXITING},
+    State.STALLED: {State.SERVING, State.EXITING},
+    State.RELEASING: {State.EXITING},
+    State.EXITING: {State.EXITING},
+}
 
 
 class RoomActor:
@@ -35,89 +59,94 @@ class RoomActor:
         self._loop = asyncio.get_running_loop()
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._gateways = GatewayTracker(self._outage_over)
+        self._faults = Faults()
         self._changing = asyncio.Lock()
         self._preloaded: Recovery | None = None
         self._shard: Shard | None = None
-        self._stalled: ShardStatus | None = None
-        """The shard that is still this actor's, while the store will not let it be loaded again."""
-        self._done = False
+        self._last_status: ShardStatus | None = None
+        """What heartbeats say of the shard while the actor is stalled."""
         self._commits = no_durations()
-        self._earlier_moves = 0
+        self._earlier_moves = self._unexplained_failures = 0
+        self.state = State.WARM
         self.finished = asyncio.Event()
 
     def start(self) -> None:
-        handlers = {
-            "preload": self._preload,
-            "take": self._take,
-            "checkpoint": self._checkpoint,
-            "release": self._release,
-            "retire": self._retire,
-        }
-        self._mailbox.serve(subjects.actor(self._id), handlers)
-        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, self._gateways.heard)
+        self._mailbox.serve(
+            subjects.actor(self._id),
+            {
+                Preload: self._preload,
+                Take: self._take,
+                Checkpoint: self._checkpoint,
+                Release: lambda _: self.release(),
+                Retire: self._retire,
+            },
+        )
+        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._gateways.heard)
         self._wiring.bus.on_reconnect(self._reconnected)
-        self._tasks.every(HEARTBEAT_INTERVAL_S, self._beat)
+        self._tasks.every(HEARTBEAT_INTERVAL_S, self._send_heartbeat)
 
     def stop(self) -> None:
-        self._done = True
-        self._drop_shard()
+        self._drop_shard(State.EXITING)
         self._tasks.cancel()
         self._mailbox.close()
 
     async def release(self) -> None:
         """Stop serving, and snapshot every room. Whatever fails here, the journal still has."""
         async with self._changing:
-            self._done = True
             try:
                 if self._shard is not None:
+                    self._enter(State.RELEASING)
                     await self._shard.release()
             except Refusal:
                 log.warning("The shard was released without its last snapshots")
-            self._finish()
+            self._exit()
 
-    async def _release(self, _: Json) -> None:
-        await self.release()
-
-    async def _preload(self, message: Json) -> None:
+    async def _preload(self, message: Preload) -> None:
         async with self._changing:
             self._must_be_warm()
-            recovery = self._recovery_of(message["shard"])
+            recovery = self._recovery_of(message.shard_id)
             recovery.advance(await self._wiring.store.read(read_shard, recovery.shard_id, recovery.batch))
             self._preloaded = recovery
 
-    async def _take(self, message: Json) -> Json:
+    async def _take(self, message: Take) -> Taken:
         async with self._changing:
             shard = self._shard
-            if shard is None or shard.id != message["shard"]:
-                if self._stalled is not None and self._stalled["id"] == message["shard"]:
+            if shard is None or shard.id != message.shard_id:
+                if self.state is State.STALLED and self._last_status and self._last_status["id"] == message.shard_id:
                     raise refusals.unavailable()
                 self._must_be_warm()
                 try:
-                    shard = await self._serve(message["shard"], message["epoch"], message["outage_s"])
+                    shard = await self._serve(message.shard_id, message.epoch, message.outage_s)
                 except Fenced:
                     raise Refusal("epoch_moved", Text("分片已有新的主人", "The shard has a newer owner")) from None
-            return {"epoch": shard.epoch, "rooms": shard.rooms}
+            return Taken(shard.epoch, shard.rooms)
 
-    async def _checkpoint(self, _: Json) -> None:
+    async def _checkpoint(self, _: Checkpoint) -> None:
         if self._shard is None:
             raise refusals.unavailable()
         await self._shard.checkpoint()
 
-    async def _retire(self, _: Json) -> None:
+    async def _retire(self, _: Retire) -> None:
         async with self._changing:
-            if self._stalled is not None or (self._shard is not None and not self._shard.refuse_new_rooms()):
+            if self.state is State.STALLED or (self._shard is not None and not self._shard.refuse_new_rooms()):
                 raise _busy()
             if self._shard is not None:
                 await self._shard.flush()
-            self._finish()
+            self._exit()
+
+    def _enter(self, state: State) -> None:
+        assert state in _NEXT_STATES[self.state], f"{self.state} to {state}"
+        self.state = state
 
     def _must_be_warm(self) -> None:
-        if self._done or self._shard is not None or self._stalled is not None:
+        if self.state is not State.WARM:
             raise _busy()
 
     def _recovery_of(self, shard_id: int) -> Recovery:
         preloaded, self._preloaded = self._preloaded, None
-        return preloaded if preloaded is not None and preloaded.shard_id == shard_id else Recovery(shard_id)
+        if preloaded is not None and preloaded.shard_id == shard_id:
+            return preloaded
+        return Recovery(shard_id, self._wiring.games)
 
     async def _serve(self, shard_id: int, seen_epoch: int, outage_s: float) -> Shard:
         store, began_at = self._wiring.store, self._loop.time()
@@ -128,79 +157,96 @@ class RoomActor:
 
         epoch, stored = await store.write(take_and_read)
         recovery.advance(stored)
-        lost = [room_id for room_id, rebuilt in recovery.rooms.items() if rebuilt.room is None]
-        salvaged = {room_id: await store.read(salvage, room_id) for room_id in lost}
-        shard = Shard(self._wiring, recovery, salvaged, epoch, self._gateways, self._commits, self._lost)
-        self._shard, self._stalled = shard, None
+        for room_id, rebuilt in recovery.rooms.items():
+            if (rejection := self._faults.rejection(room_id)) is not None:
+                rebuilt.fail(rejection)
+            if rebuilt.room is None:
+                rebuilt.remains = await store.read(salvaged, room_id)
+        shard = Shard(self._wiring, recovery, epoch, self._gateways, self._faults, self._commits, self._lost)
+        self._enter(State.SERVING)
+        self._shard = shard
         shard.start(outage_s + self._loop.time() - began_at)
         log.info("Serving %d rooms in epoch %d", shard.rooms, epoch, extra={"shard": shard_id})
-        self._beat()
+        self._send_heartbeat()
         return shard
 
     def _lost(self, error: Exception) -> None:
         if self._shard is None:
             return
-        stalled = self._shard.beat()
-        log.warning("Stopped serving: %s", error, extra={"shard": stalled["id"]})
-        self._drop_shard()
-        if isinstance(error, Fenced) or self._done:
-            self._finish()
+        status = self._last_status = self._shard.status()
+        log.warning("Stopped serving: %s", error, extra={"shard": status["id"]})
+        if isinstance(error, Fenced) or self.state is State.RELEASING:
+            self._exit()
+            return
+        status["stalled"] = str(error)
+        if self._shard.has_played:
+            self._unexplained_failures = 0
+        self._drop_shard(State.STALLED)
+        if isinstance(error, CommitRejected):
+            self._faults.note_rejections(error.parts)
+            self._unexplained_failures += not error.parts
+        if self._unexplained_failures < _MOST_UNEXPLAINED_FAILURES:
+            self._tasks.spawn(self._retake(status))
         else:
-            stalled["stalled"] = str(error)
-            self._stalled = stalled
-            self._tasks.spawn(self._retake(stalled))
+            # It stays stalled, which raises an alert, and lets the supervisor try another node.
+            log.error("Every commit fails, so the shard is not loaded again", extra={"shard": status["id"]})
 
-    async def _retake(self, stalled: ShardStatus) -> None:
+    async def _retake(self, status: ShardStatus) -> None:
         """Raising the epoch settles a commit of unknown outcome: it is in the store by then, or never will be."""
         began_at = self._loop.time()
-        while not self._done:
+        while self.state is State.STALLED:
             await asyncio.sleep(_RETAKE_PAUSE_S)
             try:
                 async with self._changing:
-                    if not self._done:
-                        await self._serve(stalled["id"], stalled["epoch"], self._loop.time() - began_at)
+                    if self.state is State.STALLED:
+                        await self._serve(status["id"], status["epoch"], self._loop.time() - began_at)
                 return
             except Fenced:
-                self._finish()
+                self._exit()
             except StoreUnavailable as error:
-                stalled["stalled"] = str(error)
+                status["stalled"] = str(error)
+            except Exception as error:
+                # The supervisor gives the shard to other actors, a limited number of times.
+                log.error("The shard cannot be loaded: %s", describe_fault(error), extra={"shard": status["id"]})
+                self._exit()
 
-    def _drop_shard(self) -> None:
+    def _drop_shard(self, state: State) -> None:
+        self._enter(state)
         if self._shard is not None:
             self._earlier_moves += self._shard.moves
             self._shard.stop()
-        self._shard = self._stalled = None
+        self._shard = None
 
-    def _finish(self) -> None:
-        self._done = True
-        self._drop_shard()
-        # Time for the answer to the call that ended it to reach the bus.
-        self._loop.call_later(_LAST_WORDS_S, self.finished.set)
+    def _exit(self) -> None:
+        self._drop_shard(State.EXITING)
+        # The answer to the call that ended the actor needs time to reach the bus.
+        self._loop.call_later(_LAST_ANSWER_S, self.finished.set)
 
     def _outage_over(self, outage_s: float) -> None:
-        if self._shard is not None and not self._done:
+        if self._shard is not None and self.state is State.SERVING:
             self._shard.resume(outage_s)
 
     def _reconnected(self) -> None:
         if self._shard is not None:
-            self._beat()
+            self._send_heartbeat()
             self._shard.reconnected()
 
-    def _beat(self) -> None:
-        if self._done and self._shard is None:
+    def _send_heartbeat(self) -> None:
+        if self.state is State.EXITING:
             # It would pass for a warm actor.
             return
-        beat: ActorHeartbeat = {
-            "id": self._id,
-            "node": self._node_id,
-            "pid": os.getpid(),
-            "shard": self._stalled if self._shard is None else self._shard.beat(),
-            "cpu_s": self._wiring.cpu_clock(),
-            "moves": self._earlier_moves + (0 if self._shard is None else self._shard.moves),
-            "commits": self._commits,
-        }
-        self._mailbox.send(subjects.ACTOR_HEARTBEATS, beat)
+        heartbeat = ActorHeartbeat(
+            id=self._id,
+            node=self._node_id,
+            pid=os.getpid(),
+            supports=self._wiring.supports,
+            shard=self._last_status if self._shard is None else self._shard.status(),
+            cpu_s=self._wiring.cpu_clock(),
+            moves=self._earlier_moves + (0 if self._shard is None else self._shard.moves),
+            commits=self._commits,
+        )
+        self._mailbox.publish(subjects.ACTOR_HEARTBEATS, heartbeat)
 
 
 def _busy() -> Refusal:
-    return Refusal("actor_busy", Text("这个 actor 正忙", "The actor serves a shard, or is about to exit"))
+    return Refusal("actor_busy", Text("这个进程正忙", "The actor serves a shard, or is about to exit"))

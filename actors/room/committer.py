@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from actors.room.live import Route
 from cluster import refusals
 from cluster.bus import subjects
-from cluster.messages.envelopes import Delivery, Mark, pack_frames, split_deliveries
+from cluster.messages.envelopes import Delivery, FrameBatch, Label, Mark, pack_frames, split_deliveries
+from cluster.recovery import describe_fault
 from cluster.runtime.metrics import Durations, observe
-from cluster.store.db.database import StoreUnavailable
-from cluster.store.rooms.admission import Admission, Admitted
+from cluster.store.db.database import StoreRejected, StoreUnavailable
+from cluster.store.rooms.admission import Admission, Outcome
 from cluster.store.rooms.commit import Changes, commit
+from cluster.store.rooms.isolating import failing_parts
 from cluster.store.rooms.shards import Fenced, check_epoch
 from cluster.wiring import Wiring
 from engine.words import Refusal
@@ -23,11 +25,19 @@ log = logging.getLogger(__name__)
 _MOST_QUEUED_FRAMES = 30_000
 
 
+class CommitRejected(Exception):
+    """A commit failed, and not through an outage. `parts` has the error of each part that fails when tried alone."""
+
+    def __init__(self, error: Exception, parts: dict[str, str]) -> None:
+        super().__init__(f"a commit failed with {describe_fault(error)}")
+        self.parts = parts
+
+
 @dataclass
 class _Batch:
     changes: Changes = field(default_factory=Changes)
     deliveries: defaultdict[str, list[Delivery]] = field(default_factory=lambda: defaultdict(list))
-    on_outcome: list[Callable[[Admitted | Refusal], None]] = field(default_factory=list)
+    on_outcome: list[Callable[[Outcome | Refusal], None]] = field(default_factory=list)
     frames: int = 0
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
 
@@ -68,11 +78,11 @@ class Committer:
 
     def send(self, route: Route, room_id: str, mark: Mark, frame: bytes = b"", ack: str | None = None) -> None:
         self._work.set()
-        label = (route.player_id, route.connection, room_id, ack, mark)
-        self._open.deliveries[route.gateway_id].append((label, frame))
+        label = Label(route.player_id, route.connection, room_id, ack, mark)
+        self._open.deliveries[route.gateway_id].append(Delivery(label, frame))
         self._open.frames += 1
 
-    def admit(self, admission: Admission, on_outcome: Callable[[Admitted | Refusal], None]) -> None:
+    def admit(self, admission: Admission, on_outcome: Callable[[Outcome | Refusal], None]) -> None:
         self.changes().admissions.append(admission)
         self._open.on_outcome.append(on_outcome)
 
@@ -92,11 +102,11 @@ class Committer:
                 await self._work.wait()
                 self._work.clear()
                 await self._commit_one()
-        except (Fenced, StoreUnavailable) as error:
+        except (Fenced, StoreUnavailable, CommitRejected) as error:
             return error
         except Exception as error:
             log.exception("A commit failed", extra={"shard": self._shard_id})
-            return error
+            return CommitRejected(error, {})
 
     def stop(self) -> None:
         self._stopped = True
@@ -121,7 +131,7 @@ class Committer:
         self._writing_since = self._loop.time()
         if batch.changes:
             self.batch += 1
-            outcomes = await store.write(commit, self._shard_id, self._epoch, self.batch - 1, batch.changes)
+            outcomes = await self._write(self.batch - 1, batch.changes)
             observe(self._commits, self.writing_s)
         else:
             await store.read(check_epoch, self._shard_id, self._epoch)
@@ -135,6 +145,17 @@ class Committer:
         self._writing = self._open
         self._on_commit(batch.changes, took_s)
 
+    async def _write(self, batch: int, changes: Changes) -> list[Outcome | Refusal]:
+        store = self._wiring.store
+        try:
+            return await store.write(commit, self._shard_id, self._epoch, batch, changes)
+        except Exception as error:
+            if isinstance(error, Fenced | StoreUnavailable) and not isinstance(error, StoreRejected):
+                raise
+            log.exception("A commit failed", extra={"shard": self._shard_id})
+            failed = await store.write(failing_parts, self._shard_id, self._epoch, batch, changes)
+            raise CommitRejected(error, {name: type(why).__name__ for name, why in failed.items()}) from None
+
     def _deliver(self, by_gateway: dict[str, list[Delivery]]) -> None:
         for gateway_id, deliveries in by_gateway.items():
             for run in split_deliveries(deliveries):
@@ -142,5 +163,5 @@ class Committer:
                 self._publish(gateway_id, number, run)
 
     def _publish(self, gateway_id: str, number: int, deliveries: list[Delivery]) -> None:
-        payload = pack_frames(self._shard_id, self._epoch, number, deliveries)
+        payload = pack_frames(FrameBatch(self._shard_id, self._epoch, number, deliveries))
         self._wiring.bus.publish(subjects.gateway_frames(gateway_id), payload)

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from engine.game import Json
+from cluster.messages.heartbeats import GatewayHeartbeat
 
 BREAK_S = 1.5
 """A longer silence, or a longer commit, is an outage of ours."""
@@ -22,7 +22,7 @@ class GatewayTracker:
     def in_reach(self) -> bool:
         return self._loop.time() - self._last_heard_at <= BREAK_S
 
-    def heard(self, beat: Json) -> None:
+    def heard(self, beat: GatewayHeartbeat) -> None:
         now = self._loop.time()
         silent_s = now - self._last_heard_at
         self._heard_at[beat["id"]] = self._last_heard_at = now

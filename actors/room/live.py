@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.game import Json
+from engine.room.commands import Position
 from engine.room.state import Room
 
 
@@ -14,7 +14,7 @@ class Route:
     player_id: str
     connection: int
     network: str | None = None
-    position: Json | None = None
+    position: Position | None = None
     refused: dict[int, bytes] | None = None
     """Recent refusals by the gateway's serial number, so that a late copy of a refused command cannot succeed."""
 
@@ -24,6 +24,8 @@ class LiveRoom:
     room: Room
     set_aside: bool = False
     """It could not be replayed. `room` is then only good for closing."""
+    lacks: str | None = None
+    """The capability for want of which it is set aside."""
     routes: dict[int, Route] = field(default_factory=dict)
     talk_ids: tuple[str, ...] = ()
     nearby_json: bytes | None = None

@@ -1,11 +1,12 @@
 """What the store must hold after a command, beyond its journal entry."""
 
-from cluster.store.rooms.commit import Changes, SeatExit
+from cluster.store.rooms.commit import Changes, SeatExit, Settlement
 from cluster.store.rooms.listing import room_columns, seat_columns
 from engine.room import closing
 from engine.room.effects import Effects
-from engine.room.frames import left_frame, state_frame
-from engine.room.state import Room, Seat, save_room
+from engine.room.frames import Viewer, left_frame, state_frame
+from engine.room.snapshot import save_room
+from engine.room.state import Room, Seat
 
 
 def add_rows(changes: Changes, room: Room, effects: Effects, now: float) -> None:
@@ -17,6 +18,7 @@ def add_rows(changes: Changes, room: Room, effects: Effects, now: float) -> None
 
     changes.rooms[room_id] = columns
     changes.seat_exits += seat_exits
+    changes.settlements += _settlements(room, effects, now)
     if snapshot is not None:
         changes.snapshots[room_id] = snapshot
     if effects.record is not None:
@@ -41,11 +43,21 @@ def add_rows(changes: Changes, room: Room, effects: Effects, now: float) -> None
 
 def _seat_exits(room: Room, effects: Effects, now: float) -> list[SeatExit]:
     def seat_exit(seat: Seat, frame: bytes) -> SeatExit:
-        terms, command_ids = room.terms, seat.command_ids.listed()
-        return SeatExit(seat.player, terms.id, terms.code, frame, command_ids, now, seat.held, room.charged)
+        return SeatExit(seat.player, room.terms.id, room.terms.code, frame, seat.command_ids.listed(), now)
 
     if effects.departure is not None:
         return [seat_exit(effects.departure.seat, left_frame(room.terms.code, effects.departure.reason))]
     if room.phase == "closed":
-        return [seat_exit(seat, state_frame(room, index)) for index, seat in room.people()]
+        return [seat_exit(seat, state_frame(room, Viewer(index))) for index, seat in room.people()]
+    return []
+
+
+def _settlements(room: Room, effects: Effects, now: float) -> list[Settlement]:
+    if (departure := effects.departure) is not None:
+        return [Settlement(room.terms.id, departure.seat.player, "release", departure.released, now)]
+    if room.phase == "closed":
+        return [
+            Settlement(room.terms.id, account_id, "charge" if room.charged else "release", amount, now)
+            for account_id, amount in room.holds.items()
+        ]
     return []

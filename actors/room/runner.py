@@ -3,29 +3,35 @@
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from actors.room.checkpoints import Checkpoints
 from actors.room.committer import Committer
+from actors.room.faults import Faults
 from actors.room.live import LiveRoom, Route
 from actors.room.rows import add_rows
 from actors.room.talk import show_nearby
 from actors.room.timers import Timers
 from cluster import refusals
 from cluster.messages.envelopes import Mark, stamp_exit
-from cluster.recovery import Rebuilt, Recovery, describe_fault
+from cluster.messages.journal import Entry
+from cluster.recovery import Rebuilt, Recovery, describe_fault, salvaged
 from cluster.store.rooms import journal
-from cluster.store.rooms.listing import salvage
+from cluster.store.rooms.listing import SET_ASIDE
 from cluster.wiring import Wiring
-from engine.game import Json
 from engine.room import machine, play
-from engine.room.effects import Effects
-from engine.room.frames import left_frame, state_frame, with_ack
-from engine.room.state import Room, save_room
-from engine.words import Refusal
+from engine.room.commands import BotMove, Command, End, MakeMove, PlayerCommand, Resume, TimeOut
+from engine.room.effects import Departure, Effects
+from engine.room.frames import Viewer, left_frame, state_frame, with_ack
+from engine.room.kinds import kind_of
+from engine.room.snapshot import save_room
+from engine.room.state import Room
+from engine.words import IllegalMove, Refusal
 
 log = logging.getLogger(__name__)
 
+_MOVES = (MakeMove, BotMove)
 _MOST_HELD_BACK = 200
 _SNAPSHOTS_A_TICK = 100
 _RETRY_S = 0.25
@@ -38,34 +44,34 @@ class RoomRunner:
         wiring: Wiring,
         shard_id: int,
         committer: Committer,
+        faults: Faults,
         clocks_run: Callable[[], bool],
         on_fault: Callable[[LiveRoom], None],
     ) -> None:
         self._wiring, self._shard_id, self._committer = wiring, shard_id, committer
         self._clocks_run, self._on_fault = clocks_run, on_fault
-        self._checkpoints = Checkpoints()
+        self._faults, self._checkpoints = faults, Checkpoints()
         self._pruned_below = 0
         self.timers = Timers(wiring, self._time_is_up)
         self.rooms: dict[str, LiveRoom] = {}
         self.busy: dict[str, deque[Callable[[], None]]] = {}
         """Rooms that wait for the store, each with what is held back until then."""
+        self.damaged: set[str] = set()
+        """Rooms of this shard that cannot even be closed. They are not in `rooms`."""
         self.moves = 0
 
-    def adopt(self, rebuilt: Rebuilt, room: Room) -> LiveRoom:
-        """`room` is the rebuilt one, or else what could be salvaged."""
-        live = self.rooms[room.terms.id] = LiveRoom(room, set_aside=rebuilt.room is None)
-        if rebuilt.room is None:
-            log.error("Room set aside: %s", rebuilt.fault, extra={"room": room.terms.code, "shard": self._shard_id})
-            self._committer.changes().flags[live.id] = f"Set aside: {rebuilt.fault}"
-            if rebuilt.entries or not rebuilt.was_set_aside:
-                self._committer.changes().stranded[live.id] = rebuilt.entries
-            self._checkpoints.saved(live.id)
-        elif rebuilt.was_set_aside:
-            add_rows(self._committer.changes(), room, Effects([]), self._wiring.clock())
-            self.snapshot(live)
-        elif rebuilt.first_batch is not None:
-            self._checkpoints.journaled(live.id, rebuilt.first_batch)
-        return live
+    def adopt(self, room_id: str, rebuilt: Rebuilt) -> None:
+        """Take on a room as it was loaded. Whatever is wrong with it stops no other."""
+        if self._faults.is_unwritable(room_id):
+            self._leave_alone(room_id, rebuilt)
+        elif rebuilt.room is None:
+            self._set_aside(room_id, rebuilt)
+        else:
+            live = self.rooms[room_id] = LiveRoom(rebuilt.room)
+            if rebuilt.first_batch is not None:
+                self._checkpoints.journaled(room_id, rebuilt.first_batch)
+            if rebuilt.was_set_aside:
+                self._restore(live, rebuilt)
 
     def seat_admitted(self, room: Room, effects: Effects) -> None:
         """The store has taken a create or a join, snapshot and all."""
@@ -75,7 +81,7 @@ class RoomRunner:
         live.room = room
         self._checkpoints.saved(live.id)
         for index, route in live.routes.items():
-            self._committer.send(route, live.id, Mark.STATE, state_frame(room, index, effects.events))
+            self._committer.send(route, live.id, Mark.STATE, state_frame(room, Viewer(index), effects.events))
 
     def when_free(self, room_id: str, action: Callable[[], None]) -> bool:
         """False if too much waits for the room already."""
@@ -95,57 +101,60 @@ class RoomRunner:
         for action in self.busy.pop(room_id):
             self.when_free(room_id, action)
 
-    def apply(self, live: LiveRoom, index: int | None, command: Json) -> None:
+    def apply(self, live: LiveRoom, index: int | None, command: Command) -> None:
         """Queue the command's entry, rows and frames. Raises `Refusal`, which is `room_fault` if the rules throw."""
-        room, now, kind = live.room, self._wiring.clock(), command["t"]
-        if live.set_aside and kind != "end":
+        room, now = live.room, self._wiring.clock()
+        if live.set_aside and not isinstance(command, End):
             raise refusals.room_set_aside()
-        if kind in machine.ON_THE_CLOCK and not self._clocks_run():
-            raise refusals.unavailable()
+        if index is None:
+            if self._faults.has_given_up(live.id, command.t):
+                raise refusals.room_set_aside()
+            if kind_of(command).on_the_clock and not self._clocks_run():
+                raise refusals.unavailable()
+        command_id = command.id if isinstance(command, PlayerCommand) else None
         try:
             effects = machine.apply(room, now, index, command)
-            frames = self._frames(live, effects, index, command.get("id"))
+            frames = self._frames(live, effects, index, command_id)
             changes = self._committer.changes()
             if effects.listed:
                 add_rows(changes, room, effects, now)
         except Refusal:
             raise
         except Exception as error:
-            raise self.fault(live, error) from None
+            raise self.fault(live, command.t, error) from None
         room_id, closed = room.terms.id, room.phase == "closed"
         if not live.set_aside:
-            changes.entries.append((room_id, room.entries, room.game.version, now, index, command))
+            changes.entries.append(Entry(room_id, room.entries, room.game.version, now, index, command))
             self._checkpoints.journaled(room_id, self._committer.batch)
         for route, frame, ack in frames:
             if closed:
                 self._committer.send(route, room_id, Mark.EXIT, stamp_exit(now, frame), ack)
             else:
                 self._committer.send(route, room_id, Mark.STATE, frame, ack)
-        self.moves += "move" in command
+        self.moves += isinstance(command, _MOVES)
         if closed or effects.record is not None:
             self._checkpoints.saved(room_id)
         if closed:
             log.info("Room closing: %s", room.reason, extra={"room": room.terms.code, "shard": self._shard_id})
             del self.rooms[room_id]
         elif effects.departure is not None:
-            self._see_off(live, now, effects.departure.index, effects.departure.reason, command.get("id"))
+            self._send_left(live, now, effects.departure, command_id)
         else:
             self.timers.watch(room)
 
-    def offer(self, room_id: str, command: Json) -> None:
+    def offer(self, room_id: str, command: Command) -> None:
         """A command from the cluster whose sender does not wait for an answer."""
         if room_id in self.busy:
             self.when_free(room_id, partial(self.offer, room_id, command))
         elif live := self.rooms.get(room_id):
-            try:
+            with suppress(Refusal):
                 self.apply(live, None, command)
-            except Refusal:
-                return
 
-    def fault(self, live: LiveRoom, error: Exception) -> Refusal:
+    def fault(self, live: LiveRoom, work: str, error: Exception) -> Refusal:
         """The rules threw, perhaps half-way through a change, so the room must be read from the store again."""
         fault = describe_fault(error)
         log.error("The rules threw %s", fault, extra={"room": live.room.terms.code, "shard": self._shard_id})
+        self._faults.note_crash(live.id, work)
         self._committer.changes().flags[live.id] = f"The rules threw {fault}"
         self.hold(live.id)
         self._on_fault(live)
@@ -153,20 +162,28 @@ class RoomRunner:
 
     async def repair(self, broken: LiveRoom) -> None:
         await self._committer.committed()
-        store, recovery = self._wiring.store, Recovery(self._shard_id)
+        store, recovery = self._wiring.store, Recovery(self._shard_id, self._wiring.games)
         recovery.advance(await store.read(journal.read_shard, self._shard_id, only_room=broken.id))
         if (rebuilt := recovery.rooms.get(broken.id)) is None:
             raise refusals.unavailable()
-        live = self.adopt(rebuilt, rebuilt.room or await store.read(salvage, broken.id))
-        live.routes = broken.routes
-        self.timers.watch(live.room, _RETRY_AFTER_FAULT_S)
-        self.free(live.id)
+        if rebuilt.room is None:
+            rebuilt.remains = await store.read(salvaged, broken.id)
+        held_back = self.busy.pop(broken.id)
+        del self.rooms[broken.id]
+        self.adopt(broken.id, rebuilt)
+        if (live := self.rooms.get(broken.id)) is not None:
+            live.routes = broken.routes
+            self.timers.watch(live.room, _RETRY_AFTER_FAULT_S)
+        for action in held_back:
+            self.when_free(broken.id, action)
 
     def snapshot(self, live: LiveRoom) -> None:
+        if self._faults.has_given_up(live.id, "snapshot"):
+            return
         try:
             state = save_room(live.room)
         except Exception as error:
-            self.fault(live, error)
+            self.fault(live, "snapshot", error)
         else:
             self._committer.changes().snapshots[live.id] = state
             self._checkpoints.saved(live.id)
@@ -194,14 +211,51 @@ class RoomRunner:
         for index in effects.told:
             if route := live.routes.get(index):
                 ack = command_id if index == sender else None
-                frames.append((route, state_frame(live.room, index, effects.events, ack), ack))
+                frames.append((route, state_frame(live.room, Viewer(index), effects.events, ack), ack))
         return frames
 
-    def _see_off(self, live: LiveRoom, now: float, index: int, reason: str, ack: str | None) -> None:
-        if route := live.routes.pop(index, None):
-            frame = with_ack(left_frame(live.room.terms.code, reason), ack)
+    def _send_left(self, live: LiveRoom, now: float, departure: Departure, ack: str | None) -> None:
+        if route := live.routes.pop(departure.index, None):
+            frame = with_ack(left_frame(live.room.terms.code, departure.reason), ack)
             self._committer.send(route, live.id, Mark.EXIT, stamp_exit(now, frame), ack)
             show_nearby(self._committer, live, self._wiring.settings.close_seats_m)
+
+    def _set_aside(self, room_id: str, rebuilt: Rebuilt) -> None:
+        changes, remains = self._committer.changes(), rebuilt.remains
+        named = {"room": room_id if remains is None else remains.terms.code, "shard": self._shard_id}
+        log.error("Room set aside: %s", rebuilt.fault, extra=named)
+        changes.flags[room_id] = f"{SET_ASIDE}{rebuilt.fault}"
+        if rebuilt.entries or not rebuilt.was_set_aside:
+            changes.stranded[room_id] = rebuilt.entries
+        self._checkpoints.saved(room_id)
+        if remains is None:
+            self.damaged.add(room_id)
+        else:
+            self.rooms[room_id] = LiveRoom(remains, set_aside=True, lacks=rebuilt.lacks)
+
+    def _leave_alone(self, room_id: str, rebuilt: Rebuilt) -> None:
+        """Nothing more is written for the room, and the journal keeps its entries."""
+        log.error("Nothing can be written for match %s", room_id, extra={"shard": self._shard_id})
+        self.damaged.add(room_id)
+        if rebuilt.first_batch is not None:
+            self._checkpoints.journaled(room_id, rebuilt.first_batch)
+
+    def _restore(self, live: LiveRoom, rebuilt: Rebuilt) -> None:
+        """Its players could do nothing while it was set aside, so its clocks start afresh."""
+        changes, now = self._committer.changes(), self._wiring.clock()
+        try:
+            with suppress(Refusal):
+                machine.apply(live.room, now, None, Resume(long=True))
+            state = save_room(live.room)
+            add_rows(changes, live.room, Effects([]), now)
+        except Exception as error:
+            del self.rooms[live.id]
+            rebuilt.fail(f"it cannot be resumed: {describe_fault(error)}")
+            self._set_aside(live.id, rebuilt)
+            return
+        changes.snapshots[live.id] = state
+        changes.restored.append(live.id)
+        self._checkpoints.saved(live.id)
 
     def _time_is_up(self, room_id: str, index: int) -> None:
         if room_id in self.busy:
@@ -210,14 +264,18 @@ class RoomRunner:
         if (live := self.rooms.get(room_id)) is None or live.set_aside:
             return
         seat = live.room.seat(index)
+        work = "bot_move" if seat.bot else "time_out"
+        if self._faults.has_given_up(room_id, work):
+            return
         try:
             if seat.bot:
-                command = {"t": "bot_move", "seat": index, "ask": seat.ask, "move": play.suggest(live.room, index)}
+                self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.suggest(live.room, index)))
             else:
-                command = {"t": "time_out", "seat": index}
-            self.apply(live, None, command)
+                self.apply(live, None, TimeOut(seat=index))
+        except IllegalMove as error:
+            self.fault(live, work, error)
         except Refusal:
             if room_id not in self.busy:
                 self.timers.watch(live.room, _RETRY_S)
         except Exception as error:
-            self.fault(live, error)
+            self.fault(live, work, error)

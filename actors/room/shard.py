@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from actors.room.committer import Committer
+from actors.room.faults import Faults
 from actors.room.gateway_tracker import BREAK_S, GatewayTracker
 from actors.room.live import LiveRoom
 from actors.room.requests import Requests
@@ -13,13 +14,16 @@ from actors.room.socket_commands import SocketCommands
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ShardStatus
+from cluster.messages.supervisors import VotesChanged
 from cluster.recovery import Recovery
 from cluster.runtime.metrics import Durations
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.commit import Changes
 from cluster.wiring import Wiring
-from engine.room.state import Room
+from engine.room import capabilities
+from engine.room.commands import Resume
+from engine.room.snapshot import SNAPSHOT_FORMAT
 from engine.words import Refusal
 
 _FENCE_CHECK_S = 5
@@ -31,9 +35,9 @@ class Shard:
         self,
         wiring: Wiring,
         recovery: Recovery,
-        salvaged: Mapping[str, Room],
         epoch: int,
         gateways: GatewayTracker,
+        faults: Faults,
         commits: Durations,
         on_lost: Callable[[Exception], None],
     ) -> None:
@@ -41,15 +45,17 @@ class Shard:
         self._wiring, self._gateways, self._on_lost = wiring, gateways, on_lost
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._committer = Committer(wiring, self.id, epoch, recovery.batch, commits, self._committed)
-        self._runner = RoomRunner(wiring, self.id, self._committer, self._clocks_run, self._broke)
-        self._requests = Requests(wiring, self._runner, self._committer)
+        self._runner = RoomRunner(wiring, self.id, self._committer, faults, self._clocks_run, self._broke)
+        self._requests = Requests(wiring, self._runner, self._committer, faults)
         self._unsubscribe: Callable[[], None] | None = None
+        self.has_played = False
+        """Whether it has committed a player's command."""
         for room_id, rebuilt in sorted(recovery.rooms.items(), key=lambda item: item[1].first_batch or 0):
-            self._runner.adopt(rebuilt, rebuilt.room or salvaged[room_id])
+            self._runner.adopt(room_id, rebuilt)
 
     @property
     def rooms(self) -> int:
-        return len(self._runner.rooms)
+        return len(self._runner.rooms) + len(self._runner.damaged)
 
     @property
     def moves(self) -> int:
@@ -72,7 +78,7 @@ class Shard:
         asyncio.get_running_loop().call_soon(self._mailbox.close)
 
     def resume(self, outage_s: float) -> None:
-        command = {"t": "resume", "long": outage_s >= self._wiring.settings.outage_s}
+        command = Resume(long=outage_s >= self._wiring.settings.outage_s)
         for room_id, live in list(self._runner.rooms.items()):
             self._runner.offer(room_id, command)
             if room_id not in self._runner.busy:
@@ -84,7 +90,7 @@ class Shard:
 
     def refuse_new_rooms(self) -> bool:
         """Only a shard with no rooms does, and says so."""
-        if self._runner.rooms or self._requests.creating:
+        if self.rooms or self._requests.creating:
             return False
         self._requests.takes_new_rooms = False
         return True
@@ -104,29 +110,36 @@ class Shard:
     async def flush(self) -> None:
         await self._committer.committed()
 
-    def beat(self) -> ShardStatus:
-        counts = Counter((live.room.terms.game, live.room.phase) for live in self._runner.rooms.values())
+    def status(self) -> ShardStatus:
+        rooms, games = self._runner.rooms.values(), self._wiring.games
         phases: defaultdict[str, dict[str, int]] = defaultdict(dict)
-        for (game, phase), count in counts.items():
+        for (game, phase), count in Counter((live.room.terms.game, live.room.phase) for live in rooms).items():
             phases[game][phase] = count
+        needs = {live.lacks for live in rooms if live.lacks is not None}
+        for game in phases.keys() & games.keys():
+            needs |= {capabilities.game(game), capabilities.rules(game, games[game].version)}
+            needs.add(capabilities.snapshot(SNAPSHOT_FORMAT))
         stalled = "the database has not answered a commit" if self._committer.writing_s > BREAK_S else None
-        return {"id": self.id, "epoch": self.epoch, "rooms": self.rooms, "phases": phases, "stalled": stalled}
+        return ShardStatus(
+            id=self.id, epoch=self.epoch, rooms=self.rooms, phases=phases, stalled=stalled, needs=frozenset(needs)
+        )
 
     def _stop_listening(self) -> None:
         if self._unsubscribe is not None:
             self._unsubscribe()
         self._unsubscribe = None
-        self._requests.handlers.clear()
+        self._mailbox.stop_listening(subjects.shard(self.id))
         self._runner.timers.cancel()
 
     async def _commit_until_lost(self) -> None:
         self._on_lost(await self._committer.run())
 
     def _committed(self, changes: Changes, took_s: float) -> None:
+        self.has_played = self.has_played or any(entry.seat is not None for entry in changes.entries)
         if took_s > BREAK_S:
             self.resume(took_s)
         if any(columns["vote"] is not None for columns in changes.rooms.values()):
-            self._mailbox.send(subjects.VOTE_SUPERVISOR, {"t": "changed"})
+            self._mailbox.send(subjects.VOTE_SUPERVISOR, VotesChanged())
 
     def _clocks_run(self) -> bool:
         return self._gateways.in_reach and self._committer.writing_s <= BREAK_S

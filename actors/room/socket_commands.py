@@ -9,16 +9,15 @@ from actors.room.committer import Committer
 from actors.room.live import LiveRoom, Route
 from actors.room.runner import RoomRunner
 from cluster import refusals
-from cluster.messages.envelopes import Mark, unpack_commands
+from cluster.messages.envelopes import Envelope, Mark, unpack_commands
 from cluster.settings import Settings
-from engine.game import Json
 from engine.room import play
-from engine.room.frames import error_frame, state_frame
+from engine.room.commands import Attach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown
+from engine.room.frames import Viewer, error_frame, state_frame
 from engine.room.refusals import refusal
 from engine.words import Refusal
 
 _REMEMBERED_REFUSALS = 32
-_BESIDE_THE_JOURNAL = frozenset({"attach", "hint", "talk", "position"})
 
 
 class SocketCommands:
@@ -27,22 +26,28 @@ class SocketCommands:
         self._close_m, self._runner, self._committer = settings.close_seats_m, runner, committer
 
     def receive(self, payload: bytes) -> None:
-        gateway_id, envelopes, epoch = unpack_commands(payload)
-        # What was meant for an earlier owner, that one may have refused. What is dropped, its gateway sends again.
-        if epoch >= self._epoch:
-            for room_id, player_id, connection, command in envelopes:
+        batch = unpack_commands(payload)
+        # An earlier owner may have refused what was meant for it. The gateway sends again whatever is dropped.
+        if batch.epoch >= self._epoch:
+            for envelope in batch.envelopes:
                 if self._committer.full:
                     return
-                self._take(gateway_id, room_id, player_id, connection, command)
+                self._take(batch.gateway_id, envelope)
 
-    def _take(self, gateway_id: str, room_id: str, player_id: str, connection: int, command: Json) -> None:
+    def _take(self, gateway_id: str, envelope: Envelope) -> None:
         runner, send = self._runner, self._committer.send
+        room_id, player_id, connection, serial, command = envelope
+        command_id = command.id if isinstance(command, PlayerCommand | Unknown) else None
         if room_id in runner.busy:
-            runner.when_free(room_id, partial(self._take, gateway_id, room_id, player_id, connection, command))
+            runner.when_free(room_id, partial(self._take, gateway_id, envelope))
             return
         live = runner.rooms.get(room_id)
         if live is None or (index := live.room.seat_of(player_id)) is None:
-            send(Route(gateway_id, player_id, connection), room_id, Mark.NOT_SEATED)
+            sender = Route(gateway_id, player_id, connection)
+            if room_id in runner.damaged:
+                self._refuse(sender, room_id, serial, command_id, refusals.room_set_aside())
+            else:
+                send(sender, room_id, Mark.NOT_SEATED)
             return
         seat, route = live.room.seat(index), live.routes.get(index)
         if connection < seat.connection or (route is not None and connection < route.connection):
@@ -52,49 +57,47 @@ class SocketCommands:
             if route is not None:
                 send(route, room_id, Mark.REPLACED)
             route = live.routes[index] = Route(gateway_id, player_id, connection)
-        serial, command_id = command.pop("n", 0), command.get("id")
         if route.refused is not None and serial in route.refused:
             send(route, room_id, Mark.OTHER, route.refused[serial], command_id)
             return
         try:
-            if command["t"] in _BESIDE_THE_JOURNAL or command_id in seat.command_ids:
+            if live.set_aside:
+                raise refusals.room_set_aside()
+            if isinstance(command, Attach):
+                self._attach(live, index, route, command)
+            elif isinstance(command, Hint | Talk | SharePosition):
                 self._answer(live, index, route, command)
+            elif command_id in seat.command_ids:
+                send(route, room_id, Mark.STATE, state_frame(live.room, Viewer(index), ack=command_id), command_id)
             else:
                 runner.apply(live, index, command)
         except Refusal as refused:
             self._refuse(route, room_id, serial, command_id, refused)
         except Exception as error:
-            self._refuse(route, room_id, serial, command_id, runner.fault(live, error))
+            self._refuse(route, room_id, serial, command_id, runner.fault(live, command.t, error))
 
-    def _answer(self, live: LiveRoom, index: int, route: Route, command: Json) -> None:
-        room, kind, ack = live.room, command["t"], command.get("id")
-        if live.set_aside:
-            raise refusals.room_set_aside()
-        if kind == "attach":
-            self._attach(live, index, route, command)
-        elif kind not in _BESIDE_THE_JOURNAL:
-            self._committer.send(route, live.id, Mark.STATE, state_frame(room, index, ack=ack), ack)
-        elif command.get("room", room.terms.code) != room.terms.code:
+    def _answer(self, live: LiveRoom, index: int, route: Route, command: Hint | Talk | SharePosition) -> None:
+        """These change no room, and are not journaled."""
+        room, ack = live.room, command.id
+        if command.room not in (None, room.terms.code):
             raise refusal("stale")
-        elif kind == "hint":
+        if isinstance(command, Hint):
             hint = {"t": "hint", "ask": room.seat(index).ask, "move": play.suggest(room, index), "ack": ack}
             self._committer.send(route, live.id, Mark.OTHER, dumps(hint), ack)
-        elif kind == "talk":
-            talk.say(self._committer, live, index, command["said"], command["id"], ack)
+        elif isinstance(command, Talk):
+            talk.say(self._committer, live, index, command.said, command.id, ack)
         else:
-            route.position = command["position"]
+            route.position = command.position
             talk.show_nearby(self._committer, live, self._close_m, index, ack)
 
-    def _attach(self, live: LiveRoom, index: int, route: Route, command: Json) -> None:
-        """A socket asks for its seat's whole state."""
+    def _attach(self, live: LiveRoom, index: int, route: Route, command: Attach) -> None:
         seat = live.room.seat(index)
         seq = seat.seq
         if route.connection > seat.connection:
-            presence = {"t": "presence", "player": seat.player, "connection": route.connection, "online": True}
-            self._runner.apply(live, None, presence)
+            self._runner.apply(live, None, SetPresence(player=seat.player, connection=route.connection, online=True))
         if seat.seq == seq:
-            self._committer.send(route, live.id, Mark.STATE, state_frame(live.room, index))
-        route.network, route.position = command["network"], command["position"]
+            self._committer.send(route, live.id, Mark.STATE, state_frame(live.room, Viewer(index)))
+        route.network, route.position = command.network, command.position
         # After a failover the seats attach one by one, and half a table's picture is not worth a frame.
         if all(other in live.routes or not each.online for other, each in live.room.people()):
             talk.show_nearby(self._committer, live, self._close_m, index)

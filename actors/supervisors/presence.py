@@ -4,12 +4,15 @@ import asyncio
 
 from actors.supervisors.rounds import Wakeup, in_messages, send_commands, send_heartbeat
 from cluster.bus import subjects
+from cluster.bus.listening import ListeningSpan
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ListeningSpan
+from cluster.messages.gateway import RecheckSockets
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat, SupervisorHeartbeat
+from cluster.messages.supervisors import PresenceChanged, SocketId
 from cluster.runtime.tasks import Tasks
 from cluster.store.accounts.connections import Mismatch, mismatches, overdue_guests
 from cluster.wiring import Wiring
-from engine.game import Json
+from engine.room.commands import Evict, SetPresence
 
 _ROUND_S = 0.25
 _BETWEEN_ROUNDS_S = 0.02
@@ -32,10 +35,10 @@ class PresenceSupervisor:
         self._judged_by: tuple[bool, list[str]] = (False, [])
 
     def start(self) -> None:
-        self._mailbox.serve(subjects.PRESENCE_SUPERVISOR, {"changed": self._changed})
-        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, self._heard_gateway)
-        self._mailbox.listen(subjects.SUPERVISOR_HEARTBEATS, self._heard_supervisor)
-        self._tasks.every(HEARTBEAT_INTERVAL_S, self._beat)
+        self._mailbox.serve(subjects.PRESENCE_SUPERVISOR, {PresenceChanged: self._changed})
+        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._heard_gateway)
+        self._mailbox.listen(subjects.SUPERVISOR_HEARTBEATS, SupervisorHeartbeat, self._heard_supervisor)
+        self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._wiring, self._mailbox, "presence"))
         self._tasks.every(_BETWEEN_ROUNDS_S, self._round)
         self._tasks.every(_GRACE_EVERY_S, self._end_graces)
 
@@ -43,22 +46,18 @@ class PresenceSupervisor:
         self._tasks.cancel()
         self._mailbox.close()
 
-    def _beat(self) -> None:
-        send_heartbeat(self._mailbox, "presence", {"gateways": len(self._judged_by[1])})
-
-    def _heard_gateway(self, beat: Json) -> None:
+    def _heard_gateway(self, beat: GatewayHeartbeat) -> None:
         self._gateways_heard_at[beat["id"]] = self._loop.time()
 
-    def _heard_supervisor(self, beat: Json) -> None:
+    def _heard_supervisor(self, beat: SupervisorHeartbeat) -> None:
         if beat["name"] == "presence":
             self._echo.heard()
 
-    def _changed(self, message: Json) -> None:
-        """Players whose socket closed or who took a seat, and older sockets that a `hello` has replaced."""
-        self._tell_gateways(message.get("replaced", ()))
+    def _changed(self, message: PresenceChanged) -> None:
+        self._tell_gateways(message.replaced)
         if len(self._changed_players) <= _MOST_NAMED_PLAYERS:
-            self._changed_players.update(message.get("players", ()))
-        self._wakeup.give()
+            self._changed_players.update(message.players)
+        self._wakeup.set()
 
     async def _round(self) -> None:
         await self._wakeup.wait(_ROUND_S)
@@ -80,22 +79,22 @@ class PresenceSupervisor:
         for seat in found:
             online = seat.gateway_id in live
             if seat.gateway_id in live and seat.seat_connection < seat.connection:
-                unattached.append((seat.gateway_id, seat.player_id, seat.connection))
+                unattached.append(SocketId(seat.gateway_id, seat.player_id, seat.connection))
             elif (
                 online or seat.gateway_id is None or (silence_counts and seat.gateway_id not in self._gateways_heard_at)
             ):
-                command = {"t": "presence", "player": seat.player_id, "connection": seat.connection, "online": online}
+                command = SetPresence(player=seat.player_id, connection=seat.connection, online=online)
                 commands.append((seat.shard_id, seat.room_id, command))
         send_commands(self._mailbox, commands)
         self._tell_gateways(unattached)
 
-    def _tell_gateways(self, sockets: list[tuple[str, str, int]]) -> None:
+    def _tell_gateways(self, sockets: list[SocketId]) -> None:
         """Each gateway looks these players up in the store, and pulls them into their rooms or closes their sockets."""
         addressed = ((subjects.gateway(gateway_id), (player_id, number)) for gateway_id, player_id, number in sockets)
         for subject, some in in_messages(addressed, _PLAYERS_A_MESSAGE):
-            self._mailbox.send(subject, {"t": "recheck", "sockets": some})
+            self._mailbox.send(subject, RecheckSockets(some))
 
     async def _end_graces(self) -> None:
         overdue = await self._wiring.store.read(overdue_guests, self._wiring.clock(), _SEATS_A_ROUND)
-        commands = ((shard_id, room_id, {"t": "evict", "player": player}) for player, room_id, shard_id in overdue)
+        commands = ((shard_id, room_id, Evict(player=player)) for player, room_id, shard_id in overdue)
         send_commands(self._mailbox, commands)

@@ -5,12 +5,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import SupervisorHeartbeat
-from engine.game import Json
+from cluster.messages.heartbeats import SupervisorHeartbeat, SupervisorName
+from cluster.messages.shard import OfferCommands
+from cluster.wiring import Wiring
+from engine.room.commands import Command
 
 T = TypeVar("T")
 
@@ -23,7 +25,7 @@ class Wakeup:
     def __init__(self) -> None:
         self._woken = asyncio.Event()
 
-    def give(self) -> None:
+    def set(self) -> None:
         self._woken.set()
 
     async def wait(self, most_s: float) -> None:
@@ -33,16 +35,16 @@ class Wakeup:
         self._woken.clear()
 
 
-def send_heartbeat(mailbox: Mailbox, name: Literal["votes", "presence"], detail: dict[str, object]) -> None:
-    beat: SupervisorHeartbeat = {"name": name, "pid": os.getpid(), "detail": detail}
-    mailbox.send(subjects.SUPERVISOR_HEARTBEATS, beat)
+def send_heartbeat(wiring: Wiring, mailbox: Mailbox, name: SupervisorName) -> None:
+    heartbeat = SupervisorHeartbeat(name=name, pid=os.getpid(), supports=wiring.supports, map=None)
+    mailbox.publish(subjects.SUPERVISOR_HEARTBEATS, heartbeat)
 
 
-def send_commands(mailbox: Mailbox, commands: Iterable[tuple[int, str, Json]]) -> None:
+def send_commands(mailbox: Mailbox, commands: Iterable[tuple[int, str, Command]]) -> None:
     """Each is a shard, a room and a command. Nobody answers: the next round sees what took effect."""
     addressed = ((subjects.shard(shard_id), (room_id, command)) for shard_id, room_id, command in commands)
     for subject, some in in_messages(addressed, _COMMANDS_A_MESSAGE):
-        mailbox.send(subject, {"t": "commands", "commands": some})
+        mailbox.send(subject, OfferCommands(some))
 
 
 def in_messages(addressed: Iterable[tuple[str, T]], most: int) -> Iterator[tuple[str, list[T]]]:

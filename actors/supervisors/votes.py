@@ -4,11 +4,12 @@ from actors.supervisors.rounds import Wakeup, send_commands, send_heartbeat
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
+from cluster.messages.supervisors import VotesChanged
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.retention import prune_some
 from cluster.store.rooms.listing import DueRoom, due_rooms
 from cluster.wiring import Wiring
-from engine.game import Json
+from engine.room.commands import Command, Lapse, Verdict
 from engine.room.votes import tally
 
 _ROUND_S = 0.5
@@ -21,11 +22,10 @@ class VoteSupervisor:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
         self._tasks, self._mailbox, self._wakeup = Tasks(), Mailbox(wiring), Wakeup()
-        self._due = 0
 
     def start(self) -> None:
-        self._mailbox.serve(subjects.VOTE_SUPERVISOR, {"changed": lambda _: self._wakeup.give()})
-        self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._mailbox, "votes", {"due": self._due}))
+        self._mailbox.serve(subjects.VOTE_SUPERVISOR, {VotesChanged: lambda _: self._wakeup.set()})
+        self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._wiring, self._mailbox, "votes"))
         self._tasks.every(_BETWEEN_ROUNDS_S, self._round)
         self._tasks.every(_PRUNE_EVERY_S, self._prune)
 
@@ -37,7 +37,6 @@ class VoteSupervisor:
         await self._wakeup.wait(_ROUND_S)
         now = self._wiring.clock()
         due = await self._wiring.store.read(due_rooms, now, _ROOMS_A_ROUND)
-        self._due = len(due)
         send_commands(self._mailbox, ((room.shard_id, room.id, _what_is_due(room, now)) for room in due))
 
     async def _prune(self) -> None:
@@ -46,9 +45,9 @@ class VoteSupervisor:
             pass
 
 
-def _what_is_due(room: DueRoom, now: float) -> Json:
+def _what_is_due(room: DueRoom, now: float) -> Command:
     if (vote := room.vote) is not None:
         counted = tally(vote["answers"], vote["deadlines"], [seat["bot"] for seat in room.roster], now)
         if counted.passed is not None or counted.answers != vote["answers"]:
-            return {"t": "verdict", "vote": vote["id"], **counted._asdict()}
-    return {"t": "lapse"}
+            return Verdict(vote=vote["id"], answers=counted.answers, passed=counted.passed)
+    return Lapse()

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, func, or_, select
 
-from cluster.audit.rooms import DAMAGE
+from cluster.messages.journal import unpack_entries
 from cluster.recovery import Recovery
-from cluster.store.rooms.journal import StoredRooms, read_shard, unpack_entries
+from cluster.store.rooms.journal import StoredRooms, read_shard
 from cluster.store.rooms.listing import room_columns
 from cluster.store.schema import rooms, shards, snapshots
 from engine.room.state import Room
 
-_LISTED = ("started", "roster", "hands_played", "totals", "vote")
+_LISTED = ("started", "roster", "hands_played", "totals", "vote", "price", "host_id", "payer_id")
 
 
 def journal_faults(db: Connection) -> Iterator[str]:
@@ -55,9 +55,10 @@ def _gaps(stored: StoredRooms) -> Iterator[str]:
 
 def _is_readable(packed: bytes) -> bool:
     try:
-        return all(type(room) is str and type(number) is int for room, number, _, _, _, _ in unpack_entries(packed))
-    except DAMAGE:
+        unpack_entries(packed)
+    except ValueError:
         return False
+    return True
 
 
 def _replay_faults(db: Connection, shard_id: int, stored: StoredRooms) -> Iterator[str]:
@@ -76,17 +77,19 @@ def _replay_faults(db: Connection, shard_id: int, stored: StoredRooms) -> Iterat
 
 def _differences(db: Connection, room_id: str, room: Room) -> list[str]:
     try:
-        row = db.execute(select(*rooms.c[_LISTED], rooms.c.price).where(rooms.c.id == room_id)).mappings().one()
+        row = db.execute(select(*rooms.c[_LISTED]).where(rooms.c.id == room_id)).mappings().one()
     except ValueError:
         return ["a value that is not JSON"]
-    replayed = {**room_columns(room), "price": room.terms.share * len(room.seats)}
+    replayed = {**room_columns(room), "price": room.price, "host_id": room.terms.host, "payer_id": room.terms.payer}
     differing = [name for name in row if row[name] != replayed[name]]
     if room.phase == "closed":
         differing.append("whether it is closed")
-    if sum(seat.held for _, seat in room.taken()) != _held_for(room):
+    if room.holds != _due_holds(room):
         differing.append("the cards held")
     return differing
 
 
-def _held_for(room: Room) -> int:
-    return room.terms.share * (len(room.seats) if room.terms.pay == "owner" else len(list(room.people())))
+def _due_holds(room: Room) -> dict[str, int]:
+    if room.terms.payer is not None:
+        return {room.terms.payer: room.price}
+    return {seat.player: room.terms.share for _, seat in room.people()}

@@ -8,6 +8,7 @@ import orjson
 from sqlalchemy import Connection, Row, Table, Text, cast, select
 
 from cluster.audit.cards import ROOM_KINDS
+from cluster.recovery import DAMAGE
 from cluster.store.schema import hands, ledger, rooms, seats
 from engine.game import Json
 from engine.registry import GAMES
@@ -15,11 +16,8 @@ from engine.registry import GAMES
 AnyRow: TypeAlias = "Row[*tuple[Any, ...]]"
 Rows = Sequence[AnyRow]
 
-DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError)
-"""What reading a value of the wrong shape raises."""
-
 _ROOMS_A_PAGE = 200
-_PLAIN = ("id", "code", "open_code", "game", "pay", "price", "owner_id", "hands_played", "closed_at", "reason")
+_PLAIN = ("id", "code", "open_code", "game", "pay", "price", "payer_id", "hands_played", "closed_at", "reason")
 # As text, so that one damaged value is one fault and not the end of the audit.
 _AS_TEXT = [cast(rooms.c[name], Text).label(name) for name in ("options", "roster", "totals")]
 
@@ -59,14 +57,14 @@ def _people(roster: list[Json | None]) -> dict[str, int]:
 
 
 def _shares(room: AnyRow, roster: list[Json | None]) -> Counter[str]:
-    """What each player owes if the room is charged. Worked out anew, and not by the code that charges."""
-    if room.pay == "owner":
-        return Counter({room.owner_id: room.price})
+    """What each account owes if the room is charged. Worked out anew, and not by the code that charges."""
+    if room.payer_id is not None:
+        return Counter({room.payer_id: room.price})
     return Counter(dict.fromkeys(_people(roster), room.price // len(roster)))
 
 
 def _seat_faults(room: AnyRow, roster: list[Json | None], seated: Rows) -> Iterator[str]:
-    is_open, shares = room.closed_at is None, _shares(room, roster)
+    is_open = room.closed_at is None
     if room.open_code != (room.code if is_open else None):
         yield "it is open, but its code does not lead to it" if is_open else "it is closed, but keeps its code"
     people = _people(roster) if is_open else {}
@@ -74,8 +72,6 @@ def _seat_faults(room: AnyRow, roster: list[Json | None], seated: Rows) -> Itera
         if people.pop(seat.player_id, None) != seat.seat:
             why = "the roster says otherwise" if is_open else "the room is closed"
             yield f"player {seat.player_id} has seat {seat.seat}, but {why}"
-        elif seat.held != shares[seat.player_id]:
-            yield f"seat {seat.seat} lists {seat.held} held cards, and its share is {shares[seat.player_id]}"
     for player_id in people:
         yield f"player {player_id} is on the roster, but has no seat"
 
@@ -84,23 +80,25 @@ def _card_faults(room: AnyRow, shares: Counter[str], entries: Rows) -> Iterator[
     is_open, held, charges = room.closed_at is None, Counter[str](), defaultdict(list)
     for entry in entries:
         if entry.kind in ROOM_KINDS:
-            held[entry.player_id] += entry.amount if entry.kind == "hold" else -entry.amount
+            held[entry.account_id] += entry.amount if entry.kind == "hold" else -entry.amount
         if entry.kind == "charge":
-            charges[entry.player_id].append(entry.amount)
+            charges[entry.account_id].append(entry.amount)
+    if (room.pay == "split") != (room.payer_id is None):
+        yield f"its `pay` is {room.pay}, but it has {'no' if room.payer_id is None else 'a'} single payer"
     # Only an operator may waive the price.
     to_pay = not is_open and room.hands_played > 0 and (room.reason != "operator" or bool(room.charged))
     if bool(room.charged) != to_pay:
         yield f"it is marked as {'charged' if room.charged else 'free'}, and should not be"
-    for player_id in sorted({*shares, *held}):
-        share, paid = shares[player_id], charges[player_id]
-        if is_open and held[player_id] != share:
-            yield f"{held[player_id]} cards of player {player_id} are held, and the share is {share}"
-        elif not is_open and held[player_id]:
-            yield f"it is closed, but {held[player_id]} cards of player {player_id} are still held"
+    for account_id in sorted({*shares, *held}):
+        share, paid = shares[account_id], charges[account_id]
+        if is_open and held[account_id] != share:
+            yield f"{held[account_id]} cards of account {account_id} are held, and the share is {share}"
+        elif not is_open and held[account_id]:
+            yield f"it is closed, but {held[account_id]} cards of account {account_id} are still held"
         if len(paid) > 1:
-            yield f"player {player_id} was charged {len(paid)} times"
+            yield f"account {account_id} was charged {len(paid)} times"
         if sum(paid) != (owed := share if to_pay else 0):
-            yield f"player {player_id} was charged {sum(paid)} cards, and owed {owed}"
+            yield f"account {account_id} was charged {sum(paid)} cards, and owed {owed}"
 
 
 def _score_faults(room: AnyRow, played: Rows) -> Iterator[str]:
@@ -111,6 +109,9 @@ def _score_faults(room: AnyRow, played: Rows) -> Iterator[str]:
         return
     if (numbers := sorted(hand.number for hand in played)) != list(range(1, room.hands_played + 1)):
         yield f"it has played {room.hands_played} hands, but those stored are {numbers}"
+        return
+    if room.game not in GAMES:
+        # The stake is the game's. If the room is open, the journal's audit names it as one that cannot be rebuilt.
         return
     stake, added = GAMES[room.game].stake(orjson.loads(room.options)), [0] * len(totals)
     for hand in sorted(played, key=lambda hand: hand.number):

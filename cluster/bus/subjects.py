@@ -1,36 +1,46 @@
 """Every subject on the bus. They are made of ids that the cluster chose, never of users' text."""
 
-ACTOR_HEARTBEATS = "paizhuo.beat.actor"
-GATEWAY_HEARTBEATS = "paizhuo.beat.gateway"
-SUPERVISOR_HEARTBEATS = "paizhuo.beat.supervisor"
-ALL_GATEWAYS = "paizhuo.gateways"
+from cluster.release import FORMAT
 
-SHARD_SUPERVISOR = "paizhuo.supervisor.shards"
-VOTE_SUPERVISOR = "paizhuo.supervisor.votes"
-PRESENCE_SUPERVISOR = "paizhuo.supervisor.presence"
+# Releases of different formats cannot work together, so they do not hear each other.
+_PREFIX = f"paizhuo.{FORMAT}"
+
+ACTOR_HEARTBEATS = f"{_PREFIX}.heartbeat.actor"
+GATEWAY_HEARTBEATS = f"{_PREFIX}.heartbeat.gateway"
+SUPERVISOR_HEARTBEATS = f"{_PREFIX}.heartbeat.supervisor"
+ALL_GATEWAYS = f"{_PREFIX}.gateways"
+
+SHARD_SUPERVISOR = f"{_PREFIX}.supervisor.shards"
+VOTE_SUPERVISOR = f"{_PREFIX}.supervisor.votes"
+PRESENCE_SUPERVISOR = f"{_PREFIX}.supervisor.presence"
+
+
+def heartbeats_of_earlier_formats() -> list[str]:
+    prefixes = ["paizhuo.beat", *(f"paizhuo.{earlier}.heartbeat" for earlier in range(2, FORMAT))]
+    return [f"{prefix}.{role}" for prefix in prefixes for role in ("actor", "gateway", "supervisor")]
 
 
 def shard_commands(shard_id: int) -> str:
     """Players' commands, in batches."""
-    return f"paizhuo.shard.{shard_id}.commands"
+    return f"{_PREFIX}.shard.{shard_id}.commands"
 
 
 def shard(shard_id: int) -> str:
-    return f"paizhuo.shard.{shard_id}"
+    return f"{_PREFIX}.shard.{shard_id}"
 
 
 def gateway_frames(gateway_id: str) -> str:
     """Seats' frames, in numbered batches."""
-    return f"paizhuo.gateway.{gateway_id}.frames"
+    return f"{_PREFIX}.gateway.{gateway_id}.frames"
 
 
 def gateway(gateway_id: str) -> str:
-    return f"paizhuo.gateway.{gateway_id}"
+    return f"{_PREFIX}.gateway.{gateway_id}"
 
 
 def actor(actor_id: str) -> str:
-    return f"paizhuo.actor.{actor_id}"
+    return f"{_PREFIX}.actor.{actor_id}"
 
 
 def replies(mailbox_id: str) -> str:
-    return f"paizhuo.reply.{mailbox_id}"
+    return f"{_PREFIX}.reply.{mailbox_id}"

@@ -1,15 +1,38 @@
-"""The two messages on the way of a move: commands to a shard, and frames to a gateway."""
+"""The two messages on the way of a move: commands to a shard, and frames to a gateway.
+
+Every move pays for these, so they travel as arrays. Their shapes can change only together with the store's format.
+"""
 
 from collections.abc import Iterator
 from enum import IntEnum
+from typing import NamedTuple
 
 import orjson
 
 from cluster.bus import MOST_MESSAGE_BYTES
-from engine.game import Json
+from cluster.messages.codec import encode
+from engine.room.commands import Command
+from engine.room.kinds import parse_command
 
-Envelope = tuple[str, str, int, Json]
-"""Room id, player id, connection number, command."""
+_LABEL_BYTES = 500
+_MOST_COMMANDS = 200
+"""An actor does nothing else while it applies one message."""
+
+
+class Envelope(NamedTuple):
+    room_id: str
+    player_id: str
+    connection: int
+    serial: int
+    """It counts the socket's commands, and stays the same when the gateway sends one again."""
+    command: Command
+
+
+class CommandBatch(NamedTuple):
+    gateway_id: str
+    epoch: int
+    """The shard's, as far as the gateway knows."""
+    envelopes: list[Envelope]
 
 
 class Mark(IntEnum):
@@ -18,41 +41,57 @@ class Mark(IntEnum):
     OTHER = 0
     STATE = 1
     EXIT = 2
-    """The seat is gone: the room closed, or the player left it. The frame has passed `stamp_farewell`."""
+    """The seat is gone: the room closed, or the player left it. The frame has passed `stamp_exit`."""
     NOT_SEATED = 3
     """No frame. The shard knows no such seat, so the gateway asks the store."""
     REPLACED = 4
     """No frame. The player has a newer socket."""
 
 
-Label = tuple[str, int, str, str | None, int]
-"""Player id, connection number, room id, the command id that the frame answers, mark."""
+class Label(NamedTuple):
+    player_id: str
+    connection: int
+    room_id: str
+    ack: str | None
+    """The id of the command that the frame answers."""
+    mark: int
 
-Delivery = tuple[Label, bytes]
 
-_LABEL_BYTES = 500
-_MOST_COMMANDS = 200
-"""An actor does nothing else while it applies one message."""
+class Delivery(NamedTuple):
+    label: Label
+    frame: bytes
 
 
-def pack_commands(gateway_id: str, envelopes: list[Envelope], epoch: int) -> Iterator[bytes]:
-    """`epoch` is the shard's, as far as the gateway knows."""
-    payload = orjson.dumps((gateway_id, envelopes, epoch)) if len(envelopes) <= _MOST_COMMANDS else None
+class FrameBatch(NamedTuple):
+    shard_id: int
+    epoch: int
+    number: int
+    """It counts the shard's batches to this gateway. One without frames repeats the last number, to reveal a loss."""
+    deliveries: list[Delivery]
+
+
+def pack_commands(batch: CommandBatch) -> Iterator[bytes]:
+    envelopes = batch.envelopes
+    payload = encode(batch) if len(envelopes) <= _MOST_COMMANDS else None
     if payload is not None and (len(payload) <= MOST_MESSAGE_BYTES or len(envelopes) == 1):
         yield payload
     else:
         half = len(envelopes) // 2
-        yield from pack_commands(gateway_id, envelopes[:half], epoch)
-        yield from pack_commands(gateway_id, envelopes[half:], epoch)
+        yield from pack_commands(batch._replace(envelopes=envelopes[:half]))
+        yield from pack_commands(batch._replace(envelopes=envelopes[half:]))
 
 
-def unpack_commands(payload: bytes) -> tuple[str, list[Envelope], int]:
-    gateway_id, envelopes, epoch = orjson.loads(payload)
-    return gateway_id, envelopes, epoch
+def unpack_commands(payload: bytes) -> CommandBatch:
+    gateway_id, epoch, listed = orjson.loads(payload)
+    envelopes = [
+        Envelope(room_id, player_id, connection, serial, parse_command(command))
+        for room_id, player_id, connection, serial, command in listed
+    ]
+    return CommandBatch(gateway_id, epoch, envelopes)
 
 
 def stamp_exit(at: float, frame: bytes) -> bytes:
-    """Its time names a farewell, here and in the store. Its room would not: a player may leave one twice."""
+    """The time identifies a seat's exit, here and in the store. The room would not: a player may leave one twice."""
     return b"%r %b" % (at, frame)
 
 
@@ -72,13 +111,14 @@ def split_deliveries(deliveries: list[Delivery]) -> Iterator[list[Delivery]]:
     yield deliveries[start:]
 
 
-def pack_frames(shard_id: int, epoch: int, number: int, deliveries: list[Delivery]) -> bytes:
-    """A line of labels, then one line a frame. With no frames it repeats the last number, to show up a loss."""
-    head = orjson.dumps((shard_id, epoch, number, [label for label, _ in deliveries]))
-    return b"\n".join([head, *[frame for _, frame in deliveries]])
+def pack_frames(batch: FrameBatch) -> bytes:
+    """A line of labels, and then one line for each frame."""
+    head = encode((batch.shard_id, batch.epoch, batch.number, [label for label, _ in batch.deliveries]))
+    return b"\n".join([head, *[frame for _, frame in batch.deliveries]])
 
 
-def unpack_frames(payload: bytes) -> tuple[int, int, int, list[Label], list[bytes]]:
+def unpack_frames(payload: bytes) -> FrameBatch:
     head, *frames = payload.split(b"\n")
     shard_id, epoch, number, labels = orjson.loads(head)
-    return shard_id, epoch, number, labels, frames
+    deliveries = [Delivery(Label(*label), frame) for label, frame in zip(labels, frames, strict=True)]
+    return FrameBatch(shard_id, epoch, number, deliveries)

@@ -1,11 +1,21 @@
-"""Heartbeats: what each process says of itself twice a second."""
+"""Heartbeats: what each process says of itself twice a second.
 
-import asyncio
-from typing import Literal, TypedDict
+They are typed dicts, because the operators' API passes parts of them on as JSON. A heartbeat that cannot be parsed
+looks like a dead process, so a field that a later release adds must be `NotRequired`.
+"""
 
-from cluster.runtime.metrics import Durations
+from typing import Annotated, Literal
+
+from pydantic import SkipValidation
+from typing_extensions import TypedDict
+
+from cluster.runtime.metrics import Counts, Durations
 
 HEARTBEAT_INTERVAL_S = 0.5
+
+SupervisorName = Literal["shards", "votes", "presence"]
+ShardWork = Literal["opening", "recovering", "moving", "retiring"]
+ShardState = Literal["serving", "stalled", "silent", ShardWork]
 
 
 class ShardStatus(TypedDict):
@@ -16,14 +26,18 @@ class ShardStatus(TypedDict):
     """Rooms by game, then by phase."""
     stalled: str | None
     """Why commits have stopped, while they have."""
+    needs: frozenset[str]
+    """The capabilities that an actor needs to serve all of its rooms, those that are set aside included."""
 
 
 class ActorHeartbeat(TypedDict):
     id: str
     node: str
     pid: int
+    supports: frozenset[str]
+    """The capabilities of its release."""
     shard: ShardStatus | None
-    """The shard that it serves. None for a warm actor, and while it only loads one."""
+    """None for a warm actor, and while it only loads a shard."""
     cpu_s: float
     moves: int
     commits: Durations
@@ -32,6 +46,7 @@ class ActorHeartbeat(TypedDict):
 class GatewayHeartbeat(TypedDict):
     id: str
     pid: int
+    supports: frozenset[str]
     sockets: int
     draining: bool
     cpu_s: float
@@ -39,34 +54,59 @@ class GatewayHeartbeat(TypedDict):
     """From a command's arrival until its answer is written."""
 
 
+class MappedNode(TypedDict):
+    id: str
+    address: str
+    cores: float
+    memory_bytes: int
+    actor_limit: int
+    draining: bool
+    silent: bool
+    empty: bool
+    shards: int
+    rooms: int
+    load: float
+
+
+class MappedShard(TypedDict):
+    id: int
+    node: str | None
+    actor: str | None
+    pid: int | None
+    epoch: int
+    rooms: int
+    load: float
+    # A later release may have more states.
+    state: Annotated[ShardState, SkipValidation]
+
+
+class WarmActor(TypedDict):
+    id: str
+    node: str | None
+    pid: int | None
+
+
+class GivenUp(TypedDict):
+    """Work that failed so often in a row that the shard supervisor has stopped trying, or all but stopped."""
+
+    work: Annotated[Literal["recover", "move", "start_actor"], SkipValidation]
+    shard: int | None
+    node: str | None
+
+
+class ClusterMap(TypedDict):
+    ready: bool
+    nodes: list[MappedNode]
+    shards: list[MappedShard]
+    warm: list[WarmActor]
+    given_up: list[GivenUp]
+    totals: Counts
+
+
 class SupervisorHeartbeat(TypedDict):
-    name: Literal["shards", "votes", "presence"]
+    name: Annotated[SupervisorName, SkipValidation]
     pid: int
-    detail: dict[str, object]
-    """What that supervisor has to tell operators."""
-
-
-class ListeningSpan:
-    """How long heartbeats have been arriving without a break.
-
-    Silence from others means nothing to a process that was itself frozen, or cut off from the bus.
-    """
-
-    def __init__(self, break_s: float) -> None:
-        self._break_s = break_s
-        self._loop = asyncio.get_running_loop()
-        self._since = self._last = float("-inf")
-
-    def heard(self) -> None:
-        now = self._loop.time()
-        if now - self._last > self._break_s:
-            self._since = now
-        self._last = now
-
-    @property
-    def silent_s(self) -> float:
-        return self._loop.time() - self._last
-
-    @property
-    def unbroken_s(self) -> float:
-        return 0.0 if self.silent_s > self._break_s else self._loop.time() - self._since
+    supports: frozenset[str]
+    """The shard supervisor lists only what all of its actors have too."""
+    map: ClusterMap | None
+    """From the shard supervisor."""

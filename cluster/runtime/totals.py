@@ -1,20 +1,14 @@
 """The counts of all actors and gateways added up, so that they do not fall when a process ends."""
 
 import asyncio
-from typing import TypedDict
+from typing import Any, TypeVar
 
-from cluster.runtime.metrics import BUCKETS_S, Durations, no_durations
-from engine.game import Json
+from cluster.messages.heartbeats import ActorHeartbeat, GatewayHeartbeat
+from cluster.runtime.metrics import BUCKETS_S, Counts, Durations, no_durations
+
+H = TypeVar("H", ActorHeartbeat, GatewayHeartbeat)
 
 _FORGOTTEN_AFTER_S = 600
-
-
-class Counts(TypedDict):
-    moves: int
-    commits: Durations
-    commands: Durations
-    cpu_s: dict[str, float]
-    """By role."""
 
 
 class Totals:
@@ -22,27 +16,28 @@ class Totals:
 
     def __init__(self) -> None:
         self._clock = asyncio.get_running_loop().time
-        self._last: dict[str, tuple[float, Json]] = {}
+        self._last: dict[str, tuple[float, Any]] = {}
         self.counts = Counts(moves=0, commits=no_durations(), commands=no_durations(), cpu_s={"actor": 0, "gateway": 0})
 
-    def add_actor(self, beat: Json) -> None:
+    def add_actor(self, beat: ActorHeartbeat) -> None:
         if (before := self._add("actor", beat)) is not None:
             self.counts["moves"] += max(0, beat["moves"] - before["moves"])
             _grow(self.counts["commits"], beat["commits"], before["commits"])
 
-    def add_gateway(self, beat: Json) -> None:
+    def add_gateway(self, beat: GatewayHeartbeat) -> None:
         if (before := self._add("gateway", beat)) is not None:
             _grow(self.counts["commands"], beat["commands"], before["commands"])
 
-    def _add(self, role: str, beat: Json) -> Json | None:
-        """The same process's heartbeat before this one."""
+    def _add(self, role: str, beat: H) -> H | None:
+        """Returns the same process's heartbeat before this one."""
         now, last = self._clock(), self._last.get(beat["id"])
         self._last[beat["id"]] = now, beat
         if last is None:
             self._last = {key: heard for key, heard in self._last.items() if now - heard[0] < _FORGOTTEN_AFTER_S}
             return None
-        self.counts["cpu_s"][role] += max(0, beat["cpu_s"] - last[1]["cpu_s"])
-        return last[1]
+        before: H = last[1]
+        self.counts["cpu_s"][role] += max(0, beat["cpu_s"] - before["cpu_s"])
+        return before
 
 
 def quantile_s(later: Durations, earlier: Durations, share: float) -> float | None:

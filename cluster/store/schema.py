@@ -30,19 +30,26 @@ metadata = MetaData(
 _Serial = BigInteger().with_variant(Integer, "sqlite")
 _Json = JSON(none_as_null=True)
 
+# Whoever owns room cards. A player's account has the player's id, and an account need not be a player's.
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # The ledger's sums for this account. `cards` includes the held ones.
+    Column("cards", BigInteger, nullable=False),
+    Column("held", BigInteger, nullable=False),
+    CheckConstraint("cards >= held AND held >= 0", name="accounts_own_what_is_held"),
+)
+
 players = Table(
     "players",
     metadata,
-    Column("id", Text, primary_key=True),
+    Column("id", Text, ForeignKey("accounts.id"), primary_key=True),
     Column("name", Text, nullable=False),
     Column("external_id", Text, unique=True),
     Column("recovery_hash", Text, unique=True),
-    # The ledger's sums for this player. `cards` includes the held ones.
-    Column("cards", BigInteger, nullable=False),
-    Column("held", BigInteger, nullable=False),
     Column("banned", Boolean, nullable=False),
     Column("created_at", Double, nullable=False, index=True),
-    CheckConstraint("cards >= held AND held >= 0", name="players_own_what_is_held"),
 )
 
 tokens = Table(
@@ -73,14 +80,14 @@ active_days = Table(
     Column("player_id", Text, primary_key=True),
 )
 
-# Append-only. Each row takes `amount` from one account and gives it to another.
+# Append-only. Each row takes `amount` from the balance named `debit` and gives it to the one named `credit`.
 ledger = Table(
     "ledger",
     metadata,
     Column("id", _Serial, primary_key=True),
     Column("at", Double, nullable=False),
     Column("kind", Text, nullable=False),
-    Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
+    Column("account_id", Text, ForeignKey("accounts.id"), nullable=False, index=True),
     Column("debit", Text, nullable=False),
     Column("credit", Text, nullable=False),
     Column("amount", BigInteger, nullable=False),
@@ -92,7 +99,7 @@ ledger = Table(
     Index(
         "ledger_charges_once",
         "room_id",
-        "player_id",
+        "account_id",
         unique=True,
         sqlite_where=text("kind = 'charge'"),
         postgresql_where=text("kind = 'charge'"),
@@ -145,7 +152,9 @@ rooms = Table(
     Column("hands", Integer),
     Column("pay", Text, nullable=False),
     Column("price", Integer, nullable=False),
-    Column("owner_id", Text, ForeignKey("players.id"), nullable=False),
+    Column("host_id", Text, ForeignKey("players.id"), nullable=False, index=True),
+    # Null if the seats split the price.
+    Column("payer_id", Text, ForeignKey("accounts.id")),
     Column("created_at", Double, nullable=False, index=True),
     Column("started", Boolean, nullable=False),
     Column("roster", _Json, nullable=False),
@@ -171,7 +180,6 @@ seats = Table(
     Column("player_id", Text, ForeignKey("players.id"), primary_key=True),
     Column("room_id", Text, ForeignKey("rooms.id"), nullable=False, index=True),
     Column("seat", Integer, nullable=False),
-    Column("held", Integer, nullable=False),
     Column("connection", BigInteger, nullable=False),
     Column("online", Boolean, nullable=False),
     Column("evict_at", Double, index=True),
@@ -179,7 +187,7 @@ seats = Table(
 
 # The last frame and command ids of each player's previous seat.
 seat_exits = Table(
-    "farewells",
+    "seat_exits",
     metadata,
     Column("player_id", Text, ForeignKey("players.id"), primary_key=True),
     Column("room_id", Text, nullable=False),

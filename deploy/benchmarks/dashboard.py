@@ -12,7 +12,7 @@ from sqlalchemy import Connection, insert
 
 from cluster.store import schema
 from cluster.store.accounts.connections import day_of
-from cluster.store.accounts.ledger import ACCOUNTS
+from cluster.store.accounts.ledger import BALANCES, EntryKind
 from cluster.store.db.database import Database
 from cluster.store.db.migrate import migrate
 from cluster.store.operators import directory, reports
@@ -29,8 +29,11 @@ _REPEATS = 7
 def fill_store(db: Connection, now: float, open_rooms: int, closed_rooms: int) -> None:
     """The rows that operators' queries read, for three players an open room. No actor could serve these rooms."""
     people = [{"id": f"p{number:015}", "name": f"玩家{number}"} for number in range(_SEATS * open_rooms)]
-    account = {"cards": 0, "held": 0, "banned": False, "created_at": now - _HISTORY_S}
-    rows: dict[str, list[Json]] = {"players": [person | account for person in people]}
+    account = {"banned": False, "created_at": now - _HISTORY_S}
+    rows: dict[str, list[Json]] = {
+        "accounts": [{"id": person["id"], "cards": 0, "held": 0} for person in people],
+        "players": [person | account for person in people],
+    }
     rows |= {name: [] for name in ("rooms", "seats", "participants", "ledger")}
     days: set[tuple[int, str]] = set()
     for number, game in zip(range(open_rooms + closed_rooms), cycle(GAMES), strict=False):
@@ -40,7 +43,8 @@ def fill_store(db: Connection, now: float, open_rooms: int, closed_rooms: int) -
         roster = [{"player": person["id"], "name": person["name"], "bot": False} for person in sitters]
         rows["rooms"].append(
             {"id": room_id, "code": code, "game": game, "options": {}, "hands": 8, "pay": "owner", "price": _SEATS}
-            | {"owner_id": sitters[0]["id"], "created_at": at, "started": True, "roster": roster, "hands_played": 0}
+            | {"host_id": sitters[0]["id"], "payer_id": sitters[0]["id"]}
+            | {"created_at": at, "started": True, "roster": roster, "hands_played": 0}
             | {"totals": [0] * _SEATS, "history_pruned": False, "open_code": code if is_open else None}
             | {"shard_id": 1000 + number % _SHARDS if is_open else None, "closed_at": None if is_open else at}
             | {"reason": None if is_open else "finished"}
@@ -48,11 +52,12 @@ def fill_store(db: Connection, now: float, open_rooms: int, closed_rooms: int) -
         for index, person in enumerate(sitters):
             place: Json = {"player_id": person["id"], "room_id": room_id, "seat": index}
             rows["participants"].append(place)
-            rows["seats"] += [place | {"held": 0, "connection": 0, "online": False}] * is_open
+            rows["seats"] += [place | {"connection": 0, "online": False}] * is_open
             days.add((day_of(at), person["id"]))
-        for kind in ("hold",) if is_open else ("hold", "charge"):
-            entry = {"at": at, "kind": kind, "player_id": sitters[0]["id"], "amount": _SEATS, "room_id": room_id}
-            rows["ledger"].append(entry | dict(zip(("debit", "credit"), ACCOUNTS[kind], strict=True)))
+        kinds: list[EntryKind] = ["hold"] if is_open else ["hold", "charge"]
+        for kind in kinds:
+            entry = {"at": at, "kind": kind, "account_id": sitters[0]["id"], "amount": _SEATS, "room_id": room_id}
+            rows["ledger"].append(entry | dict(zip(("debit", "credit"), BALANCES[kind], strict=True)))
     rows["active_days"] = [{"day": day, "player_id": player_id} for day, player_id in sorted(days)]
     for name, listed in rows.items():
         db.execute(insert(schema.metadata.tables[name]), listed)

@@ -21,6 +21,7 @@ from rich.table import Table
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.bus.nats_bus import NatsBus
+from cluster.messages.supervisors import MoveShard
 from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings
 from cluster.store.db.database import Database
@@ -51,7 +52,7 @@ class FaultInjector:
 
     async def move_shard(self) -> None:
         shard = await self._shard()
-        await self._mailbox.call(subjects.SHARD_SUPERVISOR, {"t": "move", "shard": shard["id"]}, 10)
+        await self._mailbox.call(subjects.SHARD_SUPERVISOR, MoveShard(shard["id"]), 10)
         await self._until_handed_over(shard)
 
     async def kill_actor(self) -> None:

@@ -12,8 +12,8 @@ from cluster.audit import audit as find_faults
 from cluster.settings import load_settings
 from cluster.store import schema
 from cluster.store.db.database import parse_url
-from cluster.store.db.migrate import check_schema
 from cluster.store.db.read_only import reading_only
+from deploy.commands.support.backup_files import in_this_format
 from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption
 from deploy.errors import CommandError
 
@@ -37,8 +37,7 @@ def audit(
     url = parse_url(settings.database_url)
     if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):
         raise CommandError(f"There is no store at {url.database}: name its folder with --data, or give --database")
-    with reading_only(settings.database_url) as db:
-        check_schema(db)
+    with reading_only(settings.database_url) as stored, in_this_format(stored) as db:
         faults = _file_faults(db)
         checked = {} if faults else _count(db)
         faults = faults or find_faults(db)

@@ -10,7 +10,7 @@ import typer
 
 from cluster.settings import load_settings
 from cluster.store.db.database import parse_url
-from cluster.store.db.migrate import check_schema
+from cluster.store.db.migrate import check_known
 from cluster.store.db.read_only import reading_only
 from deploy.commands.support.backup_files import checked_copy, in_words, keep
 from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption, JsonOption
@@ -35,7 +35,7 @@ def backup(
     if os.path.lexists(path):
         raise CommandError(f"{path} exists already, and a backup never replaces a file")
     with reading_only(settings.database_url) as db:
-        check_schema(db)
+        check_known(db)
         with checked_copy(db, path.parent) as (draft, contents):
             keep(draft, path)
     size_bytes = path.stat().st_size

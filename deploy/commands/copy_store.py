@@ -6,7 +6,8 @@ from contextlib import closing
 from cluster.settings import load_settings
 from cluster.store.db.copying import CopyRefused, copy_tables
 from cluster.store.db.database import Database, StoreUnavailable, parse_url
-from cluster.store.db.migrate import check_schema
+from cluster.store.db.migrate import check_known
+from deploy.commands.support.backup_files import in_this_format
 from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption
 from deploy.errors import CommandError
 from deploy.launch.data_folder import DataFolder
@@ -26,7 +27,7 @@ def copy_store(data: DataOption = None, database: DatabaseOption = None, config:
     try:
         with closing(Database(source_url)) as source, closing(Database(settings.database)) as target:
             _check_source(source, source_path)
-            with source.reading() as old, target.writing() as new:
+            with source.reading() as stored, in_this_format(stored) as old, target.writing() as new:
                 copy_tables(old, new, lambda table, rows: print(f"{table:<16}{rows:>12,}", flush=True))
     except CopyRefused as refusal:
         raise CommandError(f"{refusal}. Nothing was copied") from None
@@ -38,6 +39,6 @@ def copy_store(data: DataOption = None, database: DatabaseOption = None, config:
 def _check_source(source: Database, path: str) -> None:
     try:
         with source.reading() as db:
-            check_schema(db)
+            check_known(db)
     except StoreUnavailable as error:
         raise CommandError(f"Cannot read {path}: {error}") from None

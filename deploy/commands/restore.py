@@ -13,9 +13,8 @@ from sqlalchemy import Connection, inspect
 from cluster.settings import Settings, load_settings, sqlite_url
 from cluster.store.db.copying import CopyRefused, copy_tables
 from cluster.store.db.database import Database, StoreUnavailable, parse_url
-from cluster.store.db.migrate import migrate
 from cluster.store.db.read_only import reading_only
-from deploy.commands.support.backup_files import checked_copy, in_words, keep
+from deploy.commands.support.backup_files import bring_up_to_date, checked_copy, in_words, keep
 from deploy.commands.support.options import ConfigOption, DatabaseOption, DataOption, JsonOption
 from deploy.errors import CommandError
 from deploy.launch.data_folder import DataFolder
@@ -56,7 +55,7 @@ def _into_file(backup: Connection, settings: Settings) -> dict[str, int]:
             if os.path.lexists(old):
                 raise CommandError(f"{old} is in the way: move {path.name}* elsewhere, or choose another --data")
         with checked_copy(backup, path.parent) as (draft, contents):
-            _bring_up_to_date(draft)
+            bring_up_to_date(draft)
             keep(draft, path)
     finally:
         os.close(folder.lock)
@@ -65,7 +64,7 @@ def _into_file(backup: Connection, settings: Settings) -> dict[str, int]:
 
 def _into_postgres(backup: Connection, settings: Settings, scratch: Path) -> dict[str, int]:
     with checked_copy(backup, scratch) as (draft, contents):
-        _bring_up_to_date(draft)
+        bring_up_to_date(draft)
         with closing(Database(sqlite_url(draft))) as source, closing(Database(settings.database_url)) as target:
             try:
                 with source.reading() as old, target.writing() as new:
@@ -73,8 +72,3 @@ def _into_postgres(backup: Connection, settings: Settings, scratch: Path) -> dic
             except CopyRefused as refusal:
                 raise CommandError(f"{refusal}. Nothing was restored") from None
     return contents
-
-
-def _bring_up_to_date(draft: Path) -> None:
-    with closing(Database(sqlite_url(draft))) as store, store.writing() as db:
-        migrate(db)

@@ -182,3 +182,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Rooms flagged with a fault: 2."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'paizhuo_retries_stopped', values: 0x9 1x9}
+    alert_rule_test:
+      - {alertname: PaizhuoRetriesStopped, eval_time: 9m, exp_alerts: []}
+      - alertname: PaizhuoRetriesStopped
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "Shards or nodes that failed too often and are no longer retried: 1."}

@@ -85,6 +85,11 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "The cluster holds nine tenths of the rooms that it can."}
 
+      - alert: PaizhuoRetriesStopped
+        expr: max(paizhuo_retries_stopped) > 0
+        labels: {severity: critical}
+        annotations: {summary: "Shards or nodes that failed too often and are no longer retried: {{ $value }}."}
+
       - alert: PaizhuoRoomsFlagged
         expr: max(paizhuo_rooms_flagged) > 0
         labels: {severity: warning}

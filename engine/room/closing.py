@@ -1,13 +1,14 @@
 """The ways in which a room ends, and what it then costs."""
 
 from engine.game import Json
+from engine.room.commands import End, Lapse
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
-from engine.room.state import Room
+from engine.room.state import CloseReason, Room
 from engine.shuffle import commitment
 
 
-def close(room: Room, reason: str, effects: Effects, charge: bool = True) -> Effects:
+def close(room: Room, reason: CloseReason, effects: Effects, charge: bool = True) -> Effects:
     """A hand in play is void. The room is free unless a hand was settled."""
     if room.phase == "playing":
         reveal(room)
@@ -33,7 +34,8 @@ def voided_hand(room: Room) -> Json | None:
 
 
 def paid(room: Room) -> list[int]:
-    return [seat.held if seat is not None and room.charged else 0 for seat in room.seats]
+    """What each seat's player was charged. A payer who does not sit is not shown."""
+    return [room.holds.get(seat.player, 0) if seat is not None and room.charged else 0 for seat in room.seats]
 
 
 def lapses_at(room: Room) -> float | None:
@@ -46,12 +48,12 @@ def lapses_at(room: Room) -> float | None:
     return max(seat.since for seat in people) + room.terms.clocks.abandon_s
 
 
-def lapse(room: Room, now: float, _: Json) -> Effects:
+def lapse(room: Room, now: float, _: Lapse) -> Effects:
     due_at = lapses_at(room)
     if due_at is None or now < due_at:
         raise refusal("stale")
     return close(room, "expired" if room.phase == "waiting" else "abandoned", Effects([]))
 
 
-def end(room: Room, _: float, command: Json) -> Effects:
-    return close(room, "operator", Effects([]), charge=command["charge"])
+def end(room: Room, _: float, command: End) -> Effects:
+    return close(room, "operator", Effects([]), charge=command.charge)

@@ -1,121 +1,190 @@
-"""The form of what a client sends on its socket."""
+"""Every command that a room can be sent. `kinds.py` says who may send each, and what it does.
 
-from collections.abc import Callable, Mapping
+Commands cross the bus and are stored in the journal, where another release may read them. That release ignores a field
+that it does not know. So a new field needs a default and must be safe to ignore; any other change is a new kind.
+"""
+
+from dataclasses import dataclass
 
 from engine.game import Json
-from engine.moves import read_move
-from engine.room.phrases import PHRASES
-from engine.room.texts import is_emoji, is_line
-from engine.words import Refusal, Text
-
-MOST_ID_CHARACTERS = 64
-MOST_ENTROPY_CHARACTERS = 64
-MOST_CHAT_CHARACTERS = 200
+from engine.moves import Move
 
 
-def command_id(raw: object) -> str | None:
-    """The frame's id, if it has one that can be acknowledged."""
-    given = raw.get("id") if type(raw) is dict else None
-    return given if type(given) is str and 0 < len(given) <= MOST_ID_CHARACTERS else None
+@dataclass(slots=True)
+class Position:
+    lat: float
+    lon: float
 
 
-def read_command(raw: object) -> Json:
-    """A copy with only the known fields, each of the right type. Raises `Refusal`."""
-    if type(raw) is not dict:
-        raise bad_frame("每一帧必须是一个 JSON 对象", "A frame is one JSON object")
-    kind = raw.get("t")
-    if type(kind) is not str or kind not in _READERS:
-        kinds = ", ".join(_READERS)
-        raise bad_frame(f"t 只能是 {kinds}", f"`t` must be one of: {kinds}")
-    if command_id(raw) is None:
-        raise bad_frame(
-            f"id 必须是 1 到 {MOST_ID_CHARACTERS} 个字符",
-            f"`id` must be a string of 1 to {MOST_ID_CHARACTERS} characters",
-        )
-    command = _READERS[kind](raw)
-    command["t"], command["id"] = kind, raw["id"]
-    if (code := raw.get("room")) is not None:
-        if type(code) is not str or len(code) > MOST_ID_CHARACTERS:
-            raise bad_frame("room 必须是字符串形式的房间号", "`room` must be the room's code, as a string")
-        command["room"] = code
-    if raw.get("hand") is not None:
-        command["hand"] = _whole_number(raw, "hand")
-    return command
+@dataclass(slots=True, kw_only=True)
+class Command:
+    t: str
 
 
-def bad_frame(zh: str, en: str) -> Refusal:
-    return Refusal("bad_frame", Text(zh, en))
+@dataclass(slots=True, kw_only=True)
+class PlayerCommand(Command):
+    id: str
+    room: str | None = None
+    """The room's code. With it, or with `hand`, the command is refused once that room or hand is past."""
+    hand: int | None = None
 
 
-def _whole_number(raw: Json, key: str) -> int:
-    value = raw.get(key)
-    if type(value) is not int:
-        raise bad_frame(f"{key} 必须是整数", f"`{key}` must be a whole number")
-    return value
+@dataclass(slots=True, kw_only=True)
+class Unknown(Command):
+    """A command that this release cannot read. It is refused."""
+
+    id: str | None = None
 
 
-def _nothing(_: Json) -> Json:
-    return {}
+# From players
 
 
-def _ready(raw: Json) -> Json:
-    entropy = raw.get("entropy")
-    if entropy is not None and (type(entropy) is not str or len(entropy) > MOST_ENTROPY_CHARACTERS):
-        raise bad_frame(
-            f"entropy 最多 {MOST_ENTROPY_CHARACTERS} 个字符",
-            f"`entropy` must be a string of up to {MOST_ENTROPY_CHARACTERS} characters",
-        )
-    return {"entropy": entropy}
+@dataclass(slots=True, kw_only=True)
+class Ready(PlayerCommand):
+    t: str = "ready"
+    entropy: str | None = None
 
 
-def _move(raw: Json) -> Json:
-    return {"ask": _whole_number(raw, "ask"), "move": read_move(raw.get("move"))}
+@dataclass(slots=True, kw_only=True)
+class MakeMove(PlayerCommand):
+    t: str = "move"
+    ask: int
+    move: Move
 
 
-def _vote(raw: Json) -> Json:
-    if type(raw.get("agree")) is not bool:
-        raise bad_frame("agree 只能是 true 或 false", "`agree` must be true or false")
-    return {"vote": _whole_number(raw, "vote"), "agree": raw["agree"]}
+@dataclass(slots=True, kw_only=True)
+class Leave(PlayerCommand):
+    t: str = "leave"
 
 
-def _talk(raw: Json) -> Json:
-    said = {key: raw[key] for key in ("text", "phrase", "emoji") if raw.get(key) is not None}
-    if len(said) != 1:
-        raise bad_frame("text、phrase、emoji 必须有且只有一个", "Give exactly one of `text`, `phrase` and `emoji`")
-    if "text" in said and not is_line(said["text"], MOST_CHAT_CHARACTERS):
-        raise bad_frame(
-            f"聊天内容必须是一行文字，最多 {MOST_CHAT_CHARACTERS} 个字",
-            f"A chat line is one line of text, of up to {MOST_CHAT_CHARACTERS} characters",
-        )
-    if "phrase" in said and (type(said["phrase"]) is not str or said["phrase"] not in PHRASES):
-        raise bad_frame("没有这句快捷语", f"`phrase` must be one of: {', '.join(PHRASES)}")
-    if "emoji" in said and not is_emoji(said["emoji"]):
-        raise bad_frame("emoji 必须是一个表情", "`emoji` must be an emoji")
-    return {"said": said}
+@dataclass(slots=True, kw_only=True)
+class AddBot(PlayerCommand):
+    t: str = "add_bot"
 
 
-def _position(raw: Json) -> Json:
-    lat, lon = raw.get("lat"), raw.get("lon")
-    if lat is None and lon is None:
-        return {"position": None}
-    if not (_is_angle(lat, 90) and _is_angle(lon, 180)):
-        raise bad_frame("经纬度不正确", "`lat` must be from -90 to 90 and `lon` from -180 to 180, or both null")
-    return {"position": {"lat": lat, "lon": lon}}
+@dataclass(slots=True, kw_only=True)
+class Dissolve(PlayerCommand):
+    t: str = "dissolve"
 
 
-def _is_angle(value: object, most: int) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= most
+@dataclass(slots=True, kw_only=True)
+class CastVote(PlayerCommand):
+    t: str = "vote"
+    vote: int
+    agree: bool
 
 
-_READERS: Mapping[str, Callable[[Json], Json]] = {
-    "ready": _ready,
-    "move": _move,
-    "leave": _nothing,
-    "add_bot": _nothing,
-    "dissolve": _nothing,
-    "vote": _vote,
-    "hint": _nothing,
-    "talk": _talk,
-    "position": _position,
-    "ping": _nothing,
-}
+@dataclass(slots=True, kw_only=True)
+class Hint(PlayerCommand):
+    t: str = "hint"
+
+
+@dataclass(slots=True, kw_only=True)
+class Talk(PlayerCommand):
+    t: str = "talk"
+    text: str | None = None
+    phrase: str | None = None
+    emoji: str | None = None
+
+    @property
+    def said(self) -> Json:
+        fields = {"text": self.text, "phrase": self.phrase, "emoji": self.emoji}
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+@dataclass(slots=True, kw_only=True)
+class SharePosition(PlayerCommand):
+    t: str = "position"
+    position: Position | None
+
+
+@dataclass(slots=True, kw_only=True)
+class Ping(PlayerCommand):
+    t: str = "ping"
+
+
+# From gateways, supervisors and the room's own actor
+
+
+@dataclass(slots=True, kw_only=True)
+class Attach(Command):
+    """A socket asks for its seat's whole state, and for the seat's frames from now on."""
+
+    t: str = "attach"
+    network: str
+    """A keyed hash of the socket's address."""
+    position: Position | None
+
+
+@dataclass(slots=True, kw_only=True)
+class Join(Command):
+    t: str = "join"
+    player: str
+    name: str
+    free_cards: int
+    online: bool
+    command_ids: list[str]
+    """Those of the player's previous seat, so that a late repeat of one has no effect here."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Evict(Command):
+    """A guest has been offline in the lobby for too long."""
+
+    t: str = "evict"
+    player: str
+
+
+@dataclass(slots=True, kw_only=True)
+class SetPresence(Command):
+    t: str = "presence"
+    player: str
+    connection: int
+    online: bool
+
+
+@dataclass(slots=True, kw_only=True)
+class Resume(Command):
+    """An outage of the cluster is over."""
+
+    t: str = "resume"
+    long: bool
+
+
+@dataclass(slots=True, kw_only=True)
+class BotMove(Command):
+    t: str = "bot_move"
+    seat: int
+    ask: int
+    move: Move
+
+
+@dataclass(slots=True, kw_only=True)
+class TimeOut(Command):
+    t: str = "time_out"
+    seat: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Verdict(Command):
+    """The vote supervisor's tally."""
+
+    t: str = "verdict"
+    vote: int
+    answers: list[bool | None]
+    passed: bool | None
+
+
+@dataclass(slots=True, kw_only=True)
+class Lapse(Command):
+    """The room never started, or all its players have been away for too long."""
+
+    t: str = "lapse"
+
+
+@dataclass(slots=True, kw_only=True)
+class End(Command):
+    """An operator ends the room."""
+
+    t: str = "end"
+    charge: bool

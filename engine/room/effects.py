@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.game import Event
 from engine.room.state import Seat
+
+LeaveReason = Literal["left", "offline"]
 
 
 @dataclass(frozen=True, slots=True)
 class Departure:
     index: int
     seat: Seat
-    reason: str
+    reason: LeaveReason
+    released: int
+    """The cards that were held for the guest's share."""
 
 
 @dataclass(slots=True)

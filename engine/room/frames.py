@@ -1,44 +1,55 @@
-"""What a seat is sent, as JSON text. The parts that seats share are encoded once."""
+"""What a viewer is sent, as JSON text. The parts that all viewers share are encoded once."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from orjson import dumps
 
 from engine.game import Event, Json
 from engine.room.closing import paid
+from engine.room.effects import LeaveReason
 from engine.room.state import Room, Seat, Vote
 from engine.shuffle import commitment
 from engine.words import Refusal
 
 
-def state_frame(room: Room, index: int, events: Sequence[Event] = (), ack: str | None = None) -> bytes:
-    seat, hand = room.seats[index], room.hand
-    assert seat is not None
+class Viewer(NamedTuple):
+    """Whom a frame is for."""
+
+    seat: int | None
+    """The seat whose private cards, events and choices the viewer may see, if any."""
+
+
+PUBLIC = Viewer(None)
+
+
+def state_frame(room: Room, viewer: Viewer, events: Sequence[Event] = (), ack: str | None = None) -> bytes:
+    index, hand = viewer.seat, room.hand
     if room.head_json is None:
         room.head_json = dumps(_head(room))[:-1]
-    own: Json = {
-        "you": index,
-        "seq": seat.seq,
-        "ask": seat.ask,
-        "legal": () if hand is None or seat.decision is None else hand.legal(index),
-        "events": [event for event in events if event.get("to", index) == index],
-    }
+    own: Json = {"you": index, "events": [event for event in events if event.get("to", index) == index]}
+    if index is not None:
+        seat = room.seat(index)
+        own["seq"], own["ask"] = seat.seq, seat.ask
+        own["legal"] = () if hand is None or seat.decision is None else hand.legal(index)
+        if seat.deadline is not None:
+            own["deadline"] = seat.deadline
     if ack is not None:
         own["ack"] = ack
-    if seat.deadline is not None:
-        own["deadline"] = seat.deadline
     if hand is None:
         return b'%b,"view":null,%b' % (room.head_json, dumps(own)[1:])
     if room.public_json is None:
         public = hand.public_view()
         shown = public if hand.result is None else {**public, "summary": hand.summary()}
         room.public_json = dumps(shown)[1:] + b"}"
+    if index is None:
+        return b'%b,%b,"view":{%b' % (room.head_json, dumps(own)[1:-1], room.public_json)
     # `view` comes last, so that its closing braces can give way to the public part.
     own["view"] = hand.private_view(index)
     return b",".join((room.head_json, dumps(own)[1:-2], room.public_json))
 
 
-def left_frame(code: str, reason: str) -> bytes:
+def left_frame(code: str, reason: LeaveReason) -> bytes:
     return dumps({"t": "left", "room": code, "reason": reason})
 
 

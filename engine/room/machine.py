@@ -1,61 +1,32 @@
 """The one way to change a room. The same commands at the same times always give the same room."""
 
-from collections.abc import Callable, Mapping
-
-from engine.game import Json
-from engine.room import closing, lobby, play, presence, votes
+from engine.room.commands import Command, PlayerCommand
 from engine.room.effects import Effects
+from engine.room.kinds import kind_of
 from engine.room.refusals import refusal
 from engine.room.state import Room
 
-_FROM_SEATS: Mapping[str, Callable[[Room, float, int, Json], Effects]] = {
-    "ready": play.ready,
-    "move": play.move,
-    "leave": lobby.leave,
-    "add_bot": lobby.add_bot,
-    "dissolve": votes.dissolve,
-    "vote": votes.answer,
-}
 
-_FROM_THE_CLUSTER: Mapping[str, Callable[[Room, float, Json], Effects]] = {
-    "join": lobby.join,
-    "evict": lobby.evict,
-    "presence": presence.set_presence,
-    "resume": presence.resume,
-    "bot_move": play.bot_move,
-    "time_out": play.time_out,
-    "verdict": votes.take_verdict,
-    "lapse": closing.lapse,
-    "end": closing.end,
-}
-
-ON_THE_CLOCK = frozenset({"evict", "time_out", "verdict", "lapse"})
-"""Commands that punish silence, and so must wait while the silence may be the cluster's."""
-
-
-def apply(room: Room, now: float, index: int | None, command: Json) -> Effects:
-    """A checked command from seat `index`, or from the cluster. A `Refusal` leaves the room as it was."""
+def apply(room: Room, now: float, index: int | None, command: Command) -> Effects:
+    """A command from seat `index`, or from the cluster. A `Refusal` leaves the room as it was."""
     if room.phase == "closed":
         raise refusal("stale")
-    if index is None:
-        effects = _FROM_THE_CLUSTER[command["t"]](room, now, command)
+    kind = kind_of(command)
+    if index is None and kind.from_cluster is not None:
+        effects = kind.from_cluster(room, now, command)
+    elif index is not None and kind.from_seat is not None and isinstance(command, PlayerCommand):
+        if command.room not in (None, room.terms.code) or command.hand not in (None, room.hands_played + 1):
+            raise refusal("stale")
+        command_ids = room.seat(index).command_ids
+        effects = kind.from_seat(room, now, index, command)
+        command_ids.add(command.id)
     else:
-        effects = _apply_from_seat(room, now, index, command)
+        raise refusal("unsupported")
     room.entries += 1
     if effects.listed or not effects.told:
         # Only a move leaves the frames' shared head as it was, and only a move names a seat as told.
         room.head_json = None
     _tell(room, index, effects)
-    return effects
-
-
-def _apply_from_seat(room: Room, now: float, index: int, command: Json) -> Effects:
-    code, number = command.get("room"), command.get("hand")
-    if (code is not None and code != room.terms.code) or (number is not None and number != room.hands_played + 1):
-        raise refusal("stale")
-    command_ids = room.seat(index).command_ids
-    effects = _FROM_SEATS[command["t"]](room, now, index, command)
-    command_ids.add(command["id"])
     return effects
 
 

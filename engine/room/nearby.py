@@ -5,11 +5,12 @@ from itertools import combinations
 from math import asin, cos, radians, sin, sqrt
 
 from engine.game import Json
+from engine.room.commands import Position
 
 _EARTH_RADIUS_M = 6_371_000
 
 
-def nearby(positions: Sequence[Json | None], networks: Sequence[str | None], close_m: float) -> Json:
+def nearby(positions: Sequence[Position | None], networks: Sequence[str | None], close_m: float) -> Json:
     """The `nearby` frame. It never holds the networks themselves."""
     pairs = []
     for one, other in combinations(range(len(positions)), 2):
@@ -22,7 +23,7 @@ def nearby(positions: Sequence[Json | None], networks: Sequence[str | None], clo
     return {"t": "nearby", "positions": list(positions), "pairs": pairs}
 
 
-def _distance_m(here: Json, there: Json) -> float:
-    north, east = radians(there["lat"] - here["lat"]), radians(there["lon"] - here["lon"])
-    haversine = sin(north / 2) ** 2 + cos(radians(here["lat"])) * cos(radians(there["lat"])) * sin(east / 2) ** 2
+def _distance_m(here: Position, there: Position) -> float:
+    north, east = radians(there.lat - here.lat), radians(there.lon - here.lon)
+    haversine = sin(north / 2) ** 2 + cos(radians(here.lat)) * cos(radians(there.lat)) * sin(east / 2) ** 2
     return 2 * _EARTH_RADIUS_M * asin(min(1, sqrt(haversine)))

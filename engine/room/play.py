@@ -6,18 +6,19 @@ from engine.dealing import deal_hand
 from engine.game import Hand, Json
 from engine.moves import Move
 from engine.room.closing import close, reveal
+from engine.room.commands import BotMove, MakeMove, Ready, TimeOut
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room
 
 
-def ready(room: Room, now: float, index: int, command: Json) -> Effects:
+def ready(room: Room, now: float, index: int, command: Ready) -> Effects:
     if room.phase == "playing":
         raise refusal("wrong_phase")
     seat = room.seat(index)
     if seat.ready:
         return Effects([])
-    seat.ready, seat.entropy = True, command.get("entropy")
+    seat.ready, seat.entropy = True, command.entropy
     return deal_if_ready(room, now, Effects([{"e": "ready", "seat": index}]))
 
 
@@ -36,22 +37,22 @@ def deal_if_ready(room: Room, now: float, effects: Effects) -> Effects:
     return _go_on(room, hand, now, effects)
 
 
-def move(room: Room, now: float, index: int, command: Json) -> Effects:
-    if command["ask"] != room.seat(index).ask:
+def move(room: Room, now: float, index: int, command: MakeMove | BotMove) -> Effects:
+    if command.ask != room.seat(index).ask:
         raise refusal("stale")
     if room.phase != "playing":
         raise refusal("wrong_phase")
-    return _make_move(room, now, index, command["move"])
+    return _make_move(room, now, index, command.move)
 
 
-def bot_move(room: Room, now: float, command: Json) -> Effects:
-    if not room.seat(command["seat"]).bot:
+def bot_move(room: Room, now: float, command: BotMove) -> Effects:
+    if not room.seat(command.seat).bot:
         raise refusal("stale")
-    return move(room, now, command["seat"], command)
+    return move(room, now, command.seat, command)
 
 
-def time_out(room: Room, now: float, command: Json) -> Effects:
-    index = command["seat"]
+def time_out(room: Room, now: float, command: TimeOut) -> Effects:
+    index = command.seat
     deadline = room.seat(index).deadline
     if room.hand is None or deadline is None or now < deadline or (default := room.hand.on_clock(index)) is None:
         raise refusal("stale")

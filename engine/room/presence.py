@@ -1,18 +1,19 @@
 """Players who drop and return, and the cluster's own outages."""
 
-from engine.game import Event, Json
+from engine.game import Event
 from engine.room import votes
 from engine.room.closing import lapses_at
+from engine.room.commands import Resume, SetPresence
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room
 
 
-def set_presence(room: Room, now: float, command: Json) -> Effects:
-    index = room.seat_of(command["player"])
+def set_presence(room: Room, now: float, command: SetPresence) -> Effects:
+    index = room.seat_of(command.player)
     if index is None:
         raise refusal("stale")
-    seat, connection, online = room.seat(index), command["connection"], command["online"]
+    seat, connection, online = room.seat(index), command.connection, command.online
     if connection < seat.connection or (connection, online) == (seat.connection, seat.online):
         raise refusal("stale")
     seat.connection = connection
@@ -24,10 +25,10 @@ def set_presence(room: Room, now: float, command: Json) -> Effects:
     return Effects([{"e": "online" if online else "offline", "seat": index}], listed=True)
 
 
-def resume(room: Room, now: float, command: Json) -> Effects:
+def resume(room: Room, now: float, command: Resume) -> Effects:
     """After any outage a timed move gets its whole time again. After a `long` one, so does every other clock."""
     events: list[Event] = []
-    listed = command["long"] and (room.vote is not None or lapses_at(room) is not None)
+    listed = command.long and (room.vote is not None or lapses_at(room) is not None)
     if listed:
         room.expires_at = now + room.terms.clocks.lobby_expiry_s
         for _, seat in room.people():

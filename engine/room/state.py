@@ -1,21 +1,16 @@
-"""All that a room is, and its snapshot."""
+"""All that a room is. Its host and its payer are in its terms, its seats here, and its viewers in `frames.py`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Literal
 
-import orjson
-
 from engine.game import Game, Hand, Json
-from engine.registry import GAMES
 from engine.room.command_ids import CommandIds
-from engine.room.terms import Clocks, Terms
-
-SNAPSHOT_FORMAT = 1
-OWNER = 0
+from engine.room.terms import Terms
 
 Phase = Literal["waiting", "playing", "between", "closed"]
+CloseReason = Literal["finished", "dissolved", "disbanded", "expired", "abandoned", "operator"]
 
 
 @dataclass(slots=True)
@@ -23,8 +18,6 @@ class Seat:
     player: str
     name: str
     bot: bool = False
-    held: int = 0
-    """The room cards held for this seat."""
     connection: int = 0
     """The number of the player's newest socket that the room has heard of."""
     online: bool = False
@@ -54,9 +47,12 @@ class Vote:
 @dataclass(slots=True)
 class Room:
     terms: Terms
-    game: Game
+    rules: Game | None
+    """None only in a room that is set aside, which can still be closed."""
     seats: list[Seat | None]
     expires_at: float
+    holds: dict[str, int] = field(default_factory=dict)
+    """The room cards held for this room, by account."""
     phase: Phase = "waiting"
     entries: int = 0
     """How many commands have changed it. The journal numbers its entries by this."""
@@ -72,11 +68,20 @@ class Room:
     revealed: Json | None = None
     vote: Vote | None = None
     votes_opened: int = 0
-    reason: str | None = None
+    reason: CloseReason | None = None
     charged: bool = False
     head_json: bytes | None = None
     public_json: bytes | None = None
     """Caches of the parts that all seats' frames share."""
+
+    @property
+    def game(self) -> Game:
+        assert self.rules is not None
+        return self.rules
+
+    @property
+    def price(self) -> int:
+        return self.terms.share * len(self.seats)
 
     @property
     def started(self) -> bool:
@@ -108,6 +113,9 @@ class Room:
         assert seat is not None
         return seat
 
+    def is_host(self, index: int) -> bool:
+        return self.seat(index).player == self.terms.host
+
     def taken(self) -> Iterator[tuple[int, Seat]]:
         return ((index, seat) for index, seat in enumerate(self.seats) if seat is not None)
 
@@ -115,49 +123,10 @@ class Room:
         return ((index, seat) for index, seat in self.taken() if not seat.bot)
 
 
-_PLAIN_FIELDS = ("expires_at", "phase", "entries", "hands_played", "dealer", "carry", "revealed", "votes_opened")
-
-
-def empty_room(terms: Terms) -> Room:
-    game = GAMES[terms.game]
+def empty_room(terms: Terms, game: Game) -> Room:
+    """A single payer's cards are held from now on, and a split room's as each player sits down."""
     seats: list[Seat | None] = [None] * game.seats(terms.options)
-    return Room(terms, game, seats, terms.created_at + terms.clocks.lobby_expiry_s, carry=game.read_carry({}))
-
-
-def save_room(room: Room) -> bytes:
-    """An open room's snapshot."""
-    return orjson.dumps(
-        {
-            "format": SNAPSHOT_FORMAT,
-            "terms": room.terms,
-            "seats": room.seats,
-            "vote": room.vote,
-            "hand": None if room.hand is None else room.hand.save(),
-            "deal": room.deal.decode(),
-            "moves": room.moves.decode(),
-            **{name: getattr(room, name) for name in _PLAIN_FIELDS},
-        },
-        default=_save_ids,
-    )
-
-
-def _save_ids(ids: CommandIds) -> orjson.Fragment:
-    return orjson.Fragment(ids.json())
-
-
-def load_room(snapshot: bytes) -> Room:
-    saved = orjson.loads(snapshot)
-    if saved["format"] != SNAPSHOT_FORMAT:
-        raise ValueError(f"its snapshot has format {saved['format']}, from a newer release")
-    terms = Terms(**{**saved["terms"], "clocks": Clocks(**saved["terms"]["clocks"])})
-    game = GAMES[terms.game]
-    return Room(
-        terms=terms,
-        game=game,
-        seats=[seat and Seat(**{**seat, "command_ids": CommandIds(seat["command_ids"])}) for seat in saved["seats"]],
-        vote=saved["vote"] and Vote(**saved["vote"]),
-        hand=saved["hand"] and game.load(saved["hand"]),
-        deal=saved["deal"].encode(),
-        moves=bytearray(saved["moves"].encode()),
-        **{name: saved[name] for name in _PLAIN_FIELDS},
-    )
+    room = Room(terms, game, seats, terms.created_at + terms.clocks.lobby_expiry_s, carry=game.read_carry({}))
+    if terms.payer is not None:
+        room.holds[terms.payer] = room.price
+    return room

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engine.game import Json
 from engine.room.closing import close
+from engine.room.commands import CastVote, Dissolve, Verdict
 from engine.room.effects import Effects
 from engine.room.lobby import disband
 from engine.room.refusals import refusal
@@ -34,11 +34,11 @@ def tally(
     return Tally(counted, counted.count(True) >= min(_AGREEMENTS_NEEDED, len(counted)) or None)
 
 
-def dissolve(room: Room, now: float, index: int, _: Json) -> Effects:
+def dissolve(room: Room, now: float, index: int, _: Dissolve) -> Effects:
     if room.phase == "waiting":
         return disband(room, index)
     earlier = room.vote
-    if earlier is not None and _standing(room, earlier).passed is not False:
+    if earlier is not None and _current_tally(room, earlier).passed is not False:
         raise refusal("vote_open")
     if now < room.seat(index).may_propose_at or (earlier is not None and earlier.by == index):
         raise refusal("vote_too_soon")
@@ -52,21 +52,21 @@ def dissolve(room: Room, now: float, index: int, _: Json) -> Effects:
     return effects
 
 
-def answer(room: Room, _now: float, index: int, command: Json) -> Effects:
+def answer(room: Room, _now: float, index: int, command: CastVote) -> Effects:
     vote = _named_vote(room, command)
     if vote.answers[index] is not None:
         raise refusal("already_voted")
-    if _standing(room, vote).passed is not None:
+    if _current_tally(room, vote).passed is not None:
         raise refusal("stale")
-    vote.answers[index], vote.deadlines[index] = command["agree"], None
+    vote.answers[index], vote.deadlines[index] = command.agree, None
     return Effects([{"e": "vote_answered", "seat": index}], listed=True)
 
 
-def take_verdict(room: Room, now: float, command: Json) -> Effects:
+def take_verdict(room: Room, now: float, command: Verdict) -> Effects:
     """The supervisor's tally counts only if the room's own is the same."""
     vote = _named_vote(room, command)
-    counted = _standing(room, vote, now)
-    if counted != Tally(command["answers"], command["passed"]) or counted == Tally(vote.answers, None):
+    counted = _current_tally(room, vote, now)
+    if counted != Tally(command.answers, command.passed) or counted == Tally(vote.answers, None):
         raise refusal("stale")
     if counted.passed is not None:
         return close(room, "dissolved", Effects([])) if counted.passed else _fail(room, vote, now)
@@ -77,7 +77,7 @@ def take_verdict(room: Room, now: float, command: Json) -> Effects:
 
 
 def verdict_due_at(room: Room, vote: Vote) -> float:
-    if _standing(room, vote).passed is not None:
+    if _current_tally(room, vote).passed is not None:
         return 0
     return min(deadline for deadline in vote.deadlines if deadline is not None)
 
@@ -93,12 +93,12 @@ def restart_clock(room: Room, vote: Vote, index: int, now: float) -> None:
         vote.deadlines[index] = min(now + room.terms.clocks.vote_timeout_s, vote.ends_at)
 
 
-def _standing(room: Room, vote: Vote, now: float | None = None) -> Tally:
+def _current_tally(room: Room, vote: Vote, now: float | None = None) -> Tally:
     return tally(vote.answers, vote.deadlines, [seat.bot for _, seat in room.taken()], now)
 
 
-def _named_vote(room: Room, command: Json) -> Vote:
-    if room.vote is None or room.vote.id != command["vote"]:
+def _named_vote(room: Room, command: CastVote | Verdict) -> Vote:
+    if room.vote is None or room.vote.id != command.vote:
         raise refusal("stale")
     return room.vote
 

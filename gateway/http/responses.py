@@ -23,6 +23,7 @@ _STATUSES = {
         "room_fault",
         "name_taken",
         "node_closed",
+        "unsupported",
     ),
     413: ("too_large",),
     415: ("bad_media_type",),

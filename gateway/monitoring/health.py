@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from cluster.messages.heartbeats import GivenUp
 from cluster.placement import HOT_SHARE
 from cluster.store.operators.reports import RECENT_S, StoreSummary
 from engine.game import Json
@@ -32,14 +33,14 @@ _SUPERVISOR_DOWN = {
 }
 
 
-def diagnose(status: Json, summary: StoreSummary | None, listening: bool) -> Json:
+def diagnose(status: Json, summary: StoreSummary | None, given_up: list[GivenUp], listening: bool) -> Json:
     """While this gateway has only just begun `listening`, a part's silence says nothing yet."""
     problems = list(_of_foundations(status))
     if status["nats"]["up"]:
         silences = list(_of_parts(status, summary))
         if listening and silences:
             silences = [_problem("notice", "listening", "正在等待各部分的心跳", "Waiting for the parts' heartbeats")]
-        problems += [*silences, *_of_load(status)]
+        problems += [*map(_of_given_up, given_up), *silences, *_of_load(status)]
     if summary is not None:
         problems += _of_records(summary)
     problems.sort(key=lambda problem: _LEVELS.index(problem["level"]))
@@ -110,6 +111,25 @@ def _of_parts(status: Json, summary: StoreSummary | None) -> Iterator[Json]:
     if not status["map_is_stale"] and not status["ready"]:
         zh, en = "现在不能开新房间：没有可用的 actor", "No room can be created now: no actor is ready to take one"
         yield _problem("critical", "not_ready", zh, en)
+
+
+def _of_given_up(given_up: GivenUp) -> Json:
+    shard, node = given_up["shard"], given_up["node"]
+    zh, en = {
+        "recover": (
+            f"分片 {shard} 多次加载失败，已停止重试",
+            f"Shard {shard} keeps failing to load, and is no longer retried",
+        ),
+        "move": (
+            f"分片 {shard} 多次迁移失败，已停止重试",
+            f"Shard {shard} keeps failing to move, and is no longer retried",
+        ),
+        "start_actor": (f"节点 {node} 的 actor 多次启动失败", f"Actors keep dying as they start on node {node}"),
+    }.get(given_up["work"], ("一项工作多次失败", "Some work has failed again and again"))
+    zh += "：请查看日志，排除原因后执行一次重新均衡"
+    en += ": read the log, mend the cause, and ask for a rebalance"
+    level: Level = "critical" if given_up["work"] == "recover" else "warning"
+    return _problem(level, "retries_stopped", zh, en, shards=[] if shard is None else [shard])
 
 
 def _of_load(status: Json) -> Iterator[Json]:

@@ -4,7 +4,9 @@ import asyncio
 from collections import deque
 from copy import deepcopy
 
-from cluster.runtime.totals import Counts, Totals, quantile_s
+from cluster.messages.gateway import ChartHistory
+from cluster.runtime.metrics import Counts
+from cluster.runtime.totals import Totals, quantile_s
 from engine.game import Json
 from engine.registry import GAMES
 from gateway.heartbeats import HeartbeatTracker
@@ -28,8 +30,8 @@ class History:
 
     def sample(self) -> None:
         """Once a second."""
-        for beat in self._heard.fresh(self._heard.actors).values():
-            self._totals.add_actor(beat)
+        for actor in self._heard.fresh(self._heard.actors).values():
+            self._totals.add_actor(actor)
         for beat in self._heard.fresh(self._heard.gateways).values():
             self._totals.add_gateway(beat)
         self._window.append((self._clock(), deepcopy(self._totals.counts)))
@@ -58,11 +60,12 @@ class History:
         named = figures | by_phase | {f"rooms_{game}": sum(phases.get(game, {}).values()) for game in GAMES}
         self.points.append([now, *(named[name] for name in FIGURES)])
 
-    def inherit(self, points: list[list[float | None]]) -> None:
-        """Another gateway's, from before this one began."""
+    def inherit(self, other: ChartHistory) -> None:
+        """Another gateway's points from before this one began. Its release may have other figures."""
         began_at = (self.points[0][0] or 0) if self.points else float("inf")
-        earlier = [point for point in points if (point[0] or 0) < began_at and len(point) == len(FIGURES) + 1]
-        self.points = deque([*earlier, *self.points], self.points.maxlen)
+        earlier = [(at, dict(zip(other.figures, values, strict=True))) for at, *values in other.points]
+        points = [[at, *map(named.get, FIGURES)] for at, named in earlier if (at or 0) < began_at]
+        self.points = deque([*points, *self.points], self.points.maxlen)
 
     def since(self, at: float) -> list[list[float | None]]:
         return [point for point in self.points if (point[0] or 0) > at]

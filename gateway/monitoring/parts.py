@@ -1,34 +1,39 @@
 """The cluster's parts as this gateway has heard of them, each marked if it has fallen silent."""
 
 from collections import Counter, defaultdict
+from typing import NamedTuple
 
+from cluster.messages.heartbeats import ActorHeartbeat, GatewayHeartbeat, MappedNode, MappedShard, ShardStatus
 from engine.game import Json
-from gateway.heartbeats import FRESH_S, Beat, HeartbeatTracker
+from gateway.heartbeats import FRESH_S, H, HeartbeatTracker, Received
 
 SUPERVISORS = ("shards", "votes", "presence")
 UNSERVED = ("recovering", "stalled", "silent")
 SHARD_STATES = ("serving", "opening", "moving", "retiring", *UNSERVED)
 
 
+class _Owner(NamedTuple):
+    beat: Received[ActorHeartbeat]
+    shard: ShardStatus
+
+
 def describe_parts(heard: HeartbeatTracker, bus_is_up: bool) -> Json:
     """Without the bus, all is as it was last heard."""
-    beat = heard.supervisors.get("shards")
-    placed: Json = {"nodes": [], "shards": [], "warm": [], "ready": False} if beat is None else beat.said["detail"]
-    owners = _owners(heard)
-    is_fresh = beat is not None and heard.age_s(beat) < FRESH_S
-    shards, nodes = placed["shards"], placed["nodes"]
-    if bus_is_up and not is_fresh:
+    mapped, owners = heard.cluster_map(), _owners(heard)
+    is_current = bus_is_up and heard.cluster_map(FRESH_S) is not None
+    shards, nodes = ([], []) if mapped is None else (mapped["shards"], mapped["nodes"])
+    if bus_is_up and not is_current:
         shards = _shards_by_their_own_word(heard, shards, owners)
         nodes = _nodes_of(shards, nodes)
     return {
-        "ready": bus_is_up and is_fresh and placed["ready"],
-        "map_is_stale": not (bus_is_up and is_fresh),
+        "ready": is_current and mapped is not None and mapped["ready"],
+        "map_is_stale": not is_current,
         "nodes": nodes,
         "shards": shards,
-        "warm": placed["warm"],
-        "phases": _phases([owners[shard["id"]] for shard in shards if shard["id"] in owners]),
+        "warm": [] if mapped is None else mapped["warm"],
+        "phases": _phases([owners[shard["id"]].shard for shard in shards if shard["id"] in owners]),
         "gateways": [
-            {key: beat.said[key] for key in ("id", "pid", "sockets", "draining")} | _liveness(heard, beat)
+            shown_gateway(beat.said) | _liveness(heard, beat)
             for _, beat in sorted(heard.gateways.items())
             # One that drained has left on purpose.
             if not (beat.said["draining"] and heard.age_s(beat) >= FRESH_S)
@@ -37,7 +42,11 @@ def describe_parts(heard: HeartbeatTracker, bus_is_up: bool) -> Json:
     }
 
 
-def _liveness(heard: HeartbeatTracker, beat: Beat) -> Json:
+def shown_gateway(said: GatewayHeartbeat) -> Json:
+    return {"id": said["id"], "pid": said["pid"], "sockets": said["sockets"], "draining": said["draining"]}
+
+
+def _liveness(heard: HeartbeatTracker, beat: Received[H]) -> Json:
     age_s = heard.age_s(beat)
     return {"up": age_s < FRESH_S, "age_s": round(age_s, 1)}
 
@@ -48,42 +57,59 @@ def _supervisor(heard: HeartbeatTracker, name: str) -> Json:
     return {"name": name, "pid": beat.said["pid"], **_liveness(heard, beat)}
 
 
-def _owners(heard: HeartbeatTracker) -> dict[int, Beat]:
-    """For each shard, the heartbeat of the actor with the highest epoch. A dead owner's rooms are still there."""
-    claims = [beat for beat in heard.actors.values() if beat.said["shard"] is not None]
-    return {beat.said["shard"]["id"]: beat for beat in sorted(claims, key=lambda beat: beat.said["shard"]["epoch"])}
+def _owners(heard: HeartbeatTracker) -> dict[int, _Owner]:
+    """For each shard, the actor with the highest epoch. A dead owner's rooms are still there."""
+    claims = [_Owner(beat, shard) for beat in heard.actors.values() if (shard := beat.said["shard"]) is not None]
+    return {claim.shard["id"]: claim for claim in sorted(claims, key=lambda claim: claim.shard["epoch"])}
 
 
-def _shards_by_their_own_word(heard: HeartbeatTracker, last_listed: list[Json], owners: dict[int, Beat]) -> list[Json]:
-    shards = {shard["id"]: {**shard, "state": "silent"} for shard in last_listed if shard["rooms"]}
-    for shard_id, beat in owners.items():
+def _shards_by_their_own_word(
+    heard: HeartbeatTracker, last_listed: list[MappedShard], owners: dict[int, _Owner]
+) -> list[MappedShard]:
+    shards: dict[int, MappedShard] = {each["id"]: {**each, "state": "silent"} for each in last_listed if each["rooms"]}
+    for shard_id, (beat, own) in owners.items():
         if heard.age_s(beat) < FRESH_S:
-            actor, own = beat.said, beat.said["shard"]
-            shards[shard_id] = {
-                **{key: own[key] for key in ("id", "epoch", "rooms")},
-                "node": actor["node"],
-                "actor": actor["id"],
-                "pid": actor["pid"],
-                "load": shards.get(shard_id, {"load": 0})["load"],
-                "state": "stalled" if own["stalled"] else "serving",
-            }
+            shards[shard_id] = MappedShard(
+                id=shard_id,
+                epoch=own["epoch"],
+                rooms=own["rooms"],
+                node=beat.said["node"],
+                actor=beat.said["id"],
+                pid=beat.said["pid"],
+                load=shards[shard_id]["load"] if shard_id in shards else 0,
+                state="stalled" if own["stalled"] else "serving",
+            )
     return [shards[shard_id] for shard_id in sorted(shards)]
 
 
-def _nodes_of(shards: list[Json], last_listed: list[Json]) -> list[Json]:
-    unknown = {"address": "", "cores": 0, "memory_bytes": 0, "actor_limit": 0, "load": 0}
-    unknown |= {"draining": False, "silent": False, "empty": False}
-    nodes = {shard["node"]: {"id": shard["node"], **unknown} for shard in shards if shard["node"] is not None}
-    nodes |= {node["id"]: dict(node) for node in last_listed}
+def _nodes_of(shards: list[MappedShard], last_listed: list[MappedNode]) -> list[MappedNode]:
+    nodes = {shard["node"]: _unknown_node(shard["node"]) for shard in shards if shard["node"] is not None}
+    nodes |= {node["id"]: node.copy() for node in last_listed}
     for node in nodes.values():
         rooms = [shard["rooms"] for shard in shards if shard["node"] == node["id"]]
-        node.update(shards=len(rooms), rooms=sum(rooms))
+        node["shards"], node["rooms"] = len(rooms), sum(rooms)
     return list(nodes.values())
 
 
-def _phases(owners: list[Beat]) -> dict[str, dict[str, int]]:
+def _unknown_node(node_id: str) -> MappedNode:
+    return MappedNode(
+        id=node_id,
+        address="",
+        cores=0,
+        memory_bytes=0,
+        actor_limit=0,
+        draining=False,
+        silent=False,
+        empty=False,
+        shards=0,
+        rooms=0,
+        load=0,
+    )
+
+
+def _phases(shards: list[ShardStatus]) -> dict[str, dict[str, int]]:
     by_game: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for beat in owners:
-        for game, phases in beat.said["shard"]["phases"].items():
+    for shard in shards:
+        for game, phases in shard["phases"].items():
             by_game[game].update(phases)
     return {game: dict(phases) for game, phases in by_game.items()}

@@ -6,16 +6,19 @@ from contextlib import suppress
 from aiohttp import web
 
 from cluster.bus import subjects
+from cluster.bus.listening import ListeningSpan
 from cluster.bus.mailbox import NoAnswer
-from cluster.messages.heartbeats import ListeningSpan
+from cluster.messages.gateway import AskHistory, ChartHistory
+from cluster.messages.heartbeats import GivenUp
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable, parse_url
 from cluster.store.operators import reports
 from engine.game import Json
+from engine.words import Refusal
 from gateway.core import Gateway
 from gateway.heartbeats import FRESH_S
 from gateway.monitoring.health import diagnose, unserved
-from gateway.monitoring.history import History
+from gateway.monitoring.history import FIGURES, History
 from gateway.monitoring.parts import describe_parts
 
 _SAMPLE_S = 1
@@ -29,7 +32,7 @@ _INHERIT_TRIES = 30
 class StatusMonitor:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway, self._tasks, self._clock = gateway, Tasks(), asyncio.get_running_loop().time
-        self._hearing = ListeningSpan(FRESH_S)
+        self._listening = ListeningSpan(FRESH_S)
         self._store_kind = parse_url(gateway.settings.database_url).get_backend_name()
         self._store: Json = {"up": None, "answered_in_s": None}
         self._probe_began_at = float("-inf")
@@ -43,7 +46,9 @@ class StatusMonitor:
 
     def start(self) -> None:
         gateway = self._gateway
-        gateway.mailbox.serve(subjects.gateway(gateway.id), {"history": lambda _: {"points": [*self.history.points]}})
+        gateway.mailbox.serve(
+            subjects.gateway(gateway.id), {AskHistory: lambda _: ChartHistory([*FIGURES], [*self.history.points])}
+        )
         self._tasks.every(_SAMPLE_S, self._sample)
         self._tasks.spawn(self._inherit_history())
 
@@ -65,9 +70,14 @@ class StatusMonitor:
             self._store = {"up": False, "answered_in_s": None}
         status = self._picture()
         self._troubled_shards = [shard["id"] for shard in unserved(status)]
-        listening = self._hearing.unbroken_s < _SETTLING_S
+        listening = self._listening.unbroken_s < _SETTLING_S
         events = [] if self.summary is None else self.summary.latest_events
-        return {**status, "health": diagnose(status, self.summary, listening), "latest_events": events}
+        return {**status, "health": diagnose(status, self.summary, self.given_up, listening), "latest_events": events}
+
+    @property
+    def given_up(self) -> list[GivenUp]:
+        mapped = self._gateway.heartbeats.cluster_map(FRESH_S)
+        return [] if mapped is None else mapped["given_up"]
 
     def _bus_is_up(self) -> bool:
         """A frozen server leaves the connection open, but this gateway's own heartbeat stops coming back."""
@@ -97,9 +107,9 @@ class StatusMonitor:
         if not self._bus_is_up():
             self.history.interrupt()
             return
-        self._hearing.heard()
+        self._listening.heard()
         self.history.sample()
-        if self._hearing.unbroken_s and self.history.is_due(now := self._gateway.wiring.clock()):
+        if self._listening.unbroken_s and self.history.is_due(now := self._gateway.wiring.clock()):
             picture = self._picture()
             self.history.keep(now, picture["figures"], picture["phases"])
 
@@ -119,9 +129,9 @@ class StatusMonitor:
         for _ in range(_INHERIT_TRIES):
             await asyncio.sleep(_INHERIT_S)
             for other in sorted(gateway.heartbeats.fresh(gateway.heartbeats.gateways).keys() - {gateway.id}):
-                with suppress(NoAnswer):
-                    told = await gateway.mailbox.call(subjects.gateway(other), {"t": "history"}, _INHERIT_S)
-                    self.history.inherit(told["points"])
+                with suppress(NoAnswer, Refusal):
+                    told = await gateway.mailbox.call(subjects.gateway(other), AskHistory(), _INHERIT_S)
+                    self.history.inherit(told)
             if self.history.points and (self.history.points[0][0] or 0) < began_at:
                 return
 

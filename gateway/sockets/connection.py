@@ -4,7 +4,7 @@ import asyncio
 
 from cluster import refusals
 from cluster.runtime.tasks import Tasks
-from engine.room.commands import bad_frame
+from engine.room.client_frames import bad_frame
 from engine.words import Refusal, Text
 from gateway.sockets import closes
 from gateway.sockets.hub import Hub

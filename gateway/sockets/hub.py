@@ -10,12 +10,12 @@ import orjson
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.gateway import Announce, RecheckPlayers, RecheckSockets
 from cluster.runtime.tasks import Tasks
 from cluster.store.accounts.connections import PlayerStatus, player_statuses
 from cluster.store.accounts.players import hash_secret
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
-from engine.game import Json
 from engine.room.frames import error_frame, with_ack
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
@@ -33,9 +33,11 @@ _RETRY_S = 0.25
 
 
 class Hub:
-    def __init__(self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, limits: Limits) -> None:
+    def __init__(
+        self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, limits: Limits, offers: Callable[[str], bool]
+    ) -> None:
         self._wiring, self._mailbox, self._gateway_id, self._limits = wiring, mailbox, gateway_id, limits
-        self._tasks = Tasks()
+        self._offers, self._tasks = offers, Tasks()
         self._unsubscribe: Callable[[], None] = lambda: None
         self._to_recheck: dict[Session, None] = {}
         self._recheck_wanted = asyncio.Event()
@@ -48,10 +50,10 @@ class Hub:
         bus = self._wiring.bus
         self._unsubscribe = bus.subscribe(subjects.gateway_frames(self._gateway_id), self.router.receive)
         bus.on_reconnect(lambda: self.router.resync(self.sessions.values()))
-        self._mailbox.serve(subjects.gateway(self._gateway_id), {"recheck": self._asked_to_recheck})
+        self._mailbox.serve(subjects.gateway(self._gateway_id), {RecheckSockets: self._asked_to_recheck})
         self._mailbox.serve(
             subjects.ALL_GATEWAYS,
-            {"recheck": lambda message: self.recheck_players(message["players"]), "announce": self._announce},
+            {RecheckPlayers: lambda message: self.recheck_players(message.players), Announce: self._announce},
         )
         self._tasks.every(_RETRY_S, self.registry.run)
         self._tasks.every(0, self._recheck_some)
@@ -83,11 +85,17 @@ class Hub:
                 signed_in.set_exception(why)
 
         self.registry.hello(Hello(token_hash, client, accept, refuse))
-        return await signed_in
+        try:
+            return await signed_in
+        except asyncio.CancelledError:
+            # The wait may be given up in the same turn of the loop as the welcome.
+            if not signed_in.cancelled() and signed_in.exception() is None:
+                self.sign_out(signed_in.result())
+            raise
 
     def receive(self, session: Session, frame: str | bytes) -> None:
         if self.sessions.get(session.player_id) is session:
-            intake.take_frame(session, frame, self._limits, self.router, self._wiring.clock)
+            intake.take_frame(session, frame, self._limits, self.router, self._wiring.clock, self._offers)
 
     def count_noise(self, session: Session) -> None:
         intake.count_noise(session, self._limits)
@@ -129,13 +137,13 @@ class Hub:
         self.sign_out(session)
         session.wire.close(code, why)
 
-    def _announce(self, message: Json) -> None:
-        frame = orjson.dumps({"t": "announcement", "text": message["text"]})
+    def _announce(self, message: Announce) -> None:
+        frame = orjson.dumps({"t": "announcement", "text": message.text})
         for session in self.sessions.values():
             session.wire.send(frame)
 
-    def _asked_to_recheck(self, message: Json) -> None:
-        for player_id, connection in message["sockets"]:
+    def _asked_to_recheck(self, message: RecheckSockets) -> None:
+        for player_id, connection in message.sockets:
             session = self.sessions.get(player_id)
             if session is not None:
                 self._recheck(session)
@@ -199,7 +207,7 @@ class Hub:
             return
         for command_id in command_ids:
             if pending := session.pending.get(command_id):
-                refused = refusal("stale" if "room" in pending[0] else "not_seated")
+                refused = refusal("not_seated" if pending.command.room is None else "stale")
                 self.router.answer(session, command_id, error_frame(refused, command_id))
 
     def _send_exit(

@@ -4,8 +4,11 @@ from collections.abc import Callable
 
 import orjson
 
-from engine.room.commands import bad_frame, command_id, read_command
+from engine.room import capabilities
+from engine.room.client_frames import bad_frame, command_id, read_command
+from engine.room.commands import Ping, SharePosition, Talk
 from engine.room.frames import error_frame
+from engine.room.refusals import refusal
 from engine.words import Refusal, Text
 from gateway.limits import Limits, RateLimited
 from gateway.sockets import closes
@@ -17,7 +20,12 @@ MOST_UNANSWERED = 32
 
 
 def take_frame(
-    session: Session, frame: str | bytes, limits: Limits, router: Router, clock: Callable[[], float]
+    session: Session,
+    frame: str | bytes,
+    limits: Limits,
+    router: Router,
+    clock: Callable[[], float],
+    offers: Callable[[str], bool],
 ) -> None:
     raw = parse(frame)
     try:
@@ -30,19 +38,20 @@ def take_frame(
         if raw is None:
             raise bad_frame("每一帧必须是 JSON 文本", "A frame must be text that holds one JSON object")
         command = read_command(raw)
-        kind = command["t"]
-        if kind == "ping":
-            session.wire.send(orjson.dumps({"t": "pong", "now": clock(), "ack": command["id"]}))
+        if isinstance(command, Ping):
+            session.wire.send(orjson.dumps({"t": "pong", "now": clock(), "ack": command.id}))
             return
-        if command["id"] not in session.pending:
+        if command.id not in session.pending:
             if len(session.pending) >= MOST_UNANSWERED:
                 raise RateLimited(Text("操作", "unanswered commands"), 1)
-            if kind == "talk" or (kind == "position" and command["position"] is not None):
+            if not offers(capabilities.command(command.t)):
+                raise refusal("unsupported")
+            if isinstance(command, Talk) or (isinstance(command, SharePosition) and command.position is not None):
                 limits.talk.take(session.player_id)
-            if kind == "position":
-                session.position = command["position"]
-    except Refusal as refusal:
-        _refuse(session, command_id(raw), refusal, limits)
+            if isinstance(command, SharePosition):
+                session.position = command.position
+    except Refusal as refused:
+        _refuse(session, command_id(raw), refused, limits)
     else:
         router.submit(session, command)
 
@@ -66,8 +75,8 @@ def count_noise(session: Session, limits: Limits) -> None:
         session.wire.close(closes.BROKE_A_RULE, flooding)
 
 
-def _refuse(session: Session, refused_id: str | None, refusal: Refusal, limits: Limits) -> None:
+def _refuse(session: Session, refused_id: str | None, why: Refusal, limits: Limits) -> None:
     count_noise(session, limits)
     # An earlier copy is on its way and may yet be applied, so that one's answer is the answer.
     if refused_id not in session.pending:
-        session.wire.send(error_frame(refusal, refused_id))
+        session.wire.send(error_frame(why, refused_id))

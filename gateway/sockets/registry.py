@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.supervisors import PresenceChanged, SocketId
 from cluster.store.accounts import connections
 from cluster.store.accounts.connections import PlayerStatus
 from cluster.store.db.database import StoreUnavailable
@@ -94,7 +95,7 @@ class Registry:
         self._seen = {key: at for key, at in self._seen.items() if seen.get(key) != at}
         if gone:
             players = [player_id for player_id, _ in gone[: 2 * _HELLOS_A_TRANSACTION]]
-            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "players": players})
+            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(players=players))
 
     async def _write_hellos(self) -> None:
         if not (hellos := self._hellos[:_HELLOS_A_TRANSACTION]):
@@ -111,11 +112,11 @@ class Registry:
                 hello.refuse(refusals.unauthorized() if answer is None else refusals.banned())
                 continue
             before = answer[0]
-            if before.gateway_id not in (None, self._gateway_id):
-                replaced.append((before.gateway_id, before.player_id, before.connection))
+            if before.gateway_id is not None and before.gateway_id != self._gateway_id:
+                replaced.append(SocketId(before.gateway_id, before.player_id, before.connection or 0))
             hello.accept(*answer)
         if replaced:
-            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, {"t": "changed", "replaced": replaced})
+            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(replaced=replaced))
 
     def _holds(self, player_id: str, connection: int) -> bool:
         session = self._sessions.get(player_id)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from cluster.bus import Bus, subjects
-from cluster.messages.envelopes import Envelope, Mark, pack_commands, unpack_frames, unstamp_exit
+from cluster.messages.envelopes import CommandBatch, Envelope, Mark, pack_commands, unpack_frames, unstamp_exit
+from cluster.messages.heartbeats import ActorHeartbeat
 from cluster.runtime.metrics import no_durations, observe
-from engine.game import Json
-from gateway.sockets.session import Seating, Session
+from engine.room.commands import Attach, Command, PlayerCommand
+from gateway.sockets.session import Pending, Seating, Session
 
 _RESEND_AFTER_S = (1, 2, 4, 6)
 _ATTACH_STEP_S = 0.03
@@ -54,7 +55,10 @@ class Router:
     def unbind(self, session: Session) -> None:
         session.seating_changes += 1
         if session.seating is not None:
-            del self._links[session.seating.shard_id].sessions[session.player_id]
+            link = self._links[session.seating.shard_id]
+            del link.sessions[session.player_id]
+            if session in (table := link.unattached.get(session.seating, [])):
+                table.remove(session)
             session.seating = session.position = None
             session.wants_view = False
             self._heard_back(session)
@@ -66,19 +70,18 @@ class Router:
         self.unbind(session)
         self._waiting.pop(session, None)
 
-    def submit(self, session: Session, command: Json) -> None:
+    def submit(self, session: Session, command: PlayerCommand) -> None:
         if session.seating is not None and (unattached := self._links[session.seating.shard_id].unattached):
             self.resync(unattached.pop(session.seating, ()))
         now = self._loop.time()
-        earlier = session.pending.get(command["id"])
-        if earlier is None:
-            session.serial = command["n"] = session.serial + 1
-            session.pending[command["id"]] = (command, now)
+        if (pending := session.pending.get(command.id)) is None:
+            session.serial += 1
+            pending = session.pending[command.id] = Pending(command, session.serial, now)
         self._wait_for_answer(session, now)
         if session.seating is None:
             self._recheck(session)
         else:
-            self._forward(session, session.seating, command if earlier is None else earlier[0])
+            self._forward(session, session.seating, pending.command, pending.serial)
 
     def answer(self, session: Session, command_id: str, frame: bytes) -> None:
         """For an answer that does not come from the shard."""
@@ -106,7 +109,7 @@ class Router:
             if session.seating is None or session.resends > 2:
                 self._recheck(session)
 
-    def heard_actor(self, beat: Json) -> None:
+    def heard_actor(self, beat: ActorHeartbeat) -> None:
         if (shard := beat["shard"]) is None or (link := self._links.get(shard["id"])) is None:
             return
         self._learn_epoch(link, shard["epoch"])
@@ -116,7 +119,7 @@ class Router:
                 self._set_paused(session, link.stalled)
 
     def receive(self, payload: bytes) -> None:
-        shard_id, epoch, number, labels, frames = unpack_frames(payload)
+        shard_id, epoch, number, deliveries = unpack_frames(payload)
         link = self._links.get(shard_id)
         if link is None or epoch < link.epoch:
             return
@@ -124,11 +127,11 @@ class Router:
             self._learn_epoch(link, epoch)
         if number <= link.number:
             return
-        lost_some, link.number = number > link.number + bool(labels), number
-        if labels:
+        lost_some, link.number = number > link.number + bool(deliveries), number
+        if deliveries:
             self._stop_gathering(link)
         now = self._loop.time()
-        for (player_id, connection, room_id, ack, mark), frame in zip(labels, frames, strict=True):
+        for (player_id, connection, room_id, ack, mark), frame in deliveries:
             session = self._sessions.get(player_id)
             if session is None or session.connection != connection:
                 continue
@@ -137,7 +140,7 @@ class Router:
                 continue
             if ack is not None:
                 if answered := session.pending.pop(ack, None):
-                    observe(self.commands, now - answered[1])
+                    observe(self.commands, now - answered.arrived_at)
                 elif mark == Mark.OTHER:
                     continue
             if mark == Mark.EXIT:
@@ -197,14 +200,14 @@ class Router:
 
     def _send_again(self, session: Session, seating: Seating) -> None:
         if session.wants_view:
-            self._forward(session, seating, {"t": "attach", "network": session.network, "position": session.position})
-        for command, _ in session.pending.values():
-            self._forward(session, seating, command)
+            self._forward(session, seating, Attach(network=session.network, position=session.position), 0)
+        for pending in session.pending.values():
+            self._forward(session, seating, pending.command, pending.serial)
 
-    def _forward(self, session: Session, seating: Seating, command: Json) -> None:
+    def _forward(self, session: Session, seating: Seating, command: Command, serial: int) -> None:
         """A message and its commit cost more than a move does, so commands gather while their shard is at work."""
         link = self._links[seating.shard_id]
-        link.outgoing.append((seating.room_id, session.player_id, session.connection, command))
+        link.outgoing.append(Envelope(seating.room_id, session.player_id, session.connection, serial, command))
         if link.flush is None:
             link.flush = self._loop.call_later(max(0, link.busy_until - self._loop.time()), self._flush, link)
 
@@ -217,5 +220,5 @@ class Router:
     def _flush(self, link: _Link) -> None:
         envelopes, link.outgoing, link.flush = link.outgoing, [], None
         link.busy_until = self._loop.time() + _LONGEST_GATHERING_S
-        for payload in pack_commands(self._gateway_id, envelopes, link.epoch):
+        for payload in pack_commands(CommandBatch(self._gateway_id, link.epoch, envelopes)):
             self._bus.publish(subjects.shard_commands(link.shard_id), payload)

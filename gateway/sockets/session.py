@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from engine.game import Json
+from engine.room.commands import PlayerCommand, Position
 from engine.words import Refusal
 
 
@@ -27,6 +27,12 @@ class Seating(NamedTuple):
     shard_id: int
 
 
+class Pending(NamedTuple):
+    command: PlayerCommand
+    serial: int
+    arrived_at: float
+
+
 @dataclass(slots=True, eq=False)
 class Session:
     wire: Wire
@@ -38,17 +44,17 @@ class Session:
     client: str | None = None
     """A hash of the name that its client gives to all its sockets."""
     seating: Seating | None = None
-    pending: dict[str, tuple[Json, float]] = field(default_factory=dict)
-    """Unanswered commands by id, each with the time of its arrival."""
+    pending: dict[str, Pending] = field(default_factory=dict)
+    """Unanswered commands by id."""
     serial: int = 0
     wants_view: bool = False
     resend_at: float = 0
     resends: int = 0
     paused: bool = False
-    position: Json | None = None
+    position: Position | None = None
     was_in: str | None = None
     """The code that its `hello` named, until it has been told what became of that seat."""
     told_exit_at: float | None = None
-    """The time of the latest farewell that it was sent."""
+    """The time of the latest seat exit that it was sent."""
     unconfirmed_exit: bool = False
     seating_changes: int = 0

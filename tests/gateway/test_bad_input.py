@@ -15,7 +15,7 @@ from cluster.store import schema
 from deploy.client import Client
 from engine.judge import judge
 from engine.registry import GAMES
-from engine.room.state import save_room
+from engine.room.snapshot import save_room
 from gateway.http.api import ROUTES
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import first_of, play, table

@@ -7,14 +7,15 @@ import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
-import orjson
 import pytest
 from yarl import URL
 
 from actors.room import committer
 from cluster.audit import audit
 from cluster.bus import subjects
+from cluster.messages.shard import OfferCommands
 from deploy.drills.load.socket import BareSocket
+from engine.room.commands import Lapse
 from gateway.sockets.intake import MOST_UNANSWERED
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import first_of, play, stored_moves, table
@@ -135,8 +136,7 @@ async def test_a_flood_from_the_supervisors_leaves_a_shard_time_for_its_heartbea
         monkeypatch.setattr(shard._runner, "offer", offer)
         rooms = [f"flood {number}" for number in range(20)]
         for room_id in rooms:
-            message = {"t": "commands", "commands": [(room_id, {})]}
-            actor._wiring.bus.publish(subjects.shard(shard.id), orjson.dumps(message))
+            actor._mailbox.send(subjects.shard(shard.id), OfferCommands([(room_id, Lapse())]))
 
         await eventually(lambda: len(order) == 2 * len(rooms))
         assert order == [each for room_id in rooms for each in (room_id, "other work")]

@@ -13,7 +13,7 @@ import aiohttp
 import psutil
 import pytest
 
-from cluster.store.rooms.journal import unpack_entries
+from cluster.messages.journal import unpack_entries
 from deploy.client import Client, Refused
 from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.real.match import match_in_play

@@ -130,7 +130,7 @@ async def test_an_owner_that_thaws_after_its_failover_commits_and_sends_nothing(
                     process.suspend()
             moves += await play(clients, 2)
             # The old owner is still subscribed, so these wait for it too.
-            assert "move" in [command["t"] for sent in commands for *_, command in unpack_commands(sent)[1]]
+            assert "move" in [command.t for sent in commands for *_, command in unpack_commands(sent).envelopes]
             frames.clear()
             old.resume()
             await eventually(lambda: not still_running([old]))
@@ -139,7 +139,7 @@ async def test_an_owner_that_thaws_after_its_failover_commits_and_sends_nothing(
                 with suppress(psutil.NoSuchProcess):
                     process.resume()
         moves += await play(clients, 1)
-        heard = [(epoch, labels) for _, epoch, _, labels, _ in map(unpack_frames, frames) if labels]
+        heard = [(epoch, labels) for _, epoch, _, labels in map(unpack_frames, frames) if labels]
         assert heard and all(epoch > shard["epoch"] for epoch, _ in heard)
         owner = select(schema.shards.c.actor_id).where(schema.shards.c.id == shard["id"])
         assert await cluster.database.read(lambda db: db.scalar(owner)) != shard["actor"]

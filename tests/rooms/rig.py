@@ -12,10 +12,12 @@ from sqlalchemy import select
 from cluster.audit import audit
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.shard import ApplyCommand
 from cluster.store.rooms import listing
 from cluster.store.rooms.commit import Changes
 from deploy.client import Client, Refused
 from engine.registry import GAMES
+from engine.room.commands import End
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import play
 
@@ -116,12 +118,12 @@ class Cluster(LocalCluster):
         finally:
             mailbox.close()
 
-    async def call_room(self, code, message):
+    async def call_room(self, code, message_type, *fields):
         room = await self.database.read(listing.open_room, code)
-        return await self.call(subjects.shard(room["shard_id"]), {**message, "room": room["id"]})
+        return await self.call(subjects.shard(room["shard_id"]), message_type(room["id"], *fields))
 
     async def end_room(self, code, charge):
-        await self.call_room(code, {"t": "command", "command": {"t": "end", "charge": charge}})
+        await self.call_room(code, ApplyCommand, End(charge=charge))
 
     async def fail_over(self, client):
         """Kill the actor of the client's room, and wait until another has sent the client its state."""

@@ -5,8 +5,11 @@ import asyncio
 import pytest
 
 from cluster.bus import subjects
+from cluster.messages.shard import OfferCommands
+from cluster.messages.supervisors import MoveShard
 from cluster.store import schema
 from cluster.store.rooms import listing
+from engine.room.commands import Evict
 from tests.engine.room.rig import DISCARD_3M, TWO_WINNERS, stack_huashui
 from tests.rooms.rig import (
     all_see,
@@ -84,7 +87,7 @@ async def test_vote_with_a_seat_dropped_and_the_shard_moved(start_cluster, dropp
 
         code = watcher.state["room"]
         owner, room = await cluster.actor_of(code), await cluster.database.read(listing.open_room, code)
-        await cluster.call(subjects.SHARD_SUPERVISOR, {"t": "move", "shard": room["shard_id"]})
+        await cluster.call(subjects.SHARD_SUPERVISOR, MoveShard(room["shard_id"]))
         await eventually(lambda: owner not in cluster.fleet.running)
         await watcher.send({"t": "talk", "emoji": "👋"})
         cluster.skip(100)
@@ -110,9 +113,7 @@ async def test_deadline_a_guest_returns_around_the_minute_of_grace(cluster, away
         if away_s > 60:
             await owner.until(lambda state: state["seats"][1] is None)
         returning = asyncio.ensure_future(cluster.keep(guest))
-        evicting = cluster.call_room(
-            code, {"t": "commands", "commands": [[owner.state["match"], {"t": "evict", "player": guest.player_id}]]}
-        )
+        evicting = cluster.call_room(code, lambda room_id: OfferCommands([(room_id, Evict(player=guest.player_id))]))
         await asyncio.gather(returning, evicting)
 
         seated = (await owner.until(lambda state: online(state)[1] is not False))["seats"][1] is not None

@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from cluster.audit import audit
+from cluster.messages.shard import InspectRoom
 from cluster.store import schema
 from cluster.store.db.database import StoreUnavailable
 from engine.baifen.hand import BaifenHand
@@ -27,8 +28,8 @@ from tests.support.playing import first_of, play, stored_moves, table
 from tests.support.real_cluster import eventually
 
 STEPS = {
-    "creating": lambda changes: any(admission.terms for admission in changes.admissions),
-    "joining": lambda changes: any(admission.state for admission in changes.admissions),
+    "creating": lambda changes: any(admission.codes for admission in changes.admissions),
+    "joining": lambda changes: any(not admission.codes for admission in changes.admissions),
     "settling": lambda changes: changes.hands and not changes.closed,
     "closing": lambda changes: changes.closed,
 }
@@ -125,7 +126,7 @@ async def test_a_room_that_cannot_be_rebuilt_is_set_aside_alone_until_the_operat
         await spoil_snapshot(cluster, clients[0], lambda state: state[:-20])
 
         assert await refused(clients[0].send({"t": "dissolve"})) == "room_fault"
-        assert (await cluster.call_room(before["room"], {"t": "inspect"}))["set_aside"]
+        assert (await cluster.call_room(before["room"], InspectRoom))["set_aside"]
         [fault] = await cluster.database.read(audit)
         assert before["room"] in fault and "cannot be rebuilt" in fault
         await play(neighbours)

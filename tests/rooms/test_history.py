@@ -1,8 +1,9 @@
 """Matches, replays and sharing, and how long they are kept."""
 
 from cluster.bus import subjects
+from cluster.messages.actor import Checkpoint
+from cluster.messages.journal import unpack_entries
 from cluster.store import schema
-from cluster.store.rooms.journal import unpack_entries
 from deploy.client import Client
 from engine.verify import verify
 from tests.rooms.rig import closed, dissolve, match_of, play_into_hand, record, refused
@@ -100,7 +101,7 @@ async def test_old_matches_and_closed_rooms_journals_are_pruned_and_the_ledger_n
         assert [len((await match_of(clients[0]))["hands"]) for clients in (recent, still_open)] == [1, 1]
         assert (await cluster.rows(schema.ledger), await cluster.rows(schema.seat_exits)) == (ledger, [])
 
-        await cluster.call(subjects.actor(await cluster.actor_of(still_open[0].state["room"])), {"t": "checkpoint"})
+        await cluster.call(subjects.actor(await cluster.actor_of(still_open[0].state["room"])), Checkpoint())
 
         async def closed_rooms_have_no_entries():
             journaled = {

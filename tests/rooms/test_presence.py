@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from cluster.messages.shard import InspectRoom
 from cluster.store import schema
 from tests.rooms.rig import (
     all_see,
@@ -160,7 +161,7 @@ async def test_bystander_comes_and_goes_and_the_room_does_not_change(cluster):
         new_tab = await cluster.socket(clients[2].token)
         seen = standing(await new_tab.state())
 
-        assert (await cluster.call_room(code, {"t": "inspect"}))["phase"] == "playing"
+        assert (await cluster.call_room(code, InspectRoom))["phase"] == "playing"
         async with raw_socket(cluster.url, cluster.admin_token) as operator:
             assert await operator.ending() == ("unauthorized", 4001)
         late = await cluster.player()

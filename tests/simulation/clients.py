@@ -12,12 +12,12 @@ from cluster.store.db.idempotency import RequestKey
 from cluster.store.rooms import history
 from deploy.drills.checks.player import HttpRequest, Reconnect, RecordingPlayer, Send
 from deploy.drills.checks.recording import AccountSnapshot
-from engine.room.terms import read_setup
 from engine.words import Refusal
 from gateway.http.responses import json_response
 from gateway.sockets import closes
 from tests.simulation.sockets import Socket
 from tests.simulation.world import GATEWAYS
+from tests.support.setups import read_setup
 
 _TICK_S = 0.1
 _EVERYTHING = 10_000

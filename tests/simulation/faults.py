@@ -5,6 +5,7 @@ from functools import partial
 
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.supervisors import Drain, MoveShard, Undrain
 from cluster.store.operators.draining import draining_since
 from tests.simulation.world import GATEWAYS, SUPERVISORS, Part
 
@@ -46,7 +47,7 @@ class Storm:
             draining = draining_since(db)
         for node in self._world.fleet.node_ids:
             if node in draining:
-                self._ask({"t": "undrain", "node": node})
+                self._ask(Undrain(node))
         self._world.loop.outside(2, self._undrain_all)
 
     def crash(self, part=None):
@@ -107,12 +108,12 @@ class Storm:
 
     def drain_node(self):
         if (node := self._any_node()) is not None:
-            self._ask({"t": "drain", "node": node})
-            self._for_a_while("drains asked for", node, partial(self._ask, {"t": "undrain", "node": node}))
+            self._ask(Drain(node))
+            self._for_a_while("drains asked for", node, partial(self._ask, Undrain(node)))
 
     def move_shard(self):
         if owners := self._owners():
-            self._ask({"t": "move", "shard": self._rng.choice(owners).program._shard.id})
+            self._ask(MoveShard(self._rng.choice(owners).program._shard.id))
 
     def terminate_actor(self):
         """What SIGTERM does."""

@@ -122,7 +122,7 @@ def _unready(world):
     for name in GATEWAYS:
         heard = name in world.parts and world.parts[name].program.heartbeats
         shards = heard and heard.fresh(heard.supervisors).get("shards")
-        if not (shards and shards["detail"]["ready"]):
+        if not (shards and shards["map"]["ready"]):
             return f"{name} is not ready"
     return None
 

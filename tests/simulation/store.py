@@ -112,7 +112,7 @@ class Server:
             if isinstance(outcome, Fenced) and write.name == "commit":
                 self.trace.count("fenced commits", process)
             elif write.name == "commit" and not write.doomed:
-                self.trace.counts.update(f"journaled: {entry[-1]['t']}" for entry in write.args[-1].entries)
+                self.trace.counts.update(f"journaled: {entry.command.t}" for entry in write.args[-1].entries)
         self._answer(write, outcome, self.rng.uniform(0, 3) if self._strikes() else 0)
         write.client.write_ended()
         if self._writers:

@@ -57,10 +57,10 @@ def double_charge(patch):
 def leaked_hand(patch):
     state_frame = runner.state_frame
 
-    def with_neighbours_hand(room, index, *rest):
-        frame = orjson.loads(state_frame(room, index, *rest))
+    def with_neighbours_hand(room, viewer, *rest):
+        frame = orjson.loads(state_frame(room, viewer, *rest))
         if room.phase == "playing":
-            frame["view"]["neighbour"] = room.hand.private_view((index + 1) % len(room.seats))["hand"]
+            frame["view"]["neighbour"] = room.hand.private_view((viewer.seat + 1) % len(room.seats))["hand"]
         return orjson.dumps(frame)
 
     patch.setattr(runner, "state_frame", with_neighbours_hand)

@@ -4,12 +4,13 @@ import asyncio
 import functools
 
 from cluster.bus import subjects
+from cluster.messages.supervisors import Drain
 from cluster.store.db.idempotency import RequestKey
-from engine.room.terms import read_setup
 from engine.words import Refusal
 from tests.simulation.clients import Client
 from tests.simulation.run import run_seed
 from tests.simulation.world import GATEWAYS
+from tests.support.setups import read_setup
 
 SETUP = read_setup({"game": "laomazi"})
 LONG_ENOUGH_S = 3
@@ -136,7 +137,7 @@ async def test_a_guest_who_left_and_came_back_is_told_of_the_rooms_end(_, gatewa
 @scripted
 async def test_a_cluster_that_is_all_drained_starts_no_more_actors(world, gateways, *_):
     for node in world.fleet.node_ids:
-        await gateways[0].spawn(gateways[0].program.call(subjects.SHARD_SUPERVISOR, {"t": "drain", "node": node}))
+        await gateways[0].spawn(gateways[0].program.call(subjects.SHARD_SUPERVISOR, Drain(node)))
     await asyncio.sleep(LONG_ENOUGH_S)
     for _ in range(20):
         assert world.actors == []

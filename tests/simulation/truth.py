@@ -7,7 +7,7 @@ from cluster.recovery import Recovery
 from cluster.store import schema
 from cluster.store.rooms.journal import read_shard
 from cluster.store.rooms.shards import list_shards
-from engine.room.frames import state_frame
+from engine.room.frames import Viewer, state_frame
 
 
 def disagreement(world, clients):
@@ -30,7 +30,7 @@ def _due_frames(db):
         recovery.advance(read_shard(db, shard.id))
         for rebuilt in recovery.rooms.values():
             for index, seat in rebuilt.room.people() if rebuilt.room else ():
-                yield seat.player, orjson.loads(state_frame(rebuilt.room, index))
+                yield seat.player, orjson.loads(state_frame(rebuilt.room, Viewer(index)))
 
 
 def _lasting(frame):

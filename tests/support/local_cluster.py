@@ -16,6 +16,7 @@ from cluster.store.db.database import Database
 from cluster.store.db.migrate import migrate
 from cluster.wiring import Wiring
 from deploy.client import Client
+from engine.registry import GAMES
 from gateway.app import build_app
 from gateway.http.context import GATEWAY
 from tests.support.memory_bus import MemoryNetwork
@@ -30,7 +31,10 @@ TEST_SETTINGS = {
 
 
 class LocalCluster:
-    """`buses` has each part's bus by name. `skip(seconds)` moves the wall clock of every part."""
+    """`buses` has each part's bus by name. `skip(seconds)` moves the wall clock of every part.
+
+    A part has the `games` that the cluster had when the part started.
+    """
 
     def __init__(self, folder, **settings):
         self.settings = Settings(data=folder, **TEST_SETTINGS | settings)
@@ -38,6 +42,7 @@ class LocalCluster:
         self.network = MemoryNetwork()
         self.buses, self.supervisors, self.runners = {}, {}, []
         self._skipped_s = 0
+        self.games = GAMES
 
     async def __aenter__(self):
         self.settings.data.mkdir(parents=True, exist_ok=True)
@@ -64,7 +69,7 @@ class LocalCluster:
 
     def wiring(self, name):
         self.buses[name] = self.network.connect(name)
-        return Wiring(self.settings, self.buses[name], self.database, self.now)
+        return Wiring(self.settings, self.buses[name], self.database, self.now, games=self.games)
 
     def now(self):
         return time.time() + self._skipped_s

@@ -43,7 +43,7 @@ class ActorPool:
                 continue
             record = cluster.nodes[node_id]
             # Starting is all CPU: more at once than there are cores only makes the first one later.
-            if starting[node_id] < max(2, ceil(record.node.cores)) and cluster.now() >= record.start_after:
+            if starting[node_id] < max(2, ceil(record.node.cores)) and record.can_start(cluster.now()):
                 starting[node_id] += 1
                 self._detector.launch(node_id)
 
@@ -72,15 +72,16 @@ class ActorPool:
                     return
 
     def _rescuer(self, shard: ShardRecord) -> ActorRecord | None:
-        """The best warm actor. Players are waiting, so one on a draining node will do."""
+        """The best warm actor. Players are waiting, so even one that is draining or lacks a game will do."""
         cluster = self._cluster
         sites = cluster.sites()
         welcome: dict[str | None, NodeCapacity] = {site.id: site for site in failover_targets(sites)}
         suspect_node = shard.node if shard.lost and shard.lost[0] == "node_lost" else None
 
-        def drawbacks(actor: ActorRecord) -> tuple[bool, bool, float]:
+        def drawbacks(actor: ActorRecord) -> tuple[bool, int, bool, float]:
             site = welcome.get(actor.node)
-            return actor.node == suspect_node, site is None, site.shards / site.cores if site else 0
+            lacking = len(shard.needs - actor.supports)
+            return actor.node == suspect_node, lacking, site is None, site.shards / site.cores if site else 0
 
         usable = [
             actor for actor in cluster.warm_actors() if actor.node in welcome or not cluster.is_shunned(actor.node)

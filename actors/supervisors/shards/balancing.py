@@ -1,9 +1,10 @@
-"""Which shards should move: off draining nodes, where an operator says, and to even out the load."""
+"""Which shards should move: to a release that has their games, off draining nodes, on request, and for balance."""
 
 from actors.supervisors.shards.handovers import Handovers
 from actors.supervisors.shards.state import ClusterState, PlannedMove
+from cluster.messages.supervisors import MoveShard
 from cluster.placement import MOVES_AT_ONCE, Move, NodeCapacity, ShardLoad, plan_drain, plan_rebalance, runs_hot
-from engine.game import Json
+from cluster.store.operators.timeline import MoveCause
 from engine.words import Refusal, Text
 
 REST_S = 60
@@ -14,15 +15,15 @@ _RETRY_S = 2
 class Balancing:
     def __init__(self, cluster: ClusterState, handovers: Handovers) -> None:
         self._cluster, self._handovers = cluster, handovers
-        self._asked: tuple[str, str | None] | None = None
+        self._asked: tuple[MoveCause, str | None] | None = None
 
-    def rebalance(self, cause: str, new_node: str | None = None) -> None:
+    def rebalance(self, cause: MoveCause, new_node: str | None = None) -> None:
         """Even out the load until no move is worth making, once the new node is heard."""
         self._asked = (cause, new_node)
 
-    def ask_move(self, message: Json) -> None:
-        cluster, shard_id, node_id = self._cluster, message.get("shard"), message.get("node")
-        if not isinstance(shard_id, int) or shard_id not in cluster.shards:
+    def ask_move(self, message: MoveShard) -> None:
+        cluster, shard_id, node_id = self._cluster, message.shard_id, message.node_id
+        if shard_id not in cluster.shards:
             raise Refusal("shard_not_found", Text("没有这个分片", "There is no such shard"))
         shard = cluster.shards[shard_id]
         sites = [site for site in cluster.sites() if node_id in (None, site.id)]
@@ -30,6 +31,13 @@ class Balancing:
             raise no_such_node()
         if not (sites := [site for site in sites if site.open]):
             raise Refusal("node_closed", Text("目标节点正在排空或没有响应", "The target node is draining or silent"))
+        unfit = cluster.unfit_nodes(shard)
+        if not (sites := [site for site in sites if site.id not in unfit]):
+            why = Text(
+                "目标节点的版本不支持这个分片里的房间", "The target node's release cannot serve this shard's rooms"
+            )
+            raise Refusal("unsupported", why)
+        cluster.retry_everything()
         target = min(sites, key=lambda site: (site.id == shard.node, site.shards / site.cores))
         if shard.work != "moving":
             cluster.planned_moves[shard_id] = PlannedMove(target.id, "operator")
@@ -40,6 +48,7 @@ class Balancing:
         self._drop_stale_moves(sites)
         if cluster.orphans():
             return
+        self._plan_upgrades(sites)
         self._plan_moves(plan_drain(sites, self._loads(_RETRY_S), MOVES_AT_ONCE - len(cluster.planned_moves)), "drain")
         if cluster.planned_moves or any(shard.work for shard in cluster.shards.values()):
             return
@@ -58,19 +67,44 @@ class Balancing:
             old = cluster.owner(shard)
             if sum(other.work == "moving" for other in cluster.shards.values()) >= MOVES_AT_ONCE:
                 return
-            can_leave = not shard.work and cluster.is_served(shard) and cluster.now() - shard.moved_at > 0.2
+            can_leave = (
+                not shard.work
+                and shard.moves.allows(cluster.now())
+                and cluster.is_served(shard)
+                and cluster.now() - shard.moved_at > 0.2
+            )
             if old and can_leave and (new := cluster.spare_on(planned.to_node)):
                 self._handovers.move(shard, old, new, planned)
+
+    def _plan_upgrades(self, sites: list[NodeCapacity]) -> None:
+        """A shard with rooms that its actor has set aside goes to a node that can serve more of them."""
+        cluster = self._cluster
+        for shard in cluster.shards.values():
+            owner = cluster.owner(shard)
+            if owner is None or shard.needs <= owner.supports or not cluster.is_served(shard):
+                continue
+            served = shard.needs & owner.supports
+            better = [
+                site for site in sites if site.open and served < shard.needs & (cluster.supports(site.id) or served)
+            ]
+            if better and not shard.work and not shard.moves.exhausted:
+                target = min(better, key=lambda site: site.shards / site.cores)
+                cluster.planned_moves.setdefault(shard.id, PlannedMove(target.id, "upgrade"))
 
     def _drop_stale_moves(self, sites: list[NodeCapacity]) -> None:
         cluster, open_nodes = self._cluster, {site.id for site in sites if site.open}
         for shard_id, planned in list(cluster.planned_moves.items()):
             shard = cluster.shards[shard_id]
             undrained = planned.cause == "drain" and shard.node not in cluster.draining
-            if undrained or planned.to_node not in open_nodes or (shard.work != "moving" and not cluster.owner(shard)):
+            if (
+                undrained
+                or shard.moves.exhausted
+                or planned.to_node not in open_nodes
+                or (shard.work != "moving" and not cluster.owner(shard))
+            ):
                 del cluster.planned_moves[shard_id]
 
-    def _plan_moves(self, moves: list[Move], cause: str) -> None:
+    def _plan_moves(self, moves: list[Move], cause: MoveCause) -> None:
         for move in moves:
             self._cluster.planned_moves[move.shard_id] = PlannedMove(move.to_node, cause)
 
@@ -81,9 +115,13 @@ class Balancing:
             planned, owner = cluster.planned_moves.get(shard.id), cluster.owner(shard)
             if owner is not None and shard.node is not None:
                 rested = cluster.now() - shard.moved_at > rest_s
-                movable = rested and not planned and not shard.work and cluster.is_served(shard)
+                movable = (
+                    rested and not shard.moves.exhausted and not planned and not shard.work and cluster.is_served(shard)
+                )
                 node = planned.to_node if planned else shard.node
-                loads.append(ShardLoad(shard.id, node, shard.rooms, owner.cores_used, movable))
+                loads.append(
+                    ShardLoad(shard.id, node, shard.rooms, owner.cores_used, movable, cluster.unfit_nodes(shard))
+                )
         return loads
 
 

@@ -2,19 +2,21 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from math import exp
-from typing import cast
 
 from actors.fleet import Fleet, FleetError
 from actors.supervisors.shards.state import FRESH_S, NEVER, START_TIMEOUT_S, ActorRecord, ClusterState
 from cluster.bus import subjects
+from cluster.bus.listening import ListeningSpan
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import ActorHeartbeat, ListeningSpan, ShardStatus
+from cluster.messages.heartbeats import ActorHeartbeat, ShardStatus
+from cluster.messages.supervisors import Echo
 from cluster.runtime.tasks import Tasks
+from cluster.store.operators.timeline import ActorEnd
 from cluster.store.rooms.shards import list_shards
 from cluster.wiring import Wiring
-from engine.game import Json
 
 log = logging.getLogger(__name__)
 
@@ -30,17 +32,17 @@ class FailureDetector:
         self._wiring, self._fleet, self._cluster, self._mailbox, self._tasks = wiring, fleet, cluster, mailbox, tasks
         self._dead_after_s = wiring.settings.dead_after_s
         self._echo_subject = subjects.replies(wiring.random_hex(16))
-        self._hearing = self._new_hearing()
+        self._listening = self._new_span()
         self._ended_at: dict[str, float] = {}
         self._stopping: dict[str, asyncio.Event] = {}
         self._fleet_counted = False
         self._settled = self._stopped = False
         self.store_read = False
 
-    def start(self) -> None:
-        self._mailbox.listen(subjects.ACTOR_HEARTBEATS, lambda beat: self._take_beat(cast(ActorHeartbeat, beat)))
-        self._mailbox.listen(self._echo_subject, self._take_echo)
-        self._wiring.bus.on_reconnect(self._hear_afresh)
+    def start(self, on_heartbeat: Callable[[ActorHeartbeat], None]) -> None:
+        self._mailbox.listen(subjects.ACTOR_HEARTBEATS, ActorHeartbeat, self._take_heartbeat, on_heartbeat)
+        self._mailbox.listen(self._echo_subject, Echo, self._take_echo)
+        self._wiring.bus.on_reconnect(self._listen_afresh)
 
     def stop(self) -> None:
         """The fleet goes on reporting deaths."""
@@ -48,18 +50,18 @@ class FailureDetector:
 
     @property
     def hears(self) -> bool:
-        return self._hearing.silent_s <= FRESH_S
+        return self._listening.silent_s <= FRESH_S
 
     @property
     def settled(self) -> bool:
         """Whether the actors of an earlier supervisor have had their chance to be heard."""
         if not self._settled and self.store_read:
             all_heard = self._fleet_counted and all(actor.heard_at > NEVER for actor in self._cluster.actors.values())
-            self._settled = all_heard or self._hearing.unbroken_s > FRESH_S
+            self._settled = all_heard or self._listening.unbroken_s > FRESH_S
         return self._settled
 
     def send_echo(self) -> None:
-        self._mailbox.send(self._echo_subject, {"sent_at": self._cluster.now()})
+        self._mailbox.publish(self._echo_subject, Echo(self._cluster.now()))
 
     async def read_store(self) -> None:
         cluster, began_at = self._cluster, self._cluster.now()
@@ -102,7 +104,7 @@ class FailureDetector:
         self._cluster.actors[actor.id] = actor
         self._tasks.spawn(self._launch(actor, node_id))
 
-    def end(self, actor: ActorRecord, cause: str, *, since: float | None = None) -> None:
+    def end(self, actor: ActorRecord, cause: ActorEnd, *, since: float | None = None) -> None:
         """Stop counting on an actor, for good, and kill it."""
         cluster = self._cluster
         if self._stopped or cluster.actors.pop(actor.id, None) is None:
@@ -114,6 +116,8 @@ class FailureDetector:
                 shard.lost = (cause, cluster.now() if since is None else since)
         if actor.heard_at == NEVER and actor.node in cluster.nodes:
             cluster.nodes[actor.node].start_after = cluster.now() + _START_RETRY_S
+            if cause == "actor_died":
+                cluster.nodes[actor.node].starts.failed(cluster.now())
         if cause != "actor_died":
             log.info("Ending %s on node %s: %s", actor.id, actor.node, cause)
             self._stop(actor.id)
@@ -164,7 +168,7 @@ class FailureDetector:
         finally:
             self._stopping.pop(actor_id).set()
 
-    def _take_beat(self, beat: ActorHeartbeat) -> None:
+    def _take_heartbeat(self, beat: ActorHeartbeat) -> None:
         cluster, now = self._cluster, self._cluster.now()
         actor = self._meet(beat["id"])
         if actor is None:
@@ -172,9 +176,11 @@ class FailureDetector:
             return
         if not cluster.is_fresh(actor):
             cluster.changed()
-        actor.node, actor.pid, actor.heard_at = beat["node"], beat["pid"], now
         if record := cluster.nodes.get(beat["node"]):
-            record.trusted_until, record.awaited_until = now + FRESH_S, NEVER
+            record.heartbeat_due_at = now + FRESH_S
+            if actor.heard_at == NEVER:
+                record.starts.reset()
+        actor.node, actor.pid, actor.supports, actor.heard_at = beat["node"], beat["pid"], beat["supports"], now
         if beat["shard"] is not None:
             self._take_claim(actor, beat["shard"])
             _measure_load(actor, beat["cpu_s"], now)
@@ -187,22 +193,23 @@ class FailureDetector:
             if not cluster.is_served(shard) and claim["stalled"] is None:
                 cluster.changed()
             cluster.note_served(shard, actor, claim["rooms"], claim["stalled"])
+            shard.needs = claim["needs"]
         else:
             self.end(actor, "stray")
 
-    def _new_hearing(self) -> ListeningSpan:
+    def _new_span(self) -> ListeningSpan:
         return ListeningSpan(max(self._dead_after_s / 2, 0.75))
 
-    def _hear_afresh(self) -> None:
-        self._hearing = self._new_hearing()
+    def _listen_afresh(self) -> None:
+        self._listening = self._new_span()
 
-    def _take_echo(self, echo: Json) -> None:
+    def _take_echo(self, echo: Echo) -> None:
         """Silence is judged only here, and only up to when the echo left: what was said before then has arrived."""
         if not self.hears:
             self._cluster.changed()
-        self._hearing.heard()
-        until = echo["sent_at"]
-        listening_since = self._cluster.now() - self._hearing.unbroken_s
+        self._listening.heard()
+        until = echo.sent_at
+        listening_since = self._cluster.now() - self._listening.unbroken_s
         owned = {shard.owner_id: shard for shard in self._cluster.shards.values()}
         for actor in list(self._cluster.actors.values()):
             shard = owned.get(actor.id)
@@ -211,13 +218,13 @@ class FailureDetector:
                 patience_s = START_TIMEOUT_S
             last_sign_at = max(actor.heard_at, actor.known_at)
             if until - max(last_sign_at, listening_since) > patience_s:
-                cause = "node_lost" if self._is_node_silent(actor) else "actor_silent"
+                cause: ActorEnd = "node_lost" if self._is_node_silent(actor) else "actor_silent"
                 self.end(actor, cause, since=last_sign_at)
             elif shard is not None and not shard.work:
                 # It speaks, but not of its shard: the supervisor before us left a handover half done.
                 if until - max(shard.claimed_at, shard.known_at, listening_since) > 2 * patience_s:
                     self.end(actor, "shard_unserved", since=max(shard.claimed_at, shard.known_at))
-            elif shard is None and actor.claims is not None and not actor.reserved:
+            elif shard is None and actor.claims is not None and actor.job is None:
                 self.end(actor, "stray")
 
     def _is_node_silent(self, actor: ActorRecord) -> bool:

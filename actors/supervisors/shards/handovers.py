@@ -4,21 +4,25 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from actors.supervisors.shards.failure_detector import FailureDetector
-from actors.supervisors.shards.state import NEVER, ActorRecord, ClusterState, PlannedMove, ShardRecord, Work
+from actors.supervisors.shards.state import NEVER, ActorRecord, ClusterState, PlannedMove, ShardRecord
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.messages.actor import Checkpoint, Preload, Release, Retire, Take
+from cluster.messages.base import Message
+from cluster.messages.heartbeats import ShardWork
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.shards import add_shard, drop_empty_shard
 from cluster.wiring import Wiring
-from engine.game import Json
 from engine.words import Refusal
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _UNKNOWN_OUTAGE_S = 1e9
 _SLOWEST_RESEND_S = 1
@@ -76,7 +80,7 @@ class Handovers:
         self.hurrying_until = max(self.hurrying_until, until)
 
     def _begin(
-        self, steps: Coroutine[Any, Any, None], shard: ShardRecord | None, work: Work, actor: ActorRecord | None
+        self, steps: Coroutine[Any, Any, None], shard: ShardRecord | None, work: ShardWork, actor: ActorRecord | None
     ) -> None:
         """The shard and the actor are spoken for from now until the steps end."""
 
@@ -90,13 +94,13 @@ class Handovers:
                 if shard is not None:
                     shard.work = None
                 if actor is not None:
-                    actor.reserved = False
+                    actor.job = None
                 self._cluster.changed()
 
         if shard is not None:
             shard.work = work
         if actor is not None:
-            actor.reserved = True
+            actor.job = "reserved"
         self._tasks.spawn(run())
 
     async def _open(self, actor: ActorRecord) -> None:
@@ -111,21 +115,26 @@ class Handovers:
             del self.opening[actor.id]
 
     async def _recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
-        cause, since = shard.lost or ("actor_died", shard.known_at)
+        ended_by, since = shard.lost or ("actor_died", shard.known_at)
         from_node = shard.node
-        if from_node is None:
-            cause = "restart"
         # On SQLite a frozen owner may hold the write lock. The take then waits for its end; nothing else need.
         await self._detector.wait_until_stopped(shard.owner_id, _STOP_WAIT_S)
         await self._take(shard, actor)
-        self._timeline.note("failover", cause, **self._facts(shard, from_node, since))
+        self._timeline.note(
+            "failover", "restart" if from_node is None else ended_by, **self._facts(shard, from_node, since)
+        )
 
     async def _move(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord, planned: PlannedMove) -> None:
         cluster, from_node = self._cluster, shard.node
         shard.moved_at = cluster.now()
         # What is played during one round is left for the next, and what the last one leaves, players wait for.
-        for _ in range(_PRELOAD_ROUNDS):
-            await self._preload(shard, old, new)
+        try:
+            for _ in range(_PRELOAD_ROUNDS):
+                await self._preload(shard, old, new)
+        except (_Failed, Refusal):
+            if not old.gone.done():
+                shard.moves.failed(cluster.now())
+            raise
         if cluster.planned_moves.get(shard.id) is not planned or shard.stalled or not cluster.is_fresh(new):
             raise _Failed("the move is no longer wanted, or no longer safe")
         since = cluster.now()
@@ -133,26 +142,26 @@ class Handovers:
         self._hurry(shard)
         try:
             # Whatever becomes of the release, the take fences the old owner.
-            await self._insist(old, lambda: {"t": "release"}, _RELEASE_S)
+            await self._call_until_answered(old, Release, _RELEASE_S)
         except (_Failed, Refusal):
             self._detector.end(old, "move_failed", since=since)
         try:
             await self._take(shard, new)
         finally:
             self._detector.end(old, "moved", since=since)
+        shard.moves.reset()
         shard.moved_at, new.cores_used = cluster.now(), old.cores_used
         self._timeline.note("move", planned.cause, **self._facts(shard, from_node, since))
 
     async def _preload(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord) -> None:
         # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
         with suppress(_Failed):
-            await self._insist(old, lambda: {"t": "checkpoint"}, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
-        preload = {"t": "preload", "shard": shard.id}
-        await self._insist(new, lambda: preload, _PREPARE_S, patience=4, resend_s=3, needing=old)
+            await self._call_until_answered(old, Checkpoint, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
+        await self._call_until_answered(new, lambda: Preload(shard.id), _PREPARE_S, patience=4, resend_s=3, needing=old)
 
     async def _retire(self, actor: ActorRecord) -> None:
         with suppress(_Failed):
-            await self._insist(actor, lambda: {"t": "retire"}, _RELEASE_S)
+            await self._call_until_answered(actor, Retire, _RELEASE_S)
             self._detector.end(actor, "retired")
 
     async def _drop(self, shard: ShardRecord) -> None:
@@ -167,44 +176,49 @@ class Handovers:
         """Keeps at it while the actor lives, since a take that seems to have failed may have raised the epoch."""
         cluster, epoch = self._cluster, shard.epoch
 
-        def take() -> Json:
+        def take() -> Take:
             outage_s = _UNKNOWN_OUTAGE_S if shard.served_at == NEVER else cluster.now() - shard.served_at
-            return {"t": "take", "shard": shard.id, "epoch": epoch, "outage_s": outage_s}
+            return Take(shard.id, epoch, outage_s)
 
-        actor.taking = True
+        actor.job = "taking"
         try:
             # A shard that is slow to load must not get one actor after another killed.
-            answer = await self._insist(actor, take, patience=min(2 << shard.failed_takes, _MOST_PATIENCE))
+            answer = await self._call_until_answered(
+                actor, take, patience=min(2 << shard.takes.failures, _MOST_PATIENCE)
+            )
         except _Failed:
-            shard.failed_takes += 1
+            if actor.gone.result() != "store_unreachable":
+                shard.takes.failed(cluster.now())
             raise
         except Refusal as refusal:
             if refusal.code == "actor_busy":
                 actor.claims = actor.claims or shard.id
+            elif refusal.code != "epoch_moved":
+                shard.takes.failed(cluster.now())
             await self._detector.read_store()
             if shard.owner_id == actor.id and shard.claimed_at == NEVER:
                 self._detector.end(actor, "shard_unserved")
             raise
         finally:
-            actor.taking = False
-        cluster.learn_owner(shard, answer["epoch"], actor.id)
+            actor.job = "reserved"
+        cluster.learn_owner(shard, answer.epoch, actor.id)
         actor.claims = shard.id
         if shard.owner_id == actor.id and not actor.gone.done():
-            cluster.note_served(shard, actor, answer["rooms"])
+            cluster.note_served(shard, actor, answer.rooms)
 
-    async def _insist(
+    async def _call_until_answered(
         self,
         actor: ActorRecord,
-        message: Callable[[], Json],
+        message: Callable[[], Message[T]],
         within_s: float = float("inf"),
         *,
         patience: float = 1,
         resend_s: float = 0.25,
         needing: ActorRecord | None = None,
-    ) -> Json:
+    ) -> T:
         """Repeats a call until any try is answered, while the actor lives and the one it is `needing` does."""
         deadline = self._cluster.now() + within_s
-        outcome: asyncio.Future[Json | Refusal] = asyncio.get_running_loop().create_future()
+        outcome: asyncio.Future[T | Refusal] = asyncio.get_running_loop().create_future()
         ends: list[asyncio.Future[Any]] = [outcome, actor.gone, (needing or actor).gone]
         tries = Tasks()
         actor.patience = patience
@@ -217,14 +231,14 @@ class Handovers:
             tries.cancel()
             actor.patience = 1
         if not outcome.done():
-            raise _Failed(f"{actor.id} did not {message()['t']}")
+            raise _Failed(f"{actor.id} did not {message().kind}")
         actor.heard_at = self._cluster.now()
         if isinstance(answer := outcome.result(), Refusal):
             raise answer
         return answer
 
-    async def _try(self, actor: ActorRecord, message: Json, outcome: asyncio.Future[Json | Refusal]) -> None:
-        answer: Json | Refusal
+    async def _try(self, actor: ActorRecord, message: Message[T], outcome: asyncio.Future[T | Refusal]) -> None:
+        answer: T | Refusal
         try:
             answer = await self._mailbox.call(subjects.actor(actor.id), message, _PREPARE_S)
         except NoAnswer:

@@ -9,13 +9,10 @@ from actors.supervisors.shards.failure_detector import FLEET_TIMEOUT_S
 from actors.supervisors.shards.state import START_TIMEOUT_S, ClusterState, NodeRecord
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster import refusals
+from cluster.messages.supervisors import Drain, Undrain
 from cluster.store.operators.draining import draining_since, start_draining, stop_draining
 from cluster.store.operators.timeline import present_nodes
 from cluster.wiring import Wiring
-from engine.game import Json
-
-_FIRST_BEAT_S = 10
-"""A node is trusted this long before its first actor is heard."""
 
 
 class Nodes:
@@ -39,8 +36,8 @@ class Nodes:
         with suppress(FleetError, TimeoutError):
             async with asyncio.timeout(FLEET_TIMEOUT_S):
                 listed = await self._fleet.nodes()
-            first_beat_by = (cluster.now() + _FIRST_BEAT_S, cluster.now() + START_TIMEOUT_S)
-            nodes = {node.id: cluster.nodes.get(node.id) or NodeRecord(node, *first_beat_by) for node in listed}
+            due_at = cluster.now() + START_TIMEOUT_S
+            nodes = {node.id: cluster.nodes.get(node.id) or NodeRecord(node, due_at) for node in listed}
             if nodes.keys() != cluster.nodes.keys():
                 cluster.changed()
             cluster.nodes, self._listed = nodes, True
@@ -57,15 +54,15 @@ class Nodes:
             if self._listed and node_id not in self._cluster.nodes and self._draining_s(node_id) > 3600:
                 await store.write(stop_draining, node_id)
 
-    async def drain(self, message: Json) -> None:
-        node_id = await self._known_node(message)
+    async def drain(self, message: Drain) -> None:
+        node_id = await self._known_node(message.node_id)
         async with self._draining_turn:
             now = self._wiring.clock()
             await self._wiring.store.write(start_draining, node_id, now)
             self._adopt({node_id: now} | self._cluster.draining)
 
-    async def undrain(self, message: Json) -> None:
-        node_id = await self._known_node(message)
+    async def undrain(self, message: Undrain) -> None:
+        node_id = await self._known_node(message.node_id)
         async with self._draining_turn:
             await self._wiring.store.write(stop_draining, node_id)
             self._adopt({other: since for other, since in self._cluster.draining.items() if other != node_id})
@@ -73,7 +70,7 @@ class Nodes:
     def is_empty(self, node_id: str) -> bool:
         """Whether stopping the node now would pause no room."""
         cluster = self._cluster
-        if any(actor.node == node_id and actor.reserved for actor in cluster.actors.values()):
+        if any(actor.node == node_id and actor.job is not None for actor in cluster.actors.values()):
             return False
         return not any(
             shard.node in (node_id, None) and (shard.rooms or shard.creating) for shard in cluster.shards.values()
@@ -86,6 +83,7 @@ class Nodes:
         for node_id in cluster.nodes:
             if node_id not in self._recorded:
                 self._timeline.note("node_joined", "started", to_node=node_id)
+                cluster.retry_everything()
                 if any(shard.rooms for shard in cluster.shards.values()):
                     self._balancing.rebalance("node_joined", node_id)
         for node_id in self._recorded:
@@ -116,10 +114,7 @@ class Nodes:
                 self._timeline.note("undrain", "requested", to_node=node_id)
         self._cluster.changed()
 
-    async def _known_node(self, message: Json) -> str:
-        node_id = message.get("node")
-        if not isinstance(node_id, str):
-            raise no_such_node()
+    async def _known_node(self, node_id: str) -> str:
         if node_id not in self._cluster.nodes:
             await self.list_fleet()
         if not self._listed or not self.store_read:

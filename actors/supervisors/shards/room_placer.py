@@ -11,9 +11,10 @@ from actors.supervisors.shards.state import ActorRecord, ClusterState, ShardReco
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.messages.shard import Admitted, CreateRoom
 from cluster.store.schema import rooms
 from cluster.wiring import Wiring
-from engine.game import Json
+from engine.room import capabilities
 from engine.words import Refusal
 
 _FORWARD_S = 2
@@ -25,8 +26,9 @@ _OPENING_WAIT_S = 0.5
 
 @dataclass(eq=False)
 class _Creation:
+    message: CreateRoom
     asked_at: float
-    answer: asyncio.Future[Json] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+    answer: asyncio.Future[Admitted] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
 
 
 class RoomPlacer:
@@ -41,18 +43,18 @@ class RoomPlacer:
         """The rooms for which no actor has been found."""
         return max(0, len(self._queue) - len(self._handovers.opening))
 
-    async def create(self, message: Json) -> Json:
+    async def create(self, message: CreateRoom) -> Admitted:
         """A repeat of a create that is under way shares its outcome, and asks for no second actor."""
-        if creation := self._creations.get(message["room"]):
+        if creation := self._creations.get(message.room_id):
             creation.asked_at = self._cluster.now()
             return await asyncio.shield(creation.answer)
-        creation = self._creations[message["room"]] = _Creation(self._cluster.now())
+        creation = self._creations[message.room_id] = _Creation(message, self._cluster.now())
         try:
-            creation.answer.set_result(await self._carry_out(creation, message))
+            creation.answer.set_result(await self._carry_out(creation))
         except Exception as error:
             creation.answer.set_exception(error)
         finally:
-            del self._creations[message["room"]]
+            del self._creations[message.room_id]
         return creation.answer.result()
 
     def place_waiting(self) -> None:
@@ -64,12 +66,13 @@ class RoomPlacer:
         # Otherwise the first shard to open would get the whole of a burst.
         only_empty = any(cluster.now() - since < _OPENING_WAIT_S for since in opening.values())
         while self._queue:
-            shard = min(self._with_space(), key=lambda shard: shard.rooms + shard.creating, default=None)
+            creation, placed = self._queue[0]
+            shard = self._best_for(creation.message.setup.game)
             if shard is not None and only_empty and not cluster.is_empty(shard):
                 return
             if shard is None and not self.is_full():
                 return
-            _, placed = self._queue.popleft()
+            self._queue.popleft()
             if not placed.done():
                 if shard is not None:
                     shard.creating += 1
@@ -94,17 +97,17 @@ class RoomPlacer:
             if coming_back and shard.rooms < self._rooms_per_actor and shard.node not in cluster.draining:
                 return False
         sites = [site for site in cluster.sites() if not site.draining]
-        hopeful = [site for site in sites if not site.doubted or cluster.now() < cluster.nodes[site.id].awaited_until]
+        hopeful = [site for site in sites if not site.doubted]
         return all(site.shards >= site.limit for site in hopeful or sites)
 
-    async def _carry_out(self, creation: _Creation, message: Json) -> Json:
+    async def _carry_out(self, creation: _Creation) -> Admitted:
         while self._is_wanted(creation):
             shard = await self._place(creation)
             if shard is None:
-                shard = await self._home_of(message["room"])
+                shard = await self._home_of(creation.message.room_id)
                 shard.creating += 1
             try:
-                if (answer := await self._forward(creation, shard, message)) is not None:
+                if (answer := await self._forward(creation, shard)) is not None:
                     return answer
             finally:
                 shard.creating -= 1
@@ -128,11 +131,11 @@ class RoomPlacer:
             raise refusals.cluster_full()
         return self._cluster.shards[shard_id]
 
-    async def _forward(self, creation: _Creation, shard: ShardRecord, message: Json) -> Json | None:
+    async def _forward(self, creation: _Creation, shard: ShardRecord) -> Admitted | None:
         """None to look for a shard again. One that does not answer may have made the room, so it is asked first."""
         while self._is_wanted(creation):
             try:
-                answer = await self._mailbox.call(subjects.shard(shard.id), message, _FORWARD_S)
+                answer = await self._mailbox.call(subjects.shard(shard.id), creation.message, _FORWARD_S)
             except NoAnswer:
                 if self._cluster.is_served(shard):
                     continue
@@ -142,13 +145,22 @@ class RoomPlacer:
                 elif refusal.code != "unavailable":
                     raise
             else:
-                shard.rooms = max(shard.rooms, answer["rooms"])
+                shard.rooms = max(shard.rooms, answer.rooms)
                 return answer
             break
         return None
 
     def _is_wanted(self, creation: _Creation) -> bool:
         return self._cluster.now() - creation.asked_at < _WANTED_FOR_S
+
+    def _best_for(self, game: str) -> ShardRecord | None:
+        """The emptiest shard whose actor has the game. If no such shard has space, another one, which will refuse."""
+
+        def drawbacks(shard: ShardRecord) -> tuple[bool, int]:
+            owner = self._cluster.owner(shard)
+            return owner is None or capabilities.game(game) not in owner.supports, shard.rooms + shard.creating
+
+        return min(self._with_space(), key=drawbacks, default=None)
 
     def _with_space(self) -> list[ShardRecord]:
         cluster = self._cluster

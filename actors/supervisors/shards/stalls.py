@@ -28,8 +28,8 @@ class Stalls:
         known = self._stuck_since if now - self._wrote_at <= _LONGEST_GAP_S else {}
         self._stuck_since, self._wrote_at = {actor: known.get(actor, now) for actor in self._stuck()}, now
         for actor, since in self._stuck_since.items():
-            has_target = any(site.open and site.id != actor.node for site in cluster.sites())
-            if now - since > PATIENCE_S * max(1, actor.patience / 2) and has_target:
+            can_go_elsewhere = any(site.open and site.id != actor.node for site in cluster.sites())
+            if now - since > PATIENCE_S * max(1, actor.patience / 2) and can_go_elsewhere:
                 # Its neighbours probably share the broken link.
                 if record := cluster.nodes.get(actor.node or ""):
                     record.shunned_until = now + _SHUNNED_S
@@ -41,5 +41,5 @@ class Stalls:
         return [
             actor
             for actor in cluster.actors.values()
-            if cluster.is_fresh(actor) and (actor.taking or actor.id in stalled)
+            if cluster.is_fresh(actor) and (actor.job == "taking" or actor.id in stalled)
         ]

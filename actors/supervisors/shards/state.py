@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from actors.fleet import Node
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
+from actors.supervisors.shards.retries import Retries
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ShardWork
 from cluster.placement import NodeCapacity, default_actor_limit
 from cluster.settings import Settings
+from cluster.store.operators.timeline import ActorEnd, MoveCause
 
 NEVER = float("-inf")
 FRESH_S = 2.5 * HEARTBEAT_INTERVAL_S
@@ -17,7 +19,8 @@ FRESH_S = 2.5 * HEARTBEAT_INTERVAL_S
 
 START_TIMEOUT_S = 45
 
-Work = Literal["opening", "recovering", "moving", "retiring"]
+Job = Literal["reserved", "taking"]
+"""An actor is reserved when it is about to take a shard or to retire, and taking once it is asked to take one."""
 
 
 @dataclass(eq=False)
@@ -29,14 +32,13 @@ class ActorRecord:
     heard_at: float = NEVER
     claims: int | None = None
     """The shard that it has served. An actor never serves another."""
-    reserved: bool = False
-    """It is about to take a shard, or to retire."""
-    taking: bool = False
+    supports: frozenset[str] = frozenset()
+    job: Job | None = None
     patience: float = 1
     """It may be silent this many times longer than usual, while it does heavy work that we asked for."""
     cores_used: float = 0
     cpu_sample: tuple[float, float] | None = None
-    gone: asyncio.Future[str] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
+    gone: asyncio.Future[ActorEnd] = field(default_factory=lambda: asyncio.get_running_loop().create_future())
     """Why it is no longer counted on."""
 
 
@@ -50,7 +52,7 @@ class ShardRecord:
     node: str | None = None
     rooms: int = 0
     creating: int = 0
-    work: Work | None = None
+    work: ShardWork | None = None
     stalled: str | None = None
     claimed_at: float = NEVER
     """When its owner last said that it has it."""
@@ -58,21 +60,27 @@ class ShardRecord:
     """When it last said so while it could commit."""
     used_at: float = NEVER
     moved_at: float = NEVER
-    lost: tuple[str, float] | None = None
+    lost: tuple[ActorEnd, float] | None = None
     """Why and since when it has had no owner."""
-    failed_takes: int = 0
+    needs: frozenset[str] = frozenset()
+    takes: Retries = field(default_factory=Retries)
+    moves: Retries = field(default_factory=Retries)
 
 
 @dataclass(eq=False)
 class NodeRecord:
     node: Node
-    trusted_until: float
-    """Each heartbeat from the node puts this off."""
-    awaited_until: float
-    """Until then, or until its first heartbeat, it may only be slow to start an actor."""
+    heartbeat_due_at: float
+    """After this the node is doubted. Its first actor has `START_TIMEOUT_S`, and each heartbeat puts this off."""
+    starts: Retries = field(default_factory=Retries)
+    """Actors that died here before their first heartbeat."""
     start_after: float = NEVER
     shunned_until: float = NEVER
     """One of its actors could not reach the store."""
+
+    def can_start(self, now: float) -> bool:
+        """A node that is only cut off fails in the same way, so its starts never stop, but slow to two a minute."""
+        return now >= max(self.start_after, self.starts.not_before)
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,7 @@ class PlannedMove:
     """A move that waits for an actor on its node, or is under way."""
 
     to_node: str
-    cause: str
+    cause: MoveCause
 
 
 class ClusterState:
@@ -109,7 +117,8 @@ class ClusterState:
     def note_served(self, shard: ShardRecord, actor: ActorRecord, rooms: int, stalled: str | None = None) -> None:
         actor.claims = shard.id
         shard.node, shard.rooms, shard.stalled, shard.claimed_at = actor.node, rooms, stalled, self.now()
-        shard.lost, shard.failed_takes = None, 0
+        shard.lost = None
+        shard.takes.reset()
         if stalled is None:
             shard.served_at = self.now()
         if rooms:
@@ -125,14 +134,18 @@ class ClusterState:
         return not actor.gone.done() and self.now() - actor.heard_at <= FRESH_S
 
     def is_doubted(self, node_id: str | None) -> bool:
-        return node_id not in self.nodes or self.now() > self.nodes[node_id].trusted_until
+        return node_id not in self.nodes or self.now() > self.nodes[node_id].heartbeat_due_at
 
     def is_shunned(self, node_id: str | None) -> bool:
         return node_id in self.nodes and self.now() < self.nodes[node_id].shunned_until
 
     def orphans(self) -> list[ShardRecord]:
         """Shards whose rooms wait for an actor, the fullest first."""
-        waiting = [shard for shard in self.shards.values() if shard.rooms and not shard.work and not self.owner(shard)]
+        waiting = [
+            shard
+            for shard in self.shards.values()
+            if shard.rooms and not shard.work and not self.owner(shard) and shard.takes.allows(self.now())
+        ]
         return sorted(waiting, key=lambda shard: -shard.rooms)
 
     def idle_actors(self) -> list[ActorRecord]:
@@ -141,7 +154,7 @@ class ClusterState:
         return [
             actor
             for actor in self.actors.values()
-            if actor.claims is None and not actor.reserved and actor.id not in owners
+            if actor.claims is None and actor.job is None and actor.id not in owners
         ]
 
     def warm_actors(self) -> list[ActorRecord]:
@@ -151,6 +164,25 @@ class ClusterState:
         """A warm actor that the node can give up and still have its standby."""
         warm = [actor for actor in self.warm_actors() if actor.node == node_id]
         return warm[0] if len(warm) > 1 else None
+
+    def supports(self, node_id: str | None = None) -> frozenset[str] | None:
+        """The capabilities that every actor has, or every actor on one node. None if none has been heard."""
+        heard = {actor.supports for actor in self.actors.values() if actor.supports and node_id in (None, actor.node)}
+        return frozenset.intersection(*heard) if heard else None
+
+    def unfit_nodes(self, shard: ShardRecord) -> frozenset[str]:
+        """The nodes that would set aside a room which the shard's owner serves."""
+        owner = self.owner(shard)
+        needs = shard.needs if owner is None else shard.needs & owner.supports
+        lacking = (actor for actor in self.actors.values() if actor.supports and not needs <= actor.supports)
+        return frozenset(actor.node for actor in lacking if actor.node is not None)
+
+    def retry_everything(self) -> None:
+        for shard in self.shards.values():
+            shard.takes.reset()
+            shard.moves.reset()
+        for record in self.nodes.values():
+            record.starts.reset()
 
     def limit(self, node: Node) -> int:
         settings = self.settings

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from actors.fleet import Fleet
 from actors.supervisors.shards.actor_pool import ActorPool
@@ -17,12 +18,16 @@ from actors.supervisors.shards.state import NEVER, ClusterState
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster import refusals
 from cluster.bus import subjects
-from cluster.bus.mailbox import Handler, Mailbox
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, SupervisorHeartbeat
+from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ClusterMap, GatewayHeartbeat, SupervisorHeartbeat
+from cluster.messages.shard import CreateRoom
+from cluster.messages.supervisors import Drain, DrainsChanged, MoveShard, Rebalance, Undrain
 from cluster.runtime.tasks import Tasks
 from cluster.runtime.totals import Totals
 from cluster.wiring import Wiring
-from engine.game import Json
+
+M = TypeVar("M")
+T = TypeVar("T")
 
 _TICK_S = 0.25
 _LIST_NODES_S = 1
@@ -46,25 +51,24 @@ class ShardSupervisor:
         self._balancing = Balancing(cluster, handovers)
         self._nodes = Nodes(wiring, fleet, cluster, self._timeline, self._balancing)
         self._stalls = Stalls(wiring, cluster, self._detector)
-        self._totals = Totals()
-        self._store_read_at = self._beaten_at = NEVER
+        self._totals, self._supports = Totals(), wiring.supports
+        self._store_read_at = self._heartbeat_sent_at = NEVER
         self._all_served = self._said_ready = False
         self._said_outline: object = None
 
     def start(self) -> None:
-        self._detector.start()
-        # Added up in one place, so that every gateway gives Prometheus the same counters.
-        self._mailbox.listen(subjects.ACTOR_HEARTBEATS, self._totals.add_actor)
-        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, self._totals.add_gateway)
+        # The totals are added up in one place, so that every gateway gives Prometheus the same counters.
+        self._detector.start(self._totals.add_actor)
+        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._totals.add_gateway)
         self._mailbox.serve(
             subjects.SHARD_SUPERVISOR,
             {
-                "create": self._shown_first(self._placer.create),
-                "drain": self._shown_first(self._nodes.drain),
-                "undrain": self._shown_first(self._nodes.undrain),
-                "drains_changed": lambda _: self._nodes.read_store(),
-                "move": self._move,
-                "rebalance": lambda _: self._balancing.rebalance("operator"),
+                CreateRoom: self._shown_first(self._placer.create),
+                Drain: self._shown_first(self._nodes.drain),
+                Undrain: self._shown_first(self._nodes.undrain),
+                DrainsChanged: lambda _: self._nodes.read_store(),
+                MoveShard: self._move,
+                Rebalance: self._rebalance,
             },
         )
         steps: list[tuple[float, Callable[[], Awaitable[None] | None]]] = [
@@ -86,22 +90,23 @@ class ShardSupervisor:
         self._tasks.cancel()
 
     @property
-    def detail(self) -> Json:
-        informed = self._informed
-        described = describe(self._cluster, lambda node_id: informed and self._nodes.is_empty(node_id))
-        return {"ready": self._is_ready(), **described}
+    def map(self) -> ClusterMap:
+        informed, nodes = self._informed, self._nodes
+        return describe(
+            self._cluster, self._is_ready(), lambda node_id: informed and nodes.is_empty(node_id), self._totals.counts
+        )
 
     @property
     def _informed(self) -> bool:
         return self._nodes.store_read and self._detector.settled
 
-    def _shown_first(self, handle: Callable[[Json], Awaitable[Json | None]]) -> Handler:
+    def _shown_first(self, handle: Callable[[M], Awaitable[T]]) -> Callable[[M], Awaitable[T]]:
         """Whoever gets the answer and then looks at the cluster sees its effect."""
 
-        async def answer(message: Json) -> Json | None:
+        async def answer(message: M) -> T:
             answered = await handle(message)
             if self._outline() != self._said_outline:
-                self._beat()
+                self._send_heartbeat()
             return answered
 
         return answer
@@ -111,10 +116,14 @@ class ShardSupervisor:
         shards = self._cluster.shards.values()
         return [(shard.id, shard.epoch, min(shard.rooms, _FEW_ROOMS)) for shard in shards], list(self._cluster.draining)
 
-    def _move(self, message: Json) -> None:
+    def _move(self, message: MoveShard) -> None:
         if not self._informed:
             raise refusals.unavailable()
         self._balancing.ask_move(message)
+
+    def _rebalance(self, _: Rebalance) -> None:
+        self._cluster.retry_everything()
+        self._balancing.rebalance("operator")
 
     async def _read_store(self) -> None:
         if self._cluster.now() - self._store_read_at >= _READ_STORE_S:
@@ -129,8 +138,8 @@ class ShardSupervisor:
             self._balancing.plan()
             self._pool.retire_one(self._placer.waiting)
         self._changed.set()
-        if self._cluster.now() - self._beaten_at > HEARTBEAT_INTERVAL_S - _TICK_S / 2:
-            self._beat()
+        if self._cluster.now() - self._heartbeat_sent_at > HEARTBEAT_INTERVAL_S - _TICK_S / 2:
+            self._send_heartbeat()
 
     async def _act_on_change(self) -> None:
         await self._changed.wait()
@@ -145,23 +154,23 @@ class ShardSupervisor:
             self._placer.place_waiting()
             self._pool.start_actors(self._placer.waiting)
             if (not self._said_ready and self._is_ready()) or self._outline() != self._said_outline:
-                self._beat()
+                self._send_heartbeat()
 
     def _is_ready(self) -> bool:
         cluster = self._cluster
         if not self._informed:
             return False
         self._all_served = self._all_served or all(
-            shard.served_at > NEVER for shard in cluster.shards.values() if shard.rooms
+            shard.served_at > NEVER or shard.takes.exhausted for shard in cluster.shards.values() if shard.rooms
         )
         # A cluster that makes each room wait for its actor can create one for as long as it can start actors.
         can_start = cluster.settings.rooms_per_actor == 1 and self._said_ready and any(s.open for s in cluster.sites())
         return self._all_served and (self._placer.can_place() or can_start or self._placer.is_full())
 
-    def _beat(self) -> None:
-        detail: Json = self.detail | {"totals": self._totals.counts}
-        self._beaten_at, self._said_ready = self._cluster.now(), detail["ready"]
+    def _send_heartbeat(self) -> None:
+        mapped, own = self.map, self._supports
+        self._heartbeat_sent_at, self._said_ready = self._cluster.now(), mapped["ready"]
         self._said_outline = self._outline()
-        self._mailbox.send(
-            subjects.SUPERVISOR_HEARTBEATS, SupervisorHeartbeat(name="shards", pid=os.getpid(), detail=detail)
-        )
+        supports = own & (self._cluster.supports() or own)
+        heartbeat = SupervisorHeartbeat(name="shards", pid=os.getpid(), supports=supports, map=mapped)
+        self._mailbox.publish(subjects.SUPERVISOR_HEARTBEATS, heartbeat)

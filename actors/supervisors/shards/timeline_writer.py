@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from typing import Any
 
-from cluster.store.operators.timeline import Event, Kind, record_events
+from cluster.store.operators.timeline import Cause, Event, Kind, record_events
 from cluster.wiring import Wiring
 
 log = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ class TimelineWriter:
         self._wiring = wiring
         self._unwritten: deque[Event] = deque(maxlen=_MOST_UNWRITTEN)
 
-    def note(self, kind: Kind, cause: str, **facts: Any) -> None:
+    def note(self, kind: Kind, cause: Cause, **facts: Any) -> None:
         log.info("%s (%s): %s", kind, cause, facts, extra={"shard": facts.get("shard_id")})
         self._unwritten.append(Event(self._wiring.clock(), kind, cause, **facts))
 

@@ -1,69 +1,94 @@
-"""Room cards, by double entry: each row moves an amount from its `debit` account to its `credit` account."""
+"""Room cards, by double entry. An account has two balances, its free and its held cards, and each row of the ledger
+moves an amount from one balance to another."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, case, func, insert, select, update
 
 from cluster import refusals
-from cluster.store.schema import ledger, players, rooms
+from cluster.store.schema import accounts, ledger, rooms
 from engine.game import Json
 from engine.words import Refusal, Text
 
 MOST_CARDS = 10**12
 
-ACCOUNTS = {
-    "grant": ("operator", "free:{player}"),
-    "correct": ("free:{player}", "operator"),
-    "hold": ("free:{player}", "held:{player}"),
-    "release": ("held:{player}", "free:{player}"),
-    "charge": ("held:{player}", "hosting"),
-}
+EntryKind = Literal["grant", "correct", "hold", "release", "charge"]
 
-# What each kind does to the player's `cards` and `held`.
+BALANCES: Mapping[EntryKind, tuple[str, str]] = {
+    "grant": ("operator", "free:{account}"),
+    "correct": ("free:{account}", "operator"),
+    "hold": ("free:{account}", "held:{account}"),
+    "release": ("held:{account}", "free:{account}"),
+    "charge": ("held:{account}", "hosting"),
+}
+"""What each kind of entry debits and credits."""
+
+# What each kind does to the account's `cards` and `held`.
 _SIGNS = {"grant": (1, 0), "correct": (-1, 0), "hold": (0, 1), "release": (0, -1), "charge": (-1, -1)}
 
+_OPEN = insert(accounts)
 _POST = insert(ledger)
+_FREE = select(accounts.c.cards - accounts.c.held).where(accounts.c.id == bindparam("account"))
 _ADD_UP = (
-    update(players)
-    .where(players.c.id == bindparam("player"))
-    .values(cards=players.c.cards + bindparam("more_cards"), held=players.c.held + bindparam("more_held"))
+    update(accounts)
+    .where(accounts.c.id == bindparam("account"))
+    .values(cards=accounts.c.cards + bindparam("more_cards"), held=accounts.c.held + bindparam("more_held"))
 )
 _LOCK = (
-    select(players.c.id)
-    .where(players.c.id.in_(bindparam("ids", expanding=True)))
-    .order_by(players.c.id)
+    select(accounts.c.id)
+    .where(accounts.c.id.in_(bindparam("ids", expanding=True)))
+    .order_by(accounts.c.id)
     .with_for_update(key_share=True)
 )
 
 
-def lock_players(db: Connection, player_ids: Iterable[str]) -> None:
+def open_account(db: Connection, account_id: str) -> None:
+    db.execute(_OPEN, {"id": account_id, "cards": 0, "held": 0})
+
+
+def lock_accounts(db: Connection, account_ids: Iterable[str]) -> None:
     """All at once and in one order, so that two shards cannot deadlock. SQLite has one writer anyway."""
-    if db.dialect.name != "sqlite" and (ids := list(player_ids)):
+    if db.dialect.name != "sqlite" and (ids := list(account_ids)):
         db.execute(_LOCK, {"ids": ids})
+
+
+def free_cards(db: Connection, account_id: str) -> int:
+    free: int | None = db.scalar(_FREE, {"account": account_id})
+    if free is None:
+        raise refusals.no_such_account()
+    return free
+
+
+def holds_for(db: Connection, room_id: str) -> dict[str, int]:
+    """The cards that are held for a room, by account."""
+    held = func.sum(case((ledger.c.kind == "hold", ledger.c.amount), else_=-ledger.c.amount))
+    by_account = select(ledger.c.account_id, held).where(ledger.c.room_id == room_id).group_by(ledger.c.account_id)
+    return {account_id: int(amount) for account_id, amount in db.execute(by_account) if amount > 0}
 
 
 def post(
     db: Connection,
     now: float,
-    kind: str,
-    player_id: str,
+    kind: EntryKind,
+    account_id: str,
     amount: int,
     room_id: str | None = None,
     reason: str | None = None,
 ) -> None:
     if amount == 0:
         return
-    debit, credit = (account.format(player=player_id) for account in ACCOUNTS[kind])
+    debit, credit = (balance.format(account=account_id) for balance in BALANCES[kind])
     cards_sign, held_sign = _SIGNS[kind]
-    db.execute(_ADD_UP, {"player": player_id, "more_cards": cards_sign * amount, "more_held": held_sign * amount})
-    row = {"at": now, "kind": kind, "player_id": player_id, "debit": debit, "credit": credit, "amount": amount}
+    db.execute(_ADD_UP, {"account": account_id, "more_cards": cards_sign * amount, "more_held": held_sign * amount})
+    row = {"at": now, "kind": kind, "account_id": account_id, "debit": debit, "credit": credit, "amount": amount}
     db.execute(_POST, {**row, "room_id": room_id, "reason": reason})
 
 
-def grant(db: Connection, now: float, player_id: str, amount: int, reason: str) -> int:
-    """A negative amount is a correction, which cannot take held cards. Returns the player's cards."""
-    lock_players(db, [player_id])
-    owned = db.execute(select(players.c.cards, players.c.held).where(players.c.id == player_id)).first()
+def grant(db: Connection, now: float, account_id: str, amount: int, reason: str) -> int:
+    """A negative amount is a correction, which cannot take held cards. Returns the account's cards."""
+    lock_accounts(db, [account_id])
+    owned = db.execute(select(accounts.c.cards, accounts.c.held).where(accounts.c.id == account_id)).first()
     if owned is None:
         raise refusals.no_such_player()
     cards: int = owned.cards + amount
@@ -72,17 +97,17 @@ def grant(db: Connection, now: float, player_id: str, amount: int, reason: str) 
         raise Refusal("insufficient_cards", Text(f"只有 {free} 张可扣", f"Only {free} of the player's cards are free"))
     if cards > MOST_CARDS:
         raise Refusal("bad_request", Text("房卡数量超过上限", f"A player may own at most {MOST_CARDS} cards"))
-    post(db, now, "grant" if amount > 0 else "correct", player_id, abs(amount), reason=reason)
+    post(db, now, "grant" if amount > 0 else "correct", account_id, abs(amount), reason=reason)
     return cards
 
 
-def statement(db: Connection, player_id: str, before: int | None, limit: int) -> list[Json]:
+def statement(db: Connection, account_id: str, before: int | None, limit: int) -> list[Json]:
     """Newest first."""
     query = (
         select(ledger.c.id, ledger.c.at, ledger.c.kind, ledger.c.amount, ledger.c.reason)
         .add_columns(rooms.c.code.label("room"), ledger.c.room_id.label("match"))
         .select_from(ledger.outerjoin(rooms))
-        .where(ledger.c.player_id == player_id)
+        .where(ledger.c.account_id == account_id)
     )
     if before is not None:
         query = query.where(ledger.c.id < before)

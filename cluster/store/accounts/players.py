@@ -1,4 +1,4 @@
-"""Accounts and their tokens. Only hashes of tokens and recovery codes are stored."""
+"""Players and their tokens. Only hashes of tokens and recovery codes are stored."""
 
 from dataclasses import dataclass
 from hashlib import sha256
@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from cluster import refusals
 from cluster.store.accounts import ledger
 from cluster.store.db.database import insert_if_new
-from cluster.store.schema import players, rooms, seats, tokens
+from cluster.store.schema import accounts, players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
 
@@ -16,9 +16,9 @@ MOST_TOKENS = 50
 _TOKEN_ID_DIGITS = 12
 
 _BY_TOKEN = (
-    select(players.c.id, players.c.name, players.c.cards, players.c.held, players.c.banned)
+    select(players.c.id, players.c.name, accounts.c.cards, accounts.c.held, players.c.banned)
     .add_columns(rooms.c.code, rooms.c.id, rooms.c.shard_id)
-    .select_from(tokens.join(players).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
+    .select_from(tokens.join(players).join(accounts).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
     .where(tokens.c.hash == bindparam("hash"))
 )
 _NEWEST_TOKENS = (
@@ -66,10 +66,12 @@ def create(
 ) -> str:
     """The new player's id, or that of the one who already has this `external_id` and then gets no cards."""
     row = {"id": player_id, "name": name, "external_id": external_id, "recovery_hash": recovery_hash}
-    account = {**row, "cards": 0, "held": 0, "banned": False, "created_at": now}
+    player = {**row, "banned": False, "created_at": now}
+    ledger.open_account(db, player_id)
     if external_id is None:
-        db.execute(_ADD_PLAYER, account)
-    elif not insert_if_new(db, players, account):
+        db.execute(_ADD_PLAYER, player)
+    elif not insert_if_new(db, players, player):
+        db.execute(delete(accounts).where(accounts.c.id == player_id))
         known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
         return known
     ledger.post(db, now, "grant", player_id, cards, reason=reason)

@@ -13,11 +13,13 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 import orjson
 from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
+from cluster.release import FORMAT
 from cluster.settings import SettingsError
 from cluster.store.db.in_place import InPlace
+from cluster.store.db.writers import APPLICATION_NAME, SQLITE_FUNCTION
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,6 +31,10 @@ _POSTGRES_TIMEOUTS = "-c lock_timeout=5s -c idle_in_transaction_session_timeout=
 
 class StoreUnavailable(Exception):
     """The transaction failed for a reason that may pass. If it was a write, it may have committed all the same."""
+
+
+class StoreRejected(StoreUnavailable):
+    """The database is there, but refused a row. The transaction was rolled back, and would fail again."""
 
 
 class Store(Protocol):
@@ -138,7 +144,8 @@ class _WriterTurn:
 
 
 def _unavailable(error: BaseException) -> StoreUnavailable:
-    return StoreUnavailable(str(getattr(error, "orig", error)).partition("\n")[0])
+    failure = StoreRejected if isinstance(error, IntegrityError | DataError) else StoreUnavailable
+    return failure(str(getattr(error, "orig", error)).partition("\n")[0])
 
 
 def execute_directly(db: Connection, sql: str, *parameters: object) -> Any:
@@ -195,6 +202,7 @@ def _open_sqlite(url: URL, patience_s: float = 10) -> Engine:
     def configure(connection: Any, _: object) -> None:
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=33554432"):
             connection.execute(f"PRAGMA {pragma}")
+        connection.create_function(SQLITE_FUNCTION, 0, lambda: FORMAT)
 
     return engine
 
@@ -208,4 +216,6 @@ def _open_postgres(url: URL) -> Engine:
         "keepalives_count": 3,
         "tcp_user_timeout": 5000,
     }
-    return _create_engine(url, connect_args={key: value for key, value in defaults.items() if key not in url.query})
+    arguments = {key: value for key, value in defaults.items() if key not in url.query}
+    name = " ".join([APPLICATION_NAME, *url.normalized_query.get("application_name", ())])
+    return _create_engine(url, connect_args={**arguments, "application_name": name})

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from cluster import refusals
 from cluster.store.db.database import insert_if_new
 from cluster.store.schema import idempotency
 from engine.game import Json
@@ -31,7 +32,7 @@ def recall(db: Connection, request: RequestKey) -> Json | None:
         )
     answer: Json | None = stored.answer
     if answer is not None and (refused := answer.get("refused")):
-        raise Refusal(refused["code"], Text(refused["message"], refused["message_en"]))
+        raise refusals.from_json(refused)
     return answer
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, Table, func, or_, select, tuple_, union, update
 
 from cluster import refusals
-from cluster.store.schema import connections, ledger, participants, players, rooms, seats, tokens
+from cluster.store.schema import accounts, connections, ledger, participants, players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
 
@@ -26,10 +26,12 @@ _ROOM = (
     rooms.c.shard_id.label("shard"),
 )
 _PLAYERS = (
-    select(*players.c["id", "name", "external_id", "cards", "held", "banned", "created_at"])
+    select(*players.c["id", "name", "external_id"], *accounts.c["cards", "held"], *players.c["banned", "created_at"])
     .add_columns(connections.c.gateway_id.label("gateway"), connections.c.opened_at.label("connected_at"))
     .add_columns(rooms.c.code.label("room"), rooms.c.id.label("match"))
-    .select_from(players.outerjoin(connections).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
+    .select_from(
+        players.join(accounts).outerjoin(connections).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id)
+    )
 )
 
 
@@ -72,8 +74,8 @@ def room_row(db: Connection, id_or_code: str) -> Json:
 def room_in_full(db: Connection, id_or_code: str) -> Json:
     [room] = _with_presence(db, [room_row(db, id_or_code)])
     entries = (
-        select(*ledger.c["id", "at", "kind", "amount"], ledger.c.player_id.label("player"), players.c.name)
-        .join(players)
+        select(*ledger.c["id", "at", "kind", "amount"], ledger.c.account_id.label("player"), players.c.name)
+        .select_from(ledger.outerjoin(players, players.c.id == ledger.c.account_id))
         .where(ledger.c.room_id == room["id"])
         .order_by(ledger.c.id)
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, case, func, select
 
 from cluster.store.accounts.connections import day_of, day_start
-from cluster.store.schema import active_days, ledger, players, rooms, seats, timeline
+from cluster.store.schema import accounts, active_days, ledger, players, rooms, seats, timeline
 from engine.game import Json
 
 RECENT_S = 900
@@ -70,20 +70,25 @@ def usage(db: Connection, now: float, days: int) -> list[Json]:
 
 
 def players_after(db: Connection, last_id: str | None, limit: int) -> list[Json]:
-    query = select(*players.c["id", "name", "external_id", "cards", "held", "banned", "created_at"])
-    query = query.where(players.c.id > (last_id or "")).order_by(players.c.id).limit(limit)
+    query = select(*players.c["id", "name", "external_id", "banned", "created_at"], *accounts.c["cards", "held"])
+    query = (
+        query.select_from(players.join(accounts))
+        .where(players.c.id > (last_id or ""))
+        .order_by(players.c.id)
+        .limit(limit)
+    )
     return [dict(row) for row in db.execute(query).mappings()]
 
 
 def ledger_after(db: Connection, player_id: str | None, since: float, last_id: int | None, limit: int) -> list[Json]:
     query = (
-        select(ledger.c.id, ledger.c.at, ledger.c.player_id.label("player"), players.c.name)
+        select(ledger.c.id, ledger.c.at, ledger.c.account_id.label("player"), players.c.name)
         .add_columns(ledger.c.kind, ledger.c.amount, rooms.c.code.label("room"), ledger.c.reason)
-        .select_from(ledger.join(players).outerjoin(rooms, rooms.c.id == ledger.c.room_id))
+        .select_from(ledger.outerjoin(rooms).outerjoin(players, players.c.id == ledger.c.account_id))
         .where(ledger.c.id > (last_id or 0), ledger.c.at >= since)
     )
     if player_id is not None:
-        query = query.where(ledger.c.player_id == player_id)
+        query = query.where(ledger.c.account_id == player_id)
     return [dict(row) for row in db.execute(query.order_by(ledger.c.id).limit(limit)).mappings()]
 
 

@@ -10,6 +10,24 @@ from cluster.store.schema import timeline
 
 Kind = Literal["failover", "move", "drain", "drained", "undrain", "node_joined", "node_left"]
 
+ActorEnd = Literal[
+    "actor_died",
+    "actor_silent",
+    "node_lost",
+    "store_unreachable",
+    "move_failed",
+    "shard_unserved",
+    "start_failed",
+    "stray",
+    "moved",
+    "retired",
+]
+"""Why the shard supervisor no longer counts on an actor."""
+FailoverCause = Literal[ActorEnd, "restart"]
+MoveCause = Literal["drain", "operator", "rebalance", "node_joined", "hot_node", "upgrade"]
+NodeCause = Literal["started", "requested", "drain", "drained", "lost"]
+Cause = Literal[FailoverCause, MoveCause, NodeCause]
+
 _KEPT_EVENTS = 20_000
 _NODE_KINDS = ("node_joined", "node_left")
 
@@ -19,7 +37,7 @@ class Event:
     at: float
     """When it ended."""
     kind: Kind
-    cause: str
+    cause: Cause
     shard_id: int | None = None
     from_node: str | None = None
     """Also the node that drains or leaves."""

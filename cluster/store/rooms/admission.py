@@ -1,8 +1,9 @@
 """Creating and joining: the two commands that the store may refuse. Every check comes before the first write."""
 
 from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from cluster import refusals
 from cluster.store.accounts import ledger
@@ -11,19 +12,22 @@ from cluster.store.db.database import insert_if_new
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.rooms import journal
 from cluster.store.rooms.listing import room_columns, seat_columns, update_rooms
-from cluster.store.schema import connections, players, rooms, seat_exits, seats, snapshots
-from engine.game import Json
+from cluster.store.schema import accounts, connections, players, rooms, seat_exits, seats, snapshots
+from engine.game import Game, Json
 from engine.room import machine
+from engine.room.commands import Join
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
-from engine.room.state import Room, empty_room, load_room, save_room
-from engine.room.terms import Terms
+from engine.room.snapshot import load_room, save_room
+from engine.room.state import Room
 from engine.words import Refusal
 
+_Applicant: TypeAlias = "Row[*tuple[Any, ...]]"
+
 _APPLICANT = (
-    select(players.c.name, (players.c.cards - players.c.held).label("free_cards"), connections.c.gateway_id)
-    .add_columns(seat_exits.c.command_ids, seats.c.room_id, seats.c.seat)
-    .select_from(players.outerjoin(connections).outerjoin(seat_exits).outerjoin(seats))
+    select(players.c.id, players.c.name, (accounts.c.cards - accounts.c.held).label("free_cards"))
+    .add_columns(connections.c.gateway_id, seat_exits.c.command_ids, seats.c.room_id, seats.c.seat)
+    .select_from(players.join(accounts).outerjoin(connections).outerjoin(seat_exits).outerjoin(seats))
     .where(players.c.id == bindparam("player"))
 )
 
@@ -32,87 +36,104 @@ _APPLICANT = (
 class Admission:
     room_id: str
     player_id: str
+    """The host who creates the room, or the player who joins it."""
     request: RequestKey
     now: float
-    terms: Terms | None = None
+    game: Game | None = None
+    """None if the room to join is gone."""
+    state: bytes = b""
+    """The snapshot of a new room, or of the open one as it stands."""
     codes: tuple[str, ...] = ()
-    """To create: the room's terms, and codes to try until one is free."""
-    state: bytes | None = None
-    """To join: the room as it stands, or None if it is gone."""
+    """Only to create: codes to try until one is free."""
+    payer: str | None = None
+    """Only to create: the account that pays the whole price."""
+    sits: bool = True
+
+    @property
+    def account_ids(self) -> list[str]:
+        """Those that must be locked first. The player's lock also puts repeats of one key in a row."""
+        return [self.player_id] if self.payer is None else [self.player_id, self.payer]
 
 
 @dataclass(frozen=True)
-class Admitted:
+class Outcome:
     answer: Json
     change: tuple[Room, Effects] | None = None
     """None for a repeat."""
 
 
-def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Admitted:
-    """The player's row is already locked, which also puts repeats of one key in a row. Raises `Refusal`."""
+def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Outcome:
+    """Raises `Refusal`."""
     if (answer := idempotency.recall(db, admission.request)) is not None:
-        return Admitted(answer)
+        return Outcome(answer)
     applicant = db.execute(_APPLICANT, {"player": admission.player_id}).first()
     if applicant is None:
         raise refusals.no_such_player()
-    if applicant.room_id == admission.room_id and admission.terms is None:
-        return _answered(db, admission, {"seat": applicant.seat})
-    if admission.terms is not None:
-        room = empty_room(admission.terms)
-    elif admission.state is not None:
-        room = load_room(admission.state)
-    else:
+    if applicant.room_id == admission.room_id and not admission.codes:
+        return Outcome(_remembered(db, admission, {"seat": applicant.seat}))
+    if (game := admission.game) is None:
         raise refusals.no_such_room()
-    if applicant.room_id is not None:
+    room = load_room(admission.state, {game.id: game})
+    if applicant.room_id is not None and admission.sits:
         raise refusal("already_seated")
-    join = {
-        "t": "join",
-        "player": admission.player_id,
-        "name": applicant.name,
-        "free_cards": applicant.free_cards,
-        "online": applicant.gateway_id is not None,
-        "command_ids": applicant.command_ids or [],
-    }
-    effects = machine.apply(room, admission.now, None, join)
-    index = effects.events[0]["seat"]
-    if admission.terms is None:
+    held_before = {} if admission.codes else dict(room.holds)
+    if (payer := admission.payer) is not None:
+        free_cards = applicant.free_cards if payer == applicant.id else ledger.free_cards(db, payer)
+        if room.price > free_cards:
+            raise refusal("insufficient_cards")
+    effects = machine.apply(room, admission.now, None, _join_of(applicant)) if admission.sits else Effects([])
+    index = room.seat_of(admission.player_id)
+
+    if admission.codes:
+        _insert_room(db, shard_id, batch, room, admission.codes)
+        answer = {"code": room.terms.code, "match": admission.room_id}
+    else:
         update_rooms(db, [(admission.room_id, room_columns(room))])
         journal.save_snapshots(db, batch, {admission.room_id: save_room(room)})
         answer = {"seat": index}
-    else:
-        _insert_room(db, shard_id, batch, room, admission)
-        answer = {"code": room.terms.code, "match": admission.room_id}
-    held = room.seat(index).held
-    seat_row = {"player_id": admission.player_id, "room_id": admission.room_id, "seat": index, "held": held}
-    db.execute(insert(seats), {**seat_row, **seat_columns(room, index)})
-    ledger.post(db, admission.now, "hold", admission.player_id, held, admission.room_id)
-    return replace(_answered(db, admission, answer), change=(room, effects))
+    if index is not None:
+        seat_row = {"player_id": admission.player_id, "room_id": admission.room_id, "seat": index}
+        db.execute(insert(seats), {**seat_row, **seat_columns(room, index)})
+    for account_id, amount in room.holds.items():
+        ledger.post(db, admission.now, "hold", account_id, amount - held_before.get(account_id, 0), admission.room_id)
+    return Outcome(_remembered(db, admission, answer), (room, effects))
 
 
 def refuse_for_good(db: Connection, now: float, player_id: str, request: RequestKey, why: Refusal) -> Json | None:
     """Other tries with this key may still be on their way. Returns the answer of one that has succeeded."""
-    ledger.lock_players(db, [player_id])
+    ledger.lock_accounts(db, [player_id])
     if idempotency.remember(db, now, request, {"refused": why.json()}):
         return None
     return idempotency.recall(db, request)
 
 
-def _answered(db: Connection, admission: Admission, answer: Json) -> Admitted:
+def _join_of(applicant: _Applicant) -> Join:
+    return Join(
+        player=applicant.id,
+        name=applicant.name,
+        free_cards=applicant.free_cards,
+        online=applicant.gateway_id is not None,
+        command_ids=applicant.command_ids or [],
+    )
+
+
+def _remembered(db: Connection, admission: Admission, answer: Json) -> Json:
     idempotency.remember(db, admission.now, admission.request, answer)
-    return Admitted(answer)
+    return answer
 
 
-def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, admission: Admission) -> None:
+def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, codes: tuple[str, ...]) -> None:
     terms = room.terms
     row = {
         **{name: getattr(terms, name) for name in ("id", "game", "options", "hands", "pay", "created_at")},
         **room_columns(room),
         "shard_id": shard_id,
-        "price": terms.share * len(room.seats),
-        "owner_id": admission.player_id,
+        "price": room.price,
+        "host_id": terms.host,
+        "payer_id": terms.payer,
         "history_pruned": False,
     }
-    for code in admission.codes:
+    for code in codes:
         if insert_if_new(db, rooms, {**row, "code": code, "open_code": code}):
             room.terms = replace(terms, code=code)
             snapshot = {"room_id": terms.id, "shard_id": shard_id, "batch": batch, "state": save_room(room)}

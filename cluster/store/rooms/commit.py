@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Literal
 
 from sqlalchemy import Connection, Executable, bindparam, delete, insert
 
+from cluster.messages.journal import NewEntry, StoredEntry
 from cluster.store import schema
 from cluster.store.accounts import ledger
 from cluster.store.db.database import upsert_into
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators.audit_log import AuditEntry, record_once
 from cluster.store.rooms import journal, listing
-from cluster.store.rooms.admission import Admission, Admitted, admit
-from cluster.store.rooms.journal import Entry
+from cluster.store.rooms.admission import Admission, Outcome, admit
 from cluster.store.rooms.shards import fence
 from engine.game import Json
 from engine.words import Refusal
@@ -24,7 +25,7 @@ _DROP_SNAPSHOT = delete(schema.snapshots).where(schema.snapshots.c.room_id == bi
 
 @dataclass(frozen=True)
 class SeatExit:
-    """A player gives up a seat, and its cards are charged or released."""
+    """A player gives up a seat. Its last frame and command ids are kept, for a socket that returns."""
 
     player_id: str
     room_id: str
@@ -32,24 +33,36 @@ class SeatExit:
     frame: bytes
     command_ids: list[str]
     at: float
-    held: int
-    charged: bool
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """Cards that were held for a room are charged or released."""
+
+    room_id: str
+    account_id: str
+    kind: Literal["charge", "release"]
+    amount: int
+    at: float
 
 
 @dataclass
 class Changes:
     """Plain data, which shares nothing that changes with the rooms: they play on while it is written."""
 
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[NewEntry] = field(default_factory=list)
     snapshots: dict[str, bytes] = field(default_factory=dict)
     rooms: dict[str, Json] = field(default_factory=dict)
     seats: dict[tuple[str, str], Json] = field(default_factory=dict)
     participants: list[Json] = field(default_factory=list)
     hands: list[Json] = field(default_factory=list)
     seat_exits: list[SeatExit] = field(default_factory=list)
+    settlements: list[Settlement] = field(default_factory=list)
     closed: dict[str, Json] = field(default_factory=dict)
     flags: dict[str, str] = field(default_factory=dict)
-    stranded: dict[str, list[Entry]] = field(default_factory=dict)
+    stranded: dict[str, list[StoredEntry]] = field(default_factory=dict)
+    restored: list[str] = field(default_factory=list)
+    """Rooms that were set aside, and play again."""
     admissions: list[Admission] = field(default_factory=list)
     audit_entries: list[tuple[AuditEntry, RequestKey]] = field(default_factory=list)
     """What operators did to these rooms."""
@@ -59,14 +72,19 @@ class Changes:
         return any(vars(self).values())
 
 
-def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Changes) -> list[Admitted | Refusal]:
+def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Changes) -> list[Outcome | Refusal]:
     """Raises `Fenced`. Returns the outcome of each admission."""
     fence(db, shard_id, epoch, batch)
     journal.append(db, shard_id, batch, changes.entries)
-    if changes.seat_exits or changes.admissions:
-        payers = {seat_exit.player_id for seat_exit in changes.seat_exits}
-        ledger.lock_players(db, payers.union(admission.player_id for admission in changes.admissions))
+    return write_rows(db, shard_id, batch, changes)
+
+
+def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> list[Outcome | Refusal]:
+    if changes.settlements or changes.seat_exits or changes.admissions:
+        ledger.lock_accounts(db, _account_ids(changes))
     _write_rooms(db, batch, changes)
+    for each in changes.settlements:
+        ledger.post(db, each.at, each.kind, each.account_id, each.amount, each.room_id)
     if changes.seat_exits:
         _write_exits(db, changes.seat_exits)
     if changes.closed:
@@ -77,6 +95,15 @@ def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Chang
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
     return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]
+
+
+def _account_ids(changes: Changes) -> set[str]:
+    """A player's account is also the lock on that player's seat."""
+    return {
+        *(settlement.account_id for settlement in changes.settlements),
+        *(seat_exit.player_id for seat_exit in changes.seat_exits),
+        *(account_id for admission in changes.admissions for account_id in admission.account_ids),
+    }
 
 
 def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
@@ -90,6 +117,8 @@ def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
         db.execute(insert(schema.participants), changes.participants)
     if changes.hands:
         db.execute(insert(schema.hands), changes.hands)
+    for room_id in changes.restored:
+        listing.clear_set_aside_flag(db, room_id)
     if changes.flags:
         listing.update_rooms(db, [(room_id, {"flag": flag}) for room_id, flag in changes.flags.items()])
     for room_id, entries in changes.stranded.items():
@@ -98,9 +127,6 @@ def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
 
 
 def _write_exits(db: Connection, seat_exits: list[SeatExit]) -> None:
-    for seat_exit in seat_exits:
-        kind = "charge" if seat_exit.charged else "release"
-        ledger.post(db, seat_exit.at, kind, seat_exit.player_id, seat_exit.held, seat_exit.room_id)
     db.execute(_UNSEAT, [{"player": seat_exit.player_id} for seat_exit in seat_exits])
     rows = [{name: getattr(seat_exit, name) for name in _EXIT_COLUMNS} | {"seen": False} for seat_exit in seat_exits]
     db.execute(_replacing_exit(db.dialect.name), rows)
@@ -113,7 +139,7 @@ def _replacing_exit(dialect: str) -> Executable:
     return add.on_conflict_do_update(index_elements=["player_id"], set_=newer)
 
 
-def _outcome(db: Connection, shard_id: int, batch: int, admission: Admission) -> Admitted | Refusal:
+def _outcome(db: Connection, shard_id: int, batch: int, admission: Admission) -> Outcome | Refusal:
     try:
         return admit(db, shard_id, batch, admission)
     except Refusal as refusal:

@@ -3,15 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import orjson
 from sqlalchemy import Connection, bindparam, delete, select, update
 
+from cluster.messages.journal import NewEntry, StoredEntry, pack_entries
 from cluster.store.db.database import execute_directly
 from cluster.store.schema import journal, shards, snapshots
-from engine.game import Json
-
-Entry = tuple[str, int, int, float, int | None, Json]
-"""Room id, the entry's number in that room, the version of the rules, the time, the seat or None, the command."""
 
 _APPEND = "INSERT INTO journal (shard_id, batch, entries) VALUES (?, ?, ?)"
 _SAVE = update(snapshots).where(snapshots.c.room_id == bindparam("room"))
@@ -28,16 +24,7 @@ class StoredRooms:
     journal: list[tuple[int, bytes]]
 
 
-def pack_entries(entries: list[Entry]) -> bytes:
-    return orjson.dumps(entries)
-
-
-def unpack_entries(packed: bytes) -> list[Entry]:
-    entries: list[Entry] = orjson.loads(packed)
-    return entries
-
-
-def append(db: Connection, shard_id: int, batch: int, entries: list[Entry]) -> None:
+def append(db: Connection, shard_id: int, batch: int, entries: list[NewEntry]) -> None:
     execute_directly(db, _APPEND, shard_id, batch, pack_entries(entries))
 
 
@@ -52,7 +39,7 @@ def save_snapshots(db: Connection, batch: int, states: Mapping[str, bytes]) -> N
     )
 
 
-def strand(db: Connection, batch: int, room_id: str, entries: list[Entry]) -> None:
+def strand(db: Connection, batch: int, room_id: str, entries: list[StoredEntry]) -> None:
     """Keep a set-aside room's entries beside its snapshot, for a release that can replay them."""
     db.execute(_SAVE, {"room": room_id, "batch": batch, "stranded": pack_entries(entries)})
 

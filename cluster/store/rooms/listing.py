@@ -6,12 +6,16 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, select, update
 
 from cluster import refusals
+from cluster.store.accounts import ledger
 from cluster.store.schema import rooms, seats
 from engine.game import Json
 from engine.room import closing, lobby, votes
 from engine.room.frames import shown_vote
-from engine.room.state import Room, Seat, empty_room
+from engine.room.state import Room, Seat
 from engine.room.terms import Clocks, Terms
+
+SET_ASIDE = "Set aside: "
+"""How the flag of such a room starts."""
 
 # Above any `seq` that a room's frames can have had before its state was lost.
 _SALVAGED_SEQ = 2**31
@@ -72,21 +76,37 @@ def due_rooms(db: Connection, now: float, limit: int) -> list[DueRoom]:
 
 
 def salvage(db: Connection, room_id: str) -> Room:
-    """From its rows alone, enough of a room that cannot be replayed to close it and settle its cards."""
+    """From its rows alone, enough of a room that cannot be replayed to close it and settle its cards.
+
+    It does not need the room's game, which this release may lack.
+    """
     row = db.execute(select(rooms).where(rooms.c.id == room_id)).one()
-    held = {seat.player_id: seat.held for seat in db.execute(select(seats).where(seats.c.room_id == room_id))}
     share = row.price // len(row.roster)
-    room = empty_room(
-        Terms(row.id, row.code, row.game, row.options, row.hands, row.pay, share, row.created_at, "", Clocks())
+    terms = Terms(
+        row.id,
+        row.code,
+        row.game,
+        row.options,
+        row.hands,
+        row.host_id,
+        row.payer_id,
+        share,
+        row.created_at,
+        "",
+        Clocks(),
     )
-    room.hands_played = row.hands_played
-    if row.started:
-        room.phase, room.dealer = "between", 0
-    room.seats = [
-        listed and Seat(**listed, held=held.get(listed["player"], 0), score=score, seq=_SALVAGED_SEQ)
+    taken = [
+        listed and Seat(listed["player"], listed["name"], listed["bot"], score=score, seq=_SALVAGED_SEQ)
         for listed, score in zip(row.roster, row.totals, strict=True)
     ]
+    room = Room(terms, None, taken, row.created_at, ledger.holds_for(db, room_id), hands_played=row.hands_played)
+    if row.started:
+        room.phase, room.dealer = "between", 0
     return room
+
+
+def clear_set_aside_flag(db: Connection, room_id: str) -> None:
+    db.execute(update(rooms).where(rooms.c.id == room_id, rooms.c.flag.startswith(SET_ASIDE)).values(flag=None))
 
 
 def set_aside(db: Connection, room_id: str) -> None:

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from cluster.store.accounts.ledger import ACCOUNTS
+from cluster.store.accounts.ledger import BALANCES
 from gateway.http.models.answers import Answer, Time, one_of
 from gateway.http.models.common import Page, PlayerName
 from gateway.http.models.inputs import Input, line
 
-EntryKind = Annotated[str, one_of(ACCOUNTS)]
+EntryKind = Annotated[str, one_of(BALANCES)]
 
 
 class NewName(Input):

@@ -1,13 +1,14 @@
 """Models and fields that many routes share."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, RootModel
 
 from cluster.store.operators.directory import Cursor
 from engine import words
 from engine.registry import GAMES
+from engine.room import state
 from engine.room.texts import MOST_NAME_CHARACTERS
 from gateway.http.models.answers import Answer, one_of
 from gateway.http.models.inputs import LARGEST_SERIAL, Input, Rule, digits, line, must
@@ -17,7 +18,7 @@ PAY_NAMES = {"owner": "房主支付", "split": "AA支付"}
 
 GameId = Annotated[str, one_of(GAMES)]
 Pay = Annotated[str, one_of(PAY_NAMES)]
-CloseReason = Literal["finished", "dissolved", "disbanded", "expired", "abandoned", "operator"]
+CloseReason = state.CloseReason
 OptionValue = bool | int | str
 PlayerName = Annotated[str, line("昵称", MOST_NAME_CHARACTERS, "bad_name")]
 

@@ -6,10 +6,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from engine.game import Json
 from engine.options import read_options
 from engine.registry import find_game
-from engine.room.terms import DEFAULT_HANDS, MOST_HANDS
+from engine.room.terms import DEFAULT_HANDS, MOST_HANDS, Setup
 from engine.words import Text
 from gateway.http.models.answers import Answer
 from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay
@@ -50,11 +49,13 @@ class NewRoom(Input):
         """The game's own refusal names the option. Without a valid game, that field's refusal comes first."""
         return read_options(find_game(info.data["game"]).options, given) if "game" in info.data else given
 
-    def setup(self) -> Json:
+    def setup(self) -> Setup:
         """What the room is created with, all defaults filled in."""
         game = find_game(self.game)
         options = read_options(game.options, self.options.root)
-        return {"game": game.id, "options": options, "hands": None if game.plays_pot else self.hands, "pay": self.pay}
+        return Setup(
+            game.id, options, None if game.plays_pot else self.hands, "split" if self.pay == "split" else "owner"
+        )
 
 
 class ClipQuery(Input):

@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from aiohttp import web
 from sqlalchemy import Connection
 
+from cluster.bus import subjects
+from cluster.messages.shard import ApplyCommand
 from cluster.store.db import idempotency
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators import audit_log
 from cluster.store.operators.audit_log import AuditEntry
 from cluster.store.operators.tokens import Operator
 from engine.game import Json
+from engine.room.commands import Command
 from engine.words import Refusal, Text
 from gateway.core import Gateway
 from gateway.http.bodies import read_json
@@ -53,14 +56,14 @@ class OperatorAction:
 
         return await self.gateway.store.write(idempotency.once, self.now, self.key, logged)
 
-    async def in_shard(self, entry: AuditEntry, subject: str, message: Json) -> None:
+    async def in_shard(self, entry: AuditEntry, shard_id: int, room_id: str, command: Command) -> None:
         """Sends a command to a shard, which commits the audit log's row and the idempotency key with it.
 
         A repeat may be refused because the first try closed the room. The stored key then shows that it succeeded.
         """
         key = self.key or self._own_key()
         try:
-            await self.gateway.call(subject, {**message, "deed": tuple(entry), "request": tuple(key)}, PATIENCE_S)
+            await self.gateway.call(subjects.shard(shard_id), ApplyCommand(room_id, command, (entry, key)), PATIENCE_S)
         except Refusal:
             if await self.gateway.store.read(idempotency.recall, key) is None:
                 raise

@@ -10,6 +10,8 @@ from sqlalchemy import Connection
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import NoAnswer
+from cluster.messages.gateway import Announce
+from cluster.messages.supervisors import DrainsChanged, MoveShard, Rebalance
 from cluster.store.operators import reports
 from cluster.store.operators.draining import start_draining, stop_draining
 from engine.game import Json
@@ -30,6 +32,7 @@ from gateway.http.operators.actions import OPERATOR_ACTION, PATIENCE_S, Operator
 from gateway.http.operators.auth import OPERATOR
 from gateway.http.paging import page_by_id
 from gateway.http.routing import ADMIN_API, RouteGroup
+from gateway.monitoring.parts import shown_gateway
 
 _NEW_NODE_S = 2
 """How long a node that has just joined may take to appear in the supervisor's heartbeat."""
@@ -41,11 +44,11 @@ routes = RouteGroup("operators: cluster", ADMIN_API)
 @routes.get("/cluster", "The parts that are running", access=OPERATOR, answer=Cluster)
 async def cluster(request: web.Request) -> Json:
     heard = request.app[GATEWAY].heartbeats
-    placed = heard.supervisors["shards"].said["detail"] if "shards" in heard.supervisors else {}
+    placed: Json = {**(heard.cluster_map() or {})}
     gateways, supervisors = heard.fresh(heard.gateways).values(), heard.fresh(heard.supervisors).values()
     return {
         **{key: placed.get(key, []) for key in ("nodes", "shards", "warm")},
-        "gateways": [{key: beat[key] for key in ("id", "pid", "sockets", "draining")} for beat in gateways],
+        "gateways": [shown_gateway(beat) for beat in gateways],
         "supervisors": [{"name": beat["name"], "pid": beat["pid"]} for beat in supervisors],
     }
 
@@ -86,23 +89,16 @@ async def undrain(action: OperatorAction, path: NodePath) -> Json:
     access=OPERATOR_ACTION,
     answer=Empty,
     status=202,
-    refusals=["shard_not_found", "node_not_found", "node_closed"],
+    refusals=["shard_not_found", "node_not_found", "node_closed", "unsupported"],
 )
 async def move(action: OperatorAction, path: ShardPath, body: ShardMove) -> Json:
-    message = {"t": "move", "shard": path.id, "node": body.node}
     entry = action.entry("move_shard", str(path.id), node=body.node)
-    return await action.outside_store(
-        entry, lambda: action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
-    )
+    return await action.outside_store(entry, lambda: _ask_supervisor(action, MoveShard(path.id, body.node)))
 
 
 @routes.post("/rebalance", "Even out the nodes' load", access=OPERATOR_ACTION, answer=Empty, status=202)
 async def rebalance(action: OperatorAction) -> Json:
-    message = {"t": "rebalance"}
-    entry = action.entry("rebalance")
-    return await action.outside_store(
-        entry, lambda: action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
-    )
+    return await action.outside_store(action.entry("rebalance"), lambda: _ask_supervisor(action, Rebalance()))
 
 
 @routes.post("/announcements", "Tell every player who is online", access=OPERATOR_ACTION, answer=Announced)
@@ -112,12 +108,17 @@ async def announce(action: OperatorAction, body: Announcement) -> Json:
     async def send() -> Json:
         if not gateway.wiring.bus.connected:
             raise refusals.unavailable()
-        gateway.mailbox.send(subjects.ALL_GATEWAYS, {"t": "announce", "text": text})
+        gateway.mailbox.send(subjects.ALL_GATEWAYS, Announce(text))
         return {
             "sockets": sum(beat["sockets"] for beat in gateway.heartbeats.fresh(gateway.heartbeats.gateways).values())
         }
 
     return await action.outside_store(action.entry("announce", text=text), send)
+
+
+async def _ask_supervisor(action: OperatorAction, message: MoveShard | Rebalance) -> Json:
+    await action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
+    return {}
 
 
 async def _set_draining(action: OperatorAction, verb: str, node_id: str, change: Callable[[Connection], None]) -> Json:
@@ -132,7 +133,7 @@ async def _set_draining(action: OperatorAction, verb: str, node_id: str, change:
         await action.in_store(action.entry(verb, node_id), work)
     # Without this message the supervisor would still notice, within a few seconds.
     with suppress(NoAnswer, Refusal):
-        await action.gateway.mailbox.call(subjects.SHARD_SUPERVISOR, {"t": "drains_changed"}, _NUDGE_S)
+        await action.gateway.mailbox.call(subjects.SHARD_SUPERVISOR, DrainsChanged(), _NUDGE_S)
     return {}
 
 
@@ -148,5 +149,5 @@ async def _must_be_a_node(heard: HeartbeatTracker, node_id: str) -> None:
 
 
 def _node_ids(heard: HeartbeatTracker) -> list[str]:
-    beat = heard.supervisors.get("shards")
-    return [] if beat is None else [node["id"] for node in beat.said["detail"]["nodes"]]
+    mapped = heard.cluster_map()
+    return [] if mapped is None else [node["id"] for node in mapped["nodes"]]

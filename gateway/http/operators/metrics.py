@@ -9,11 +9,11 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from cluster.runtime.metrics import BUCKETS_S, Durations
-from cluster.runtime.totals import Counts
+from cluster.runtime.metrics import BUCKETS_S, Counts, Durations
 from cluster.store.operators.reports import RECENT_S, StoreSummary
 from engine.game import Json
 from engine.registry import GAMES
+from gateway.heartbeats import FRESH_S
 from gateway.http.context import GATEWAY
 from gateway.http.models.operators.cluster import MetricsQuery
 from gateway.http.operators.auth import OPERATOR_OR_SCRAPER
@@ -53,8 +53,9 @@ async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
         families += [*_of_parts(status), *_of_rooms(status)]
         if watch.summary is not None:
             families += _of_store(watch.summary)
-        if beat := gateway.heartbeats.fresh(gateway.heartbeats.supervisors).get("shards"):
-            families += _of_totals(beat["detail"]["totals"])
+        if mapped := gateway.heartbeats.cluster_map(FRESH_S):
+            stopped = "Shards and nodes for which the shard supervisor has stopped retrying."
+            families += [_gauge("retries_stopped", stopped, len(mapped["given_up"])), *_of_totals(mapped["totals"])]
     headers = {"Content-Type": "text/plain; version=0.0.4; charset=utf-8", "Cache-Control": "no-store"}
     return web.Response(body=generate_latest(_Scrape(families)), headers=headers)
 

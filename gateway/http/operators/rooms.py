@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import NoAnswer
+from cluster.messages.shard import InspectRoom
 from cluster.store import schema
 from cluster.store.operators import directory
 from cluster.store.rooms import history
 from engine.game import Json
+from engine.room.commands import End
 from engine.words import Refusal, Text
 from gateway.core import Gateway
 from gateway.http.context import GATEWAY
@@ -86,8 +88,7 @@ async def end(action: OperatorAction, path: RoomPath, body: RoomEnding) -> Json:
         if room["shard"] is None:
             raise refusals.no_such_room()
         entry = action.entry("end_room", room["id"], room=room["code"], charge=charge, reason=body.reason)
-        message = {"t": "command", "room": room["id"], "command": {"t": "end", "charge": charge}}
-        await action.in_shard(entry, subjects.shard(room["shard"]), message)
+        await action.in_shard(entry, room["shard"], room["id"], End(charge=charge))
     return {"charged": bool((await store.read(directory.room_row, room["id"]))["charged"])}
 
 
@@ -121,8 +122,6 @@ async def _inspect(gateway: Gateway, room: Json) -> Json | None:
     if room["shard"] is None or not gateway.wiring.bus.connected:
         return None
     try:
-        return await gateway.mailbox.call(
-            subjects.shard(room["shard"]), {"t": "inspect", "room": room["id"]}, _INSPECT_S
-        )
+        return await gateway.mailbox.call(subjects.shard(room["shard"]), InspectRoom(room["id"]), _INSPECT_S)
     except (NoAnswer, Refusal):
         return None

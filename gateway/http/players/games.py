@@ -4,6 +4,7 @@ from aiohttp import web
 
 from engine.game import Game, Json
 from engine.registry import GAMES
+from engine.room import capabilities
 from engine.room.phrases import PHRASES
 from engine.words import Refusal, Text
 from gateway.http.context import GATEWAY
@@ -24,8 +25,9 @@ async def info(request: web.Request) -> Json:
 
 
 @routes.get("/games", "The games and their options", access=ANYONE, answer=GameList)
-async def games() -> Json:
-    return {"games": [_described(game) for game in GAMES.values()]}
+async def games(request: web.Request) -> Json:
+    offers = request.app[GATEWAY].offers
+    return {"games": [_described(game) for game in GAMES.values() if offers(capabilities.game(game.id))]}
 
 
 @routes.get("/games/{id}", "One game, with its words", access=ANYONE, answer=GameInFull, refusals=["not_found"])

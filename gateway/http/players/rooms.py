@@ -4,6 +4,7 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.bus import subjects
+from cluster.messages.shard import PlayClip
 from cluster.store.accounts.players import Player
 from cluster.store.db import idempotency
 from cluster.store.rooms import clips, listing
@@ -40,7 +41,7 @@ routes = RouteGroup("players")
     "Create a room and take seat 0",
     access=PLAYER,
     answer=CreatedRoom,
-    refusals=["already_seated", "insufficient_cards", "cluster_full"],
+    refusals=["already_seated", "insufficient_cards", "cluster_full", "unsupported"],
 )
 async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
     return await request.app[GATEWAY].create_room(player.id, body.setup(), request_key(request, player.id))
@@ -102,7 +103,7 @@ async def speak(request: web.Request, player: Player, path: RoomCodePath, query:
         return {"clip": clip_id}
 
     kept = await write_once(request, player.id, keep)
-    message = {"t": "voice", "room": room_id, "player": player.id, "said": {**kept, "seconds": seconds}}
+    message = PlayClip(room_id, player.id, kept["clip"], seconds)
     await gateway.call(subjects.shard(player.shard_id), message, _VOICE_PATIENCE_S)
     return kept
 

@@ -64,6 +64,7 @@ export const causeName = wordsOf({
   rebalance: ["重新均衡", "rebalancing"],
   drain: ["排空节点", "draining"],
   hot_node: ["节点负载高", "the node ran hot"],
+  upgrade: ["换到支持这些房间的版本", "to a release that can serve its rooms"],
   node_joined: ["有新节点", "a node joined"],
   requested: ["收到请求", "on request"],
   started: ["已启动", "it started"],

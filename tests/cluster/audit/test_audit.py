@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, select, text, update
 from cluster.audit import audit
 from cluster.store.accounts import ledger as cards
 from cluster.store.db.database import Database
-from cluster.store.schema import hands, journal, ledger, players, rooms, seats, shards, snapshots
+from cluster.store.schema import accounts, hands, journal, ledger, rooms, seats, shards, snapshots
 from tests.stored.stores import NAMES, facts_of, restore
 
 
@@ -41,26 +41,26 @@ class Damage:
             self.db.execute(text("PRAGMA ignore_check_constraints=ON"))
             self.db.execute(text("PRAGMA defer_foreign_keys=ON"))
         else:
-            self.db.execute(text("ALTER TABLE players DROP CONSTRAINT players_own_what_is_held"))
+            self.db.execute(text("ALTER TABLE accounts DROP CONSTRAINT accounts_own_what_is_held"))
             self.db.execute(text("SET LOCAL session_replication_role = replica"))
 
     def post(self, room, *entries):
         """Balanced entries, which the owner's balance follows."""
         for kind, amount in entries:
-            cards.post(self.db, 0, kind, room.owner_id, amount, room.id)
+            cards.post(self.db, 0, kind, room.host_id, amount, room.id)
 
     def set_room(self, room, **values):
         self.run(update(rooms).where(rooms.c.id == room.id).values(**values))
 
     def set_owner(self, room, **values):
-        self.run(update(players).where(players.c.id == room.owner_id).values(**values))
+        self.run(update(accounts).where(accounts.c.id == room.host_id).values(**values))
 
     def set_entry(self, room, of_kind, **values):
-        entry = (ledger.c.room_id == room.id, ledger.c.player_id == room.owner_id, ledger.c.kind == of_kind)
+        entry = (ledger.c.room_id == room.id, ledger.c.account_id == room.host_id, ledger.c.kind == of_kind)
         self.run(update(ledger).where(*entry).values(**values))
 
     def set_seat(self, room, **values):
-        self.run(update(seats).where(seats.c.player_id == room.owner_id).values(**values))
+        self.run(update(seats).where(seats.c.player_id == room.host_id).values(**values))
 
     def set_snapshot(self, room, **values):
         self.run(update(snapshots).where(snapshots.c.room_id == room.id).values(**values))
@@ -71,7 +71,7 @@ class Damage:
         self.set_snapshot(room, state=orjson.dumps(saved))
 
     def refund(self):
-        self.set_entry(self.done, "charge", kind="release", credit=f"free:{self.done.owner_id}")
+        self.set_entry(self.done, "charge", kind="release", credit=f"free:{self.done.host_id}")
         self.set_owner(self.done, cards=20)
 
     def set_record(self, record):
@@ -107,12 +107,14 @@ DAMAGES = {
     "has 20 cards with 0 held, but the ledger gives 20 with 1": lambda d: d.set_owner(d.lobby, held=0),
     "has 20 cards with 3 held, but the ledger gives 0": lambda d: d.run(delete(ledger).where(ledger.c.kind == "grant")),
     "is overdrawn": lambda d: d.post(d.done, ("correct", 50)),
-    "is for player nobody, who does not exist": lambda d: d.set_entry(d.done, "hold", player_id="nobody"),
+    "is for account nobody, which does not exist": lambda d: d.set_entry(d.done, "hold", account_id="nobody"),
     "is a hold of 1 for a room that does not exist": lambda d: d.set_entry(d.lobby, "hold", room_id="gone"),
     # Holds and seats
-    "it is closed, but 2 cards of player": lambda d: d.post(d.done, ("hold", 2)),
+    "it is closed, but 2 cards of account": lambda d: d.post(d.done, ("hold", 2)),
     "are held, and the share is 3": lambda d: d.post(d.vote, ("release", 1)),
-    "seat 0 lists 5 held cards": lambda d: d.set_seat(d.lobby, held=5),
+    "is owner, but it has no single payer": lambda d: d.set_room(d.lobby, pay="owner"),
+    "differ in payer_id": lambda d: d.set_room(d.lobby, payer_id=d.lobby.host_id),
+    "differ in host_id": lambda d: d.set_room(d.lobby, host_id=d.vote.host_id),
     "has seat 0, but the room is closed": lambda d: d.set_seat(d.lobby, room_id=d.done.id),
     "has seat 2, but the roster says otherwise": lambda d: d.set_seat(d.lobby, seat=2),
     "is on the roster, but has no seat": lambda d: d.run(delete(seats).where(seats.c.room_id == d.vote.id)),
@@ -148,7 +150,9 @@ DAMAGES = {
     "newer rules, version 99": lambda d: d.edit_entries(lambda entry: [*entry[:2], 99, *entry[3:]]),
     "the snapshot cannot be loaded": lambda d: d.set_snapshot(d.vote, state=b"\xff"),
     "cannot be rebuilt: the entries": lambda d: d.set_snapshot(d.vote, stranded=b"[["),
-    "differ in the cards held": lambda d: d.edit_snapshot(d.vote, lambda saved: saved["seats"][0].update(held=1)),
+    "differ in the cards held": lambda d: d.edit_snapshot(
+        d.vote, lambda saved: saved["holds"].update({d.vote.host_id: 1})
+    ),
     "differ in totals": lambda d: d.edit_snapshot(d.vote, lambda saved: saved["seats"][0].update(score=999)),
     "it is open, but has no snapshot": lambda d: d.run(delete(snapshots).where(snapshots.c.room_id == d.vote.id)),
     "it is closed, but has a snapshot": lambda d: d.set_snapshot(d.vote, room_id=d.done.id),

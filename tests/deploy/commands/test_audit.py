@@ -42,7 +42,7 @@ def test_it_passes_a_sound_store_and_fails_a_damaged_one_and_changes_neither(tmp
     assert line.startswith("No faults. Checked: players 26,")
 
     with closing(Database(database_url)) as store, store.writing() as db:
-        db.execute(update(schema.players).where(schema.players.c.held == 1).values(cards=21))
+        db.execute(update(schema.accounts).where(schema.accounts.c.held == 1).values(cards=21))
     status, [line] = run(*where, "--json")
     report = json.loads(line)
     assert (status, report["ok"], len(report["faults"]), report["checked"]["open_rooms"]) == (1, False, 2, 7)

@@ -10,28 +10,31 @@ import pytest
 from engine.game import Deal
 from engine.registry import GAMES
 from engine.room import machine, play, votes
-from engine.room.commands import read_command
-from engine.room.frames import state_frame
-from engine.room.state import empty_room, load_room, save_room
-from engine.room.terms import Clocks, Terms, price_of_seat, read_setup
+from engine.room.client_frames import read_command
+from engine.room.frames import Viewer, state_frame
+from engine.room.kinds import parse_command
+from engine.room.snapshot import load_room, save_room
+from engine.room.state import empty_room
+from engine.room.terms import Clocks, Terms, price_of_seat
 from engine.words import Refusal
 from tests.engine.huashui.tables import tiles
+from tests.support.setups import read_setup
 
 CREATED_AT = 1_000_000.0
 CODE = "483920"
 BY_SEATS = {2: ("paohuzi", {"seats": 2}), 3: ("laomazi", {}), 4: ("huashui", {})}
 
 
-def terms_of(game="laomazi", secret="a secret", clocks=None, **fields):
+def terms_of(game="laomazi", secret="a secret", clocks=None, host="p0", payer="p0", **fields):
     setup = read_setup({"game": game, **fields})
-    share = price_of_seat(setup["hands"], 1, 8)
+    payer, share = payer if setup.pay == "owner" else None, price_of_seat(setup.hands, 1, 8)
     return Terms(
-        **setup, id="m1", code=CODE, share=share, created_at=CREATED_AT, secret=secret, clocks=clocks or Clocks()
+        "m1", CODE, game, setup.options, setup.hands, host, payer, share, CREATED_AT, secret, clocks or Clocks()
     )
 
 
 def frames_of(room):
-    return [seat and orjson.loads(state_frame(room, index)) for index, seat in enumerate(room.seats)]
+    return [seat and orjson.loads(state_frame(room, Viewer(index))) for index, seat in enumerate(room.seats)]
 
 
 def all_of(room):
@@ -43,7 +46,7 @@ class Table:
     """Player `pN` joins Nth. `people` of them are seated at once: all the seats, unless it says otherwise."""
 
     def __init__(self, game="laomazi", people=None, **fields):
-        self.room, self.now = empty_room(terms_of(game, **fields)), CREATED_AT
+        self.room, self.now = empty_room(terms_of(game, **fields), GAMES[game]), CREATED_AT
         self.journal, self.records = [], []
         self._ids = count(1)
         for index in range(len(self.room.seats) if people is None else people):
@@ -73,7 +76,7 @@ class Table:
         return self.apply(index, read_command({"t": kind, "id": f"c{next(self._ids)}", **fields}))
 
     def tell(self, kind, **fields):
-        return self.apply(None, {"t": kind, **fields})
+        return self.apply(None, parse_command({"t": kind, **fields}))
 
     def join(self, player, free_cards=100, online=True):
         return self.tell(
@@ -92,7 +95,7 @@ class Table:
         self.now += seconds
 
     def frame(self, index=0):
-        return orjson.loads(state_frame(self.room, index))
+        return orjson.loads(state_frame(self.room, Viewer(index)))
 
     def deal(self):
         for index in [index for index, seat in self.room.people() if not seat.ready]:
@@ -137,8 +140,13 @@ class Table:
     def replayed(self, snapshot, after_entry):
         room = load_room(snapshot)
         for entry in self.journal[after_entry:]:
-            machine.apply(room, *orjson.loads(entry))
+            replay(room, entry)
         return room
+
+
+def replay(room, entry):
+    now, index, command = orjson.loads(entry)
+    return machine.apply(room, now, index, parse_command(command))
 
 
 def refused(act, *args, **kwargs):

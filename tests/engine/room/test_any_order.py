@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from engine.registry import GAMES
 from engine.room import closing, votes
-from engine.room.state import load_room, save_room
+from engine.room.snapshot import load_room, save_room
 from engine.words import Refusal
 from tests.engine.room.rig import Table, all_of, frames_of
 

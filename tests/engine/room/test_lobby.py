@@ -4,19 +4,20 @@ import pytest
 
 from engine.registry import GAMES
 from engine.room import closing, lobby
-from engine.room.terms import Clocks, price_of_seat, read_setup
-from engine.words import BadSetup, Refusal
+from engine.room.terms import Clocks, price_of_seat
+from engine.words import Refusal
 from tests.engine.room.rig import CREATED_AT, Table, refused
+from tests.support.setups import read_setup
 
 
 def held(table):
-    return [seat and seat.held for seat in table.room.seats]
+    return [seat and table.room.holds.get(seat.player, 0) for seat in table.room.seats]
 
 
 def test_a_room_has_eight_hands_and_its_owner_pays_unless_told():
     setup = read_setup({"game": "laomazi"})
-    assert (setup["hands"], setup["pay"]) == (8, "owner")
-    assert [read_setup({"game": "laomazi", "hands": hands})["hands"] for hands in (1, 32)] == [1, 32]
+    assert (setup.hands, setup.pay) == (8, "owner")
+    assert [read_setup({"game": "laomazi", "hands": hands}).hands for hands in (1, 32)] == [1, 32]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_a_room_has_eight_hands_and_its_owner_pays_unless_told():
     ids=str,
 )
 def test_a_bad_setup_is_refused(fields):
-    with pytest.raises(BadSetup) as caught:
+    with pytest.raises(Refusal) as caught:
         read_setup({"game": "paohuzi", **fields})
     assert caught.value.code == "bad_options"
 
@@ -53,12 +54,10 @@ def test_the_price_follows_its_settings():
 
 
 def test_an_owner_who_pays_holds_the_whole_price_and_guests_need_no_cards():
-    table = Table(people=0, hands=9)
-    with pytest.raises(Refusal) as caught:
-        table.join("poor", free_cards=5)
-    assert (caught.value.code, caught.value.text.zh) == ("insufficient_cards", "房卡不足，请充值")
+    table = Table(people=0, hands=9, host="owner", payer="owner")
+    assert table.room.holds == {"owner": 6}
 
-    table.join("owner", free_cards=6)
+    table.join("owner", free_cards=0)
     table.join("guest", free_cards=0)
     assert held(table) == [6, 0, None]
 
@@ -95,7 +94,7 @@ def test_a_guest_may_leave_but_not_disband():
     table.send(1, "ready", entropy="gone with the guest")
     departure = table.send(1, "leave").departure
 
-    assert (departure.seat.player, departure.seat.held, departure.reason) == ("p1", 1, "left")
+    assert (departure.seat.player, departure.released, departure.reason) == ("p1", 1, "left")
     assert table.frame()["seats"][1] is None
     table.join("next")
     assert (table.frame()["seats"][1]["player"], table.frame()["seats"][1]["ready"]) == ("next", False)

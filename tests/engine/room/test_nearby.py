@@ -2,21 +2,22 @@
 
 import pytest
 
+from engine.room.commands import Position
 from engine.room.nearby import nearby
 
-BELL_TOWER = {"lat": 34.2610, "lon": 108.9423}
+BELL_TOWER = Position(34.2610, 108.9423)
 
 
 @pytest.mark.parametrize(("north", "meters", "close"), [(0, 0, True), (0.0009, 100, True), (0.00091, 101, False)])
 def test_seats_within_a_hundred_meters_are_close(north, meters, close):
-    other = {**BELL_TOWER, "lat": BELL_TOWER["lat"] + north}
+    other = Position(BELL_TOWER.lat + north, BELL_TOWER.lon)
     assert nearby([BELL_TOWER, None, other], ["a", "b", "c"], 100)["pairs"] == [
         {"seats": [0, 2], "meters": meters, "close": close, "same_network": False}
     ]
 
 
 def test_distances_hold_across_the_date_line_and_to_the_antipodes():
-    places = [{"lat": 0, "lon": 179.9999}, {"lat": 0, "lon": -179.9999}, {"lat": 0, "lon": -0.0001}]
+    places = [Position(0, 179.9999), Position(0, -179.9999), Position(0, -0.0001)]
     assert [pair["meters"] for pair in nearby(places, [None] * 3, 100)["pairs"]] == [22, 20015087, 20015065]
 
 

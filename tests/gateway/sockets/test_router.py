@@ -8,7 +8,8 @@ from typing import NamedTuple
 import pytest
 
 from cluster.bus import subjects
-from cluster.messages.envelopes import Mark, pack_frames, unpack_commands
+from cluster.messages.envelopes import FrameBatch, Mark, pack_frames, unpack_commands
+from engine.room.commands import Ready
 from gateway.sockets.router import Router
 from gateway.sockets.session import Seating, Session
 from tests.support.memory_bus import MemoryNetwork
@@ -40,17 +41,19 @@ class Shard:
         self._publish([])
 
     def _receive(self, payload):
-        _, envelopes, epoch = unpack_commands(payload)
+        _, epoch, envelopes = unpack_commands(payload)
         now, views = asyncio.get_running_loop().time(), []
-        for room_id, player_id, connection, command in envelopes:
-            self.arrivals.append(Arrival(now, epoch, room_id, player_id, command["t"]))
-            views.append(((player_id, connection, room_id, command.get("id"), int(Mark.STATE)), VIEW))
+        for room_id, player_id, connection, _, command in envelopes:
+            self.arrivals.append(Arrival(now, epoch, room_id, player_id, command.t))
+            views.append(((player_id, connection, room_id, getattr(command, "id", None), int(Mark.STATE)), VIEW))
         if self.answers:
             self._number += 1
             self._publish(views)
 
     def _publish(self, views):
-        self._bus.publish(subjects.gateway_frames(GATEWAY), pack_frames(SHARD, self.epoch, self._number, views))
+        self._bus.publish(
+            subjects.gateway_frames(GATEWAY), pack_frames(FrameBatch(SHARD, self.epoch, self._number, views))
+        )
 
 
 class RecordingWire:
@@ -76,7 +79,7 @@ class Rig:
                 self.router.bind(session, Seating(f"room {table}", f"{table:06}", SHARD), self.shard.epoch)
 
     def send_command(self, player_id):
-        self.router.submit(self.sessions[player_id], {"t": "ready", "id": "1"})
+        self.router.submit(self.sessions[player_id], Ready(id="1"))
 
     async def run_for(self, duration_s):
         """In virtual time, with the resends that the hub would ask for."""

@@ -13,11 +13,11 @@ from yarl import URL
 
 from cluster.store.schema import connections, seat_exits
 from deploy.client import Client
-from engine.room.terms import read_setup
 from engine.words import Refusal, Text
 from tests.support.local_cluster import LocalCluster
 from tests.support.raw import refusal
 from tests.support.real_cluster import eventually
+from tests.support.setups import read_setup
 
 # The key and its answer are the RFC's own example.
 UPGRADE = (

@@ -87,7 +87,9 @@ class RoomLedgerEntry(Answer):
     kind: EntryKind
     amount: int
     player: str
-    name: str
+    """The account's id."""
+    name: str | None
+    """Null for an account that is not a player's."""
 
 
 class RoomInFull(Room):

@@ -11,15 +11,20 @@ from actors.fleet.local_fleet import LocalFleet
 from actors.supervisors.shards import ShardSupervisor
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox, NoAnswer
+from cluster.messages.heartbeats import SupervisorHeartbeat
+from cluster.messages.shard import ApplyCommand, CreateRoom
 from cluster.settings import Settings
 from cluster.store.accounts import players
 from cluster.store.db.database import Database, StoreUnavailable
+from cluster.store.db.idempotency import RequestKey
 from cluster.store.db.migrate import migrate
 from cluster.store.operators.timeline import recent_events
 from cluster.store.rooms.shards import list_shards
 from cluster.wiring import Wiring
-from engine.room.terms import read_setup
+from engine.registry import GAMES
+from engine.room.commands import End
 from engine.words import Refusal
+from tests.support.setups import read_setup
 
 START_S = 1.5
 
@@ -86,11 +91,12 @@ class SlowFleet(LocalFleet):
     async def start_actor(self, actor_id, node_id):
         self.started.append(actor_id)
         await asyncio.sleep(START_S)
+        self.rig.games_of[actor_id] = self.rig.games_on.get(node_id, GAMES)
         await super().start_actor(actor_id, node_id)
 
 
 class Rig(logging.Handler):
-    def __init__(self, folder, nodes=1, seed=0, **settings):
+    def __init__(self, folder, nodes=1, seed=0, games_on=None, **settings):
         super().__init__(logging.ERROR)
         self.loop, self.rng = asyncio.get_running_loop(), random.Random(seed)
         self.settings = Settings(data=folder, **settings)
@@ -98,6 +104,7 @@ class Rig(logging.Handler):
         event.listen(self.database.engine, "connect", lambda db, _: db.execute("PRAGMA synchronous=OFF"))
         self.listeners, self.processes, self.errors = defaultdict(list), {}, []
         self.fault_rate, self.store_is_up, self.rooms_asked = 0, True, 0
+        self.games_on, self.games_of = games_on or {}, {}
         self.fleet = SlowFleet(self, nodes)
         self.mailbox = Mailbox(self.wire("gateway"))
         self.supervisor, self.beat = None, {"ready": False}
@@ -106,7 +113,9 @@ class Rig(logging.Handler):
         logging.getLogger().addHandler(self)
         with self.database.writing() as db:
             migrate(db)
-        self.mailbox.listen(subjects.SUPERVISOR_HEARTBEATS, lambda beat: setattr(self, "beat", beat["detail"]))
+        self.mailbox.listen(
+            subjects.SUPERVISOR_HEARTBEATS, SupervisorHeartbeat, lambda beat: setattr(self, "beat", beat["map"])
+        )
         self.restart_supervisor()
         await self.until(lambda: self.beat["ready"])
         await asyncio.sleep(2 * START_S)
@@ -128,7 +137,9 @@ class Rig(logging.Handler):
     def wire(self, name):
         process = self.processes[name] = Process(self)
         rng = random.Random(self.rng.random())
-        return Wiring(self.settings, process, process, self.loop.time, rng, process.cpu_clock)
+        return Wiring(
+            self.settings, process, process, self.loop.time, rng, process.cpu_clock, self.games_of.get(name, GAMES)
+        )
 
     def restart_supervisor(self):
         if self.supervisor is not None:
@@ -140,24 +151,24 @@ class Rig(logging.Handler):
         """Returns how long it took."""
         began_at = self.loop.time()
         while not condition():
-            assert self.loop.time() - began_at < within_s, self.supervisor.detail
+            assert self.loop.time() - began_at < within_s, self.supervisor.map
             await asyncio.sleep(0.05)
         return self.loop.time() - began_at
 
-    async def ask(self, kind, **message):
-        return await self.mailbox.call(subjects.SHARD_SUPERVISOR, {"t": kind, **message}, 2)
+    async def ask(self, message):
+        return await self.mailbox.call(subjects.SHARD_SUPERVISOR, message, 2)
 
-    async def create(self, room_id=None, cards=20):
+    async def create(self, room_id=None, cards=20, game="laomazi"):
         """As a gateway does it. Returns the room's id."""
         if room_id is None:
             self.rooms_asked += 1
             room_id = f"room-{self.rooms_asked}"
             with self.database.writing() as db:
                 players.create(db, 0, room_id, "阿强", cards, "welcome")
-        order = {"room": room_id, "player": room_id, "request": [room_id, ""], "setup": read_setup({"game": "laomazi"})}
+        order = CreateRoom(room_id, room_id, read_setup({"game": game}), RequestKey(room_id, ""))
         for _ in range(15):
             try:
-                return (await self.ask("create", **order))["answer"]["match"]
+                return (await self.ask(order)).answer["match"]
             except NoAnswer:
                 continue
             except Refusal as refusal:
@@ -172,8 +183,7 @@ class Rig(logging.Handler):
             await asyncio.sleep(START_S + 0.5)
 
     async def end(self, shard_id, room_id):
-        command = {"t": "end", "reason": "operator", "charge": False}
-        await self.mailbox.call(subjects.shard(shard_id), {"t": "command", "room": room_id, "command": command}, 1)
+        await self.mailbox.call(subjects.shard(shard_id), ApplyCommand(room_id, End(charge=False)), 1)
 
     def stored(self):
         with self.database.reading() as db:
@@ -184,7 +194,7 @@ class Rig(logging.Handler):
             return [event for event in recent_events(db, 1000)[::-1] if event.kind in kinds]
 
     def shards(self):
-        return self.supervisor.detail["shards"]
+        return self.supervisor.map["shards"]
 
     def layout(self):
         return Counter(shard["node"] for shard in self.shards() if shard["rooms"])

@@ -5,6 +5,8 @@ import pytest
 from actors.fleet import FleetError
 from actors.supervisors.shards import stalls
 from cluster.bus import subjects
+from cluster.messages.actor import Take
+from cluster.messages.supervisors import Drain, MoveShard, Undrain
 from tests.actors.supervisors.shards.rig import START_S, Rig
 from tests.support.virtual_time import on_virtual_time, run_virtually
 
@@ -193,7 +195,7 @@ async def test_of_two_owners_the_older_is_ended(tmp_path):
         old, new = rig.stored()[0].actor_id, rig.beat["warm"][0]["id"]
         # It cannot find out for itself.
         rig.processes[old].reaches_store = False
-        await rig.mailbox.call(subjects.actor(new), {"t": "take", "shard": 1, "epoch": 1, "outage_s": 0}, 1)
+        await rig.mailbox.call(subjects.actor(new), Take(1, 1, 0), 1)
         await rig.until(lambda: old not in rig.fleet.running, within_s=1)
         assert rig.all_served() and rig.stored()[0].actor_id == new
 
@@ -225,9 +227,9 @@ async def storm(folder, seed, rooms_per_actor):
                     rig.fleet.lose_node(node)
                     rig.fleet.add_node()
                 case 4:
-                    asked.append(asyncio.create_task(rig.ask(rng.choice(["drain", "undrain"]), node=node)))
+                    asked.append(asyncio.create_task(rig.ask(rng.choice([Drain, Undrain])(node))))
                 case 5:
-                    asked.append(asyncio.create_task(rig.ask("move", shard=rng.randint(1, 5))))
+                    asked.append(asyncio.create_task(rig.ask(MoveShard(rng.randint(1, 5)))))
                 case _:
                     asked.append(asyncio.create_task(rig.create()))
             await asyncio.sleep(rng.uniform(0, 2))
@@ -240,7 +242,7 @@ async def storm(folder, seed, rooms_per_actor):
             outcomes.append(await rig.create())
         await asyncio.sleep(5)
 
-        stored, detail = rig.stored(), rig.supervisor.detail
+        stored, detail = rig.stored(), rig.supervisor.map
         assert rig.all_served() and detail["ready"]
         assert sum(isinstance(outcome, str) for outcome in outcomes) <= sum(s.rooms for s in stored) <= rig.rooms_asked
         assert all(shard.rooms <= rooms_per_actor and shard.actor_id in rig.fleet.running for shard in stored)

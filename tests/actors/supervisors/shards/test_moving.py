@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from cluster.messages.supervisors import Drain, MoveShard, Rebalance, Undrain
 from engine.words import Refusal
 from tests.actors.supervisors.shards.rig import Rig
 from tests.support.virtual_time import on_virtual_time
@@ -17,7 +18,7 @@ async def test_an_operator_moves_a_shard(tmp_path, nodes, target):
     async with Rig(tmp_path, nodes=nodes, actors_per_node=1) as rig:
         await rig.spread(1)
         old = rig.stored()[0].actor_id
-        await rig.ask("move", shard=1)
+        await rig.ask(MoveShard(1))
         await asyncio.sleep(30)
         (move,) = rig.timeline("move", "failover")
         assert (move.kind, move.cause, move.from_node, move.to_node) == ("move", "operator", "node-1", target)
@@ -34,10 +35,10 @@ async def test_a_shard_is_served_again_whoever_dies_at_whichever_step_of_a_move(
         for delay_ms in range(1, 32, 2):
             shard = rig.shards()[0]
             target = "node-2" if shard["node"] == "node-1" else "node-1"
-            await rig.ask("move", shard=1, node=target)
+            await rig.ask(MoveShard(1, target))
             while rig.shards()[0]["state"] != "moving":  # noqa: ASYNC110
                 await asyncio.sleep(0.001)
-            known = {actor["id"] for actor in rig.supervisor.detail["warm"]} | {shard["actor"]}
+            known = {actor["id"] for actor in rig.supervisor.map["warm"]} | {shard["actor"]}
             new = next(actor for actor in rig.fleet.running if actor not in known)
             await asyncio.sleep(delay_ms / 1000)
             if victim == "supervisor":
@@ -51,23 +52,23 @@ async def test_a_shard_is_served_again_whoever_dies_at_whichever_step_of_a_move(
 
 
 @pytest.mark.parametrize(
-    ("kind", "message", "code"),
+    ("message", "code"),
     [
-        ("drain", {"node": "node-9"}, "node_not_found"),
-        ("undrain", {"node": ["node-1"]}, "node_not_found"),
-        ("move", {"shard": 9}, "shard_not_found"),
-        ("move", {"shard": "1"}, "shard_not_found"),
-        ("move", {"shard": 1, "node": "node-9"}, "node_not_found"),
-        ("move", {"shard": 1, "node": "node-2"}, "node_closed"),
+        (Drain("node-9"), "node_not_found"),
+        (Undrain(["node-1"]), "unsupported"),
+        (MoveShard(9), "shard_not_found"),
+        (MoveShard("one"), "unsupported"),
+        (MoveShard(1, "node-9"), "node_not_found"),
+        (MoveShard(1, "node-2"), "node_closed"),
     ],
 )
 @on_virtual_time
-async def test_an_order_that_makes_no_sense_is_refused(tmp_path, kind, message, code):
+async def test_an_order_that_makes_no_sense_is_refused(tmp_path, message, code):
     async with Rig(tmp_path, nodes=2) as rig:
         await rig.spread(1)
-        await rig.ask("drain", node="node-2")
+        await rig.ask(Drain("node-2"))
         with pytest.raises(Refusal) as refused:
-            await rig.ask(kind, **message)
+            await rig.ask(message)
         assert refused.value.code == code
 
 
@@ -75,7 +76,7 @@ async def test_an_order_that_makes_no_sense_is_refused(tmp_path, kind, message, 
 async def test_a_drain_outlives_the_supervisor_and_an_undrain_opens_the_node_again(tmp_path):
     async with Rig(tmp_path, nodes=2, actors_per_node=5) as rig:
         await rig.spread(10)
-        await rig.ask("drain", node="node-1")
+        await rig.ask(Drain("node-1"))
         await rig.until(lambda: rig.timeline("move"))
         rig.restart_supervisor()
         await rig.create()
@@ -84,7 +85,7 @@ async def test_a_drain_outlives_the_supervisor_and_an_undrain_opens_the_node_aga
         await rig.until(lambda: "node-1" not in map(rig.fleet.node_of, rig.fleet.running))
         assert rig.timeline("failover") == []
 
-        await rig.ask("undrain", node="node-1")
+        await rig.ask(Undrain("node-1"))
         await asyncio.sleep(5)
         await rig.create()
         assert rig.layout()["node-1"] >= 1
@@ -95,7 +96,7 @@ async def test_a_drain_outlives_the_supervisor_and_an_undrain_opens_the_node_aga
 async def test_the_last_node_serves_its_rooms_while_draining_and_takes_no_more(tmp_path):
     async with Rig(tmp_path) as rig:
         await rig.spread(2)
-        await rig.ask("drain", node="node-1")
+        await rig.ask(Drain("node-1"))
         with pytest.raises(Refusal, match="no space"):
             await rig.create()
         await asyncio.sleep(30)
@@ -135,7 +136,7 @@ async def test_uneven_load_moves_a_shard_only_if_its_node_is_hot_or_an_operator_
             for shard in rig.stored():
                 rig.processes[shard.actor_id].cores_used = cores_used if shard.id in busy else 0
             if asked and second == 50:
-                await rig.ask("rebalance")
+                await rig.ask(Rebalance())
             await asyncio.sleep(1)
         moves = rig.timeline("move")
         assert [move.cause for move in moves if move.shard_id in busy] == causes

@@ -7,10 +7,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import CheckConstraint, delete, inspect, select, text, update
 
+from cluster.audit import audit
 from cluster.store import schema
-from cluster.store.accounts import players
+from cluster.store.accounts import ledger, players
 from cluster.store.db.database import Database, StoreUnavailable
-from cluster.store.db.migrate import WrongSchema, check_schema, migrate
+from cluster.store.db.migrate import WrongSchema, check_known, check_schema, migrate, stored_revision
+from tests.support.databases import migrated
 
 
 def test_the_migrations_build_the_schema(database):
@@ -77,3 +79,60 @@ def test_the_ledger_is_append_only(database, rewrite):
         db.execute(rewrite)
     with database.reading() as db:
         assert db.scalars(select(schema.ledger.c.amount)).all() == [20]
+
+
+def test_a_later_release_of_the_same_format_can_be_run_beside_but_not_backed_up(database):
+    with database.writing() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '2.999'"))
+    with database.writing() as db:
+        migrate(db)
+        players.create(db, 1.0, "p1", "阿强", 20, "welcome")
+        assert stored_revision(db) == "2.999"
+        with pytest.raises(WrongSchema, match="newer release"):
+            check_known(db)
+
+
+WRITE_ON_CUE = """
+import sys
+from sqlalchemy import MetaData
+from cluster.store import players, shards
+from cluster.store.database import Database, StoreUnavailable
+from cluster.store.migrate import migrate
+store = Database(sys.argv[1])
+with store.writing() as db:
+    migrate(db)
+    players.create(db, 1.0, "p1", "阿强", 20, "welcome")
+    epoch = shards.take_shard(db, shards.add_shard(db), 0, "actor")
+print(flush=True)
+sys.stdin.read()
+tables = MetaData()
+tables.reflect(store.engine, only=lambda name, _: name != "alembic_version")
+writes = [lambda db: shards.fence(db, 1, epoch, 1), lambda db: players.change(db, "p1", name="x")]
+for table in tables.sorted_tables:
+    key = table.columns.values()[0]
+    for statement in (table.insert(), table.update().values({key: key}), table.delete()):
+        writes.append(lambda db, statement=statement: db.execute(statement))
+for write in writes:
+    try:
+        with store.writing() as db:
+            write(db)
+        print("written")
+    except StoreUnavailable as error:
+        print(error)
+"""
+
+
+def test_a_released_process_that_is_still_running_cannot_write_to_any_table(database_url, released_python):
+    command = [*released_python, "-W", "ignore", "-c", WRITE_ON_CUE, database_url]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as old:
+        old.stdout.readline()
+        with closing(migrated(database_url)) as store:
+            outcomes = old.communicate()[0].splitlines()
+            with store.writing() as db:
+                assert ledger.grant(db, 2.0, "p1", 1, "this release can write") == 21
+                assert audit(db) == []
+                assert compare_metadata(MigrationContext.configure(db), schema.metadata) == []
+
+    assert len(outcomes) == 2 + 3 * len(schema.metadata.tables)
+    [refusal] = set(outcomes)
+    assert "paizhuo_format" in refusal or "takes no writes from an earlier release" in refusal

@@ -2,7 +2,7 @@ from random import Random
 
 from deploy.drills.checks.policy import choose_setup
 from engine.registry import GAMES
-from engine.room.terms import read_setup
+from tests.support.setups import read_setup
 
 
 def test_rooms_are_of_every_game_both_ways_of_paying_and_every_option():

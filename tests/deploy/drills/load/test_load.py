@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import func, select
 
 from cluster.audit import audit
-from cluster.store.schema import players, rooms
+from cluster.store.schema import accounts, rooms
 from deploy.drills.load.driver import LoadDriver
 from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.room import LoadStats, RoomDriver, _Seat
@@ -31,7 +31,7 @@ async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behi
         assert 0 < report["moves"] <= driver.stats.moves == made
         assert 0 < report["p50_ms"] <= report["p99_ms"] <= report["max_ms"]
         assert report["reconnect_s"] is not None
-        assert await cluster.database.read(lambda db: db.scalar(select(func.sum(players.c.held)))) == 0
+        assert await cluster.database.read(lambda db: db.scalar(select(func.sum(accounts.c.held)))) == 0
         assert await cluster.database.read(audit) == []
 
 

@@ -1,0 +1,36 @@
+"""What a gateway is sent, apart from its players' frames."""
+
+from dataclasses import dataclass
+
+from cluster.messages.base import Message
+
+
+@dataclass(frozen=True)
+class RecheckSockets(Message[None], kind="recheck_sockets"):
+    """The store says that this gateway has these sockets, each a player's id and a connection number."""
+
+    sockets: list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class RecheckPlayers(Message[None], kind="recheck_players"):
+    """Their seats, tokens or bans have changed."""
+
+    players: list[str]
+
+
+@dataclass(frozen=True)
+class Announce(Message[None], kind="announce"):
+    text: str
+
+
+@dataclass(frozen=True)
+class ChartHistory:
+    figures: list[str]
+    """The name of each value in a point, after its time."""
+    points: list[list[float | None]]
+
+
+@dataclass(frozen=True)
+class AskHistory(Message[ChartHistory], kind="history"):
+    """A gateway that has just started asks the others for the dashboard's charts."""

@@ -1,0 +1,67 @@
+"""What gateways and supervisors ask of a shard. Players' commands take a quicker way: see `envelopes.py`."""
+
+from dataclasses import dataclass
+
+from cluster.messages.base import AnyCommand, Message
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.operators.audit_log import AuditEntry
+from engine.game import Json
+from engine.room.terms import Setup
+
+
+@dataclass(frozen=True)
+class Admitted:
+    answer: Json
+    """What the HTTP route answers, as it is stored with the request's key."""
+    rooms: int
+    """How many rooms the shard has now."""
+
+
+@dataclass(frozen=True)
+class CreateRoom(Message[Admitted], kind="create"):
+    """Sent to the shard supervisor, which picks a shard and passes it on."""
+
+    room_id: str
+    host: str
+    setup: Setup
+    request: RequestKey
+    payer: str | None = None
+    """The account that pays unless the price is split. By default, the host's."""
+    host_sits: bool = True
+
+
+@dataclass(frozen=True)
+class JoinRoom(Message[Admitted], kind="join"):
+    room_id: str
+    player_id: str
+    request: RequestKey
+
+
+@dataclass(frozen=True)
+class InspectRoom(Message[Json], kind="inspect"):
+    """For operators, so the answer has no view of the hand."""
+
+    room_id: str
+
+
+@dataclass(frozen=True)
+class ApplyCommand(Message[None], kind="command"):
+    room_id: str
+    command: AnyCommand
+    audit: tuple[AuditEntry, RequestKey] | None = None
+    """For an operator's command, the audit log's row and the request's key, which commit together with it."""
+
+
+@dataclass(frozen=True)
+class OfferCommands(Message[None], kind="commands"):
+    """A supervisor's commands, each with its room's id. Its next round sees which of them took effect."""
+
+    commands: list[tuple[str, AnyCommand]]
+
+
+@dataclass(frozen=True)
+class PlayClip(Message[None], kind="voice"):
+    room_id: str
+    player_id: str
+    clip_id: str
+    seconds: float | None
