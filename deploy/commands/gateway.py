@@ -6,7 +6,7 @@ from cluster.runtime.logs import start_logging
 from cluster.settings import load_settings
 from deploy.commands.support.options import ConfigOption, DatabaseOption, HostOption, NatsOption, PortOption
 from deploy.launch.ports import reserve_port
-from deploy.launch.preparing import check_joinable, check_nats_login, migrate_store
+from deploy.launch.preflight import check_joinable, check_nats_login, migrate_store
 
 
 def gateway(

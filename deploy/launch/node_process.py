@@ -85,7 +85,7 @@ def _start_supervisors(node: RayNode, settings: Settings) -> RaySupervisors:
 async def _run_until_stopped(node: RayNode, supervisors: RaySupervisors | None, settings: Settings) -> int:
     # Imported late, while the supervisors start.
     from cluster.runtime.tasks import Tasks
-    from deploy.launch.node_duties import drain, restart_silent_supervisors
+    from deploy.launch.node_control import drain, restart_silent_supervisors
 
     signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM):

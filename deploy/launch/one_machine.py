@@ -19,7 +19,7 @@ from deploy.launch.frozen_writer import kill_frozen_writers
 from deploy.launch.launcher import Launcher
 from deploy.launch.nats_server import find_nats_server, nats_part, with_own_nats
 from deploy.launch.ports import LOOPBACK, free_port, local_url, reserve_port
-from deploy.launch.preparing import check_certificates, check_nats_login, migrate_store
+from deploy.launch.preflight import check_certificates, check_nats_login, migrate_store
 
 _SLOW_START_S = 60
 

@@ -14,7 +14,7 @@ from deploy.launch.environment import prepare_ray_folder, ray_environment
 from deploy.launch.launcher import STOP_TIMEOUT_S, Launcher
 from deploy.launch.log_copy import LogCopy
 from deploy.launch.ports import reserve_port, split_address
-from deploy.launch.preparing import check_joinable, check_nats_login, migrate_store
+from deploy.launch.preflight import check_joinable, check_nats_login, migrate_store
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ import pytest
 from cluster.settings import Settings, load_settings
 from deploy.launch.launcher import STOP_TIMEOUT_S
 from deploy.launch.nats_server import find_nats_server
-from deploy.launch.preparing import check_joinable
+from deploy.launch.preflight import check_joinable
 from tests.support.deployment_files import KUBERNETES, compose_services, manifests, pod_environment, pod_templates
 from tests.support.real_cluster import CHECKOUT
 

@@ -12,7 +12,7 @@ from cluster.bus.nats_bus import NatsBus
 from cluster.settings import Settings, SettingsError
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.launch.ports import free_port
-from deploy.launch.preparing import check_certificates, check_nats_login
+from deploy.launch.preflight import check_certificates, check_nats_login
 from tests.support.nats_logins import Key, Operator
 from tests.support.real_cluster import eventually, make_certificate
 

@@ -10,7 +10,7 @@ from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from deploy.launch.environment import ray_environment
 from deploy.launch.nats_server import with_own_nats
-from deploy.launch.preparing import check_joinable
+from deploy.launch.preflight import check_joinable
 from tests.support.nats_logins import Key, Operator
 from tests.support.real_cluster import eventually, make_certificate
 
