@@ -1,4 +1,4 @@
-"""`paizhuo gateway`: the players' door on one machine of a larger cluster."""
+"""`paizhuo gateway`: one gateway of a cluster of several machines."""
 
 import uvloop
 
@@ -23,6 +23,6 @@ def gateway(
     check_joinable(settings, "gateway")
     with reserve_port(settings.host, settings.port):
         start_logging("gateway")
-        migrate_store(settings.database_url)
+        migrate_store(settings)
         uvloop.run(check_nats_login(settings))
         uvloop.run(serve(settings))

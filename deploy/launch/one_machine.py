@@ -86,7 +86,7 @@ async def _start_children(launcher: Launcher, settings: Settings, nats_server: s
     if nats_server:
         launcher.start(nats_part(nats_server, settings, launcher.scratch))
 
-    writer_lock = await asyncio.to_thread(migrate_store, settings.database_url)
+    writer_lock = await asyncio.to_thread(migrate_store, settings)
     migrated.set()
     if writer_lock is not None:
         launcher.spawn(kill_frozen_writers(writer_lock, launcher))

@@ -29,7 +29,7 @@ def run_node(given: Settings, *, is_head: bool) -> None:
     allow_many_sockets()
     folder = DataFolder(given.data)
     start_logging("launcher")
-    migrate_store(given.database_url)
+    migrate_store(given)
     asyncio.run(check_nats_login(given))
     start_logging("launcher", folder.path)
     asyncio.run(_run(given.model_copy(update={"data": folder.path, "node_address": address}), folder, is_head))

@@ -1,14 +1,19 @@
 """What every way of starting checks and does first."""
 
+import asyncio
 import ssl
 from contextlib import closing, suppress
 from pathlib import Path
 
+from cluster.bus import subjects
 from cluster.bus.nats_login import has_credentials, read_login
-from cluster.bus.nats_session import NatsSession
+from cluster.bus.nats_session import Listener, NatsSession
 from cluster.settings import Settings, SettingsError
+from deploy.errors import CommandError
 
 _MIGRATION_ATTEMPTS = 3
+_LISTEN_S = 1.5
+"""Three heartbeats."""
 _HINTS = {
     "database": " (a PostgreSQL URL; SQLite cannot be shared between machines)",
     "nats_password": " (or another way to log in to NATS)",
@@ -44,13 +49,20 @@ def check_joinable(settings: Settings, command: str) -> None:
     check_certificates(settings)
 
 
-def migrate_store(url: str) -> Path | None:
+def migrate_store(settings: Settings) -> Path | None:
     """Returns the writers' lock of an SQLite store."""
     # Imported late: `paizhuo up` does this while Ray starts.
     from cluster.store.db.database import Database, StoreUnavailable, writer_lock_path
-    from cluster.store.db.migrate import migrate
+    from cluster.store.db.migrate import has_earlier_format, migrate
 
-    with closing(Database(url)) as database:
+    with closing(Database(settings.database_url)) as database:
+        with database.reading() as db:
+            changes_format = has_earlier_format(db)
+        if changes_format and asyncio.run(_hears_earlier_format(settings)):
+            raise CommandError(
+                "An earlier release is still running, and this upgrade needs a full stop: "
+                "stop all of its nodes and gateways, then start this release. The store is unchanged"
+            )
         # Roles that start together queue for the migration, and the wait for a lock is limited.
         for attempts_left in reversed(range(_MIGRATION_ATTEMPTS)):
             try:
@@ -61,6 +73,23 @@ def migrate_store(url: str) -> Path | None:
                 if not attempts_left:
                     raise
     return writer_lock_path(database.url) if database.is_sqlite else None
+
+
+async def _hears_earlier_format(settings: Settings) -> bool:
+    """Migrating would stop that cluster's tables. One that is not heard is still safe: its writes are refused."""
+    heard = asyncio.Event()
+    for server in settings.nats_servers:
+        try:
+            session = await NatsSession.open(server, settings, "upgrade check")
+        except OSError:
+            continue
+        for subject in subjects.heartbeats_of_earlier_formats():
+            session.update(Listener(subject, lambda _: heard.set()))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(heard.wait(), _LISTEN_S)
+        await session.close()
+        break
+    return heard.is_set()
 
 
 async def check_nats_login(settings: Settings) -> None:

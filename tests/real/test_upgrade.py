@@ -5,8 +5,14 @@ import json
 import subprocess
 from contextlib import AsyncExitStack
 
+import pytest
+
+from cluster.settings import Settings
 from deploy.client import Client
+from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
+from deploy.errors import CommandError
+from deploy.launch.preflight import migrate_store
 from engine.registry import GAMES
 from engine.verify import verify
 from tests.rooms.rig import all_see, closed, match_of, purse
@@ -28,13 +34,16 @@ async def test_every_game_plays_on_after_an_upgrade_in_mid_hand(tmp_path, databa
     released = [*released_python, "-m", "deploy"]
     store = {"data": tmp_path / "data", "database": database_url}
     async with AsyncExitStack() as stack:
-        old = TemporaryCluster(program=released, **store, **NO_LIMITS)
+        nats = stack.enter_context(NatsCluster(1)).settings
+        old = TemporaryCluster(program=released, **store, **nats, **NO_LIMITS)
         await stack.enter_async_context(old)
         tables = {
             game: await stack.enter_async_context(table(old.url, game, pay=("owner", "split")[number % 2]))
             for number, game in enumerate(GAMES)
         }
         lobby = await stack.enter_async_context(table(old.url, people=2, pay="split"))
+        with pytest.raises(CommandError, match="earlier release is still running"):
+            await asyncio.to_thread(migrate_store, Settings(**store, **nats))
         made = {game: await play(clients, moves=1) for game, clients in tables.items()}
         for clients in tables.values():
             assert {state["phase"] for state in await all_see(clients, lambda state: state["view"])} == {"playing"}
@@ -44,7 +53,7 @@ async def test_every_game_plays_on_after_an_upgrade_in_mid_hand(tmp_path, databa
         # The operator may check and back up the old store with the new code, before anything has migrated it.
         assert (await asyncio.to_thread(audit, **store))["open_rooms"] == 6
         assert (await asyncio.to_thread(run, *PAIZHUO, "backup", tmp_path / "before.db", **store)).returncode == 0
-        new = TemporaryCluster(port=old.settings["port"], **store, **NO_LIMITS)
+        new = TemporaryCluster(port=old.settings["port"], **store, **nats, **NO_LIMITS)
         await stack.enter_async_context(new)
 
         for game, clients in tables.items():
