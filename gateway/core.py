@@ -36,7 +36,7 @@ T = TypeVar("T")
 Check = Callable[[], Awaitable[object]]
 
 _CALL_S = 2
-_PATIENCE_S = 30
+_TIMEOUT_S = 30
 _RETRY_PAUSE_S = 0.2
 _TIDY_EVERY_S = 30
 
@@ -67,11 +67,11 @@ class Gateway:
         return self.heartbeats.offers(capability)
 
     async def call(
-        self, subject: str, message: Message[T], patience_s: float = _PATIENCE_S, on_silence: Check | None = None
+        self, subject: str, message: Message[T], timeout_s: float = _TIMEOUT_S, on_silence: Check | None = None
     ) -> T:
         """For calls that are safe to repeat. Raises the `Refusal` of the callee or `on_silence`, or `unavailable`."""
         loop = asyncio.get_running_loop()
-        give_up_at = loop.time() + patience_s
+        give_up_at = loop.time() + timeout_s
         while loop.time() < give_up_at:
             try:
                 return await self.mailbox.call(subject, message, _CALL_S)

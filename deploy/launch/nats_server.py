@@ -18,7 +18,7 @@ from deploy.launch.ports import LOOPBACK, free_port
 _PROGRAM = "nats-server"
 _SYSTEM_FOLDER = "/usr/sbin"
 """Where Debian installs it. That is on no ordinary user's PATH."""
-_DOWNLOAD_PATIENCE_S = 120
+_DOWNLOAD_TIMEOUT_S = 120
 
 
 def find_nats_server(setting: str | None = None, say: Callable[[str], None] = lambda _: None) -> str:
@@ -66,7 +66,7 @@ def _unpack_into(cache: Path) -> Path:
         work = Path(folder)
 
         def run(*command: str) -> None:
-            subprocess.run(command, cwd=work, check=True, capture_output=True, timeout=_DOWNLOAD_PATIENCE_S)
+            subprocess.run(command, cwd=work, check=True, capture_output=True, timeout=_DOWNLOAD_TIMEOUT_S)
 
         try:
             run("apt-get", "download", _PROGRAM)

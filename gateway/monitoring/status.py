@@ -24,7 +24,7 @@ from gateway.monitoring.parts import describe_parts
 _SAMPLE_S = 1
 _SETTLING_S = 2
 _PROBE_EVERY_S = 0.4
-_PROBE_PATIENCE_S = 3
+_PROBE_TIMEOUT_S = 3
 _INHERIT_S = 1
 _INHERIT_TRIES = 30
 
@@ -56,15 +56,15 @@ class StatusMonitor:
         self.stopped = True
         self._tasks.cancel()
 
-    async def status(self, patience_s: float = _PROBE_PATIENCE_S) -> Json:
+    async def status(self, timeout_s: float = _PROBE_TIMEOUT_S) -> Json:
         """The store is asked only when somebody looks, and waited for only this long."""
         if self._probed.is_set() and self._clock() - self._probe_began_at > _PROBE_EVERY_S:
             self._probed.clear()
             self._probe_began_at = self._clock()
             self._tasks.spawn(self._probe())
-        overdue_at = self._probe_began_at + _PROBE_PATIENCE_S
+        overdue_at = self._probe_began_at + _PROBE_TIMEOUT_S
         with suppress(TimeoutError):
-            async with asyncio.timeout_at(min(self._clock() + patience_s, overdue_at + 0.01)):
+            async with asyncio.timeout_at(min(self._clock() + timeout_s, overdue_at + 0.01)):
                 await self._probed.wait()
         if not self._probed.is_set() and self._clock() >= overdue_at:
             self._store = {"up": False, "answered_in_s": None}
@@ -136,4 +136,4 @@ class StatusMonitor:
                 return
 
 
-WATCH = web.AppKey("watch", StatusMonitor)
+STATUS_MONITOR = web.AppKey("status_monitor", StatusMonitor)

@@ -27,7 +27,7 @@ class Hello:
     token_hash: str
     client: str | None
     accept: Callable[[PlayerStatus, int], None]
-    """Gets the player's standing and the connection's number."""
+    """Gets the player's state and the connection's number."""
     refuse: Callable[[Refusal], None]
 
 
@@ -62,7 +62,7 @@ class Registry:
             await self._work.wait()
             self._work.clear()
             try:
-                # Closings come first: a player's next `hello` must find the last one's farewell seen.
+                # Closings come first: a player's next `hello` must find the last one's final frame seen.
                 await self._write_closings()
                 await self._write_hellos()
             except StoreUnavailable:

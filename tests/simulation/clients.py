@@ -28,7 +28,7 @@ class Client:
         self._world, self._loop, self._trace, self.name = world, world.loop, world.trace, name
         self._rng = rng = Random(world.rng.getrandbits(64))
         self._token, self._token_hash = f"token-{name}", players.hash_secret(f"token-{name}")
-        self._patience_s = rng.uniform(1.5, 5)
+        self._timeout_s = rng.uniform(1.5, 5)
         self._back_at = self._reachable_at = 0
         self.player = RecordingPlayer(name, cards, rng, invitations)
         self.socket = None
@@ -81,7 +81,7 @@ class Client:
             return
         if self.connected and self.socket.gateway.running:
             self._reachable_at = now
-        elif now - self._reachable_at > self._patience_s:
+        elif now - self._reachable_at > self._timeout_s:
             self._trace.count("sockets given up on", self.name)
             self.go_away(0)
             return
@@ -112,7 +112,7 @@ class Client:
         while True:
             if gateway := self._pick_gateway():
                 handler = gateway.spawn(self._handle(gateway.program, request))
-                await asyncio.wait([handler], timeout=self._patience_s)
+                await asyncio.wait([handler], timeout=self._timeout_s)
                 if handler.done() and handler.result()[0] != 503:
                     break
                 self._trace.count("requests repeated", self.name)

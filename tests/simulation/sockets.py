@@ -1,4 +1,4 @@
-"""A player's socket: two ordered streams that can go silent, and at the far end what a gateway's door does."""
+"""A player's socket: two ordered streams that can go silent, and at the far end what a gateway does with it."""
 
 import asyncio
 
@@ -72,7 +72,7 @@ class Socket:
                 take(what)
 
     def _arrive(self, take, what):
-        """The door reads nothing, a close included, until the sign-in is over."""
+        """The gateway reads nothing, a close included, until the sign-in is over."""
         if self._session is None:
             self._unread.append((take, what))
         else:

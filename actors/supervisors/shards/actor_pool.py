@@ -33,7 +33,7 @@ class ActorPool:
         cluster = self._cluster
         orphans = len(cluster.orphans())
         # An actor that nobody waits for must not take the CPU from one that players do.
-        if not orphans and not waiting_rooms and cluster.now() < self._handovers.hurrying_until:
+        if not orphans and not waiting_rooms and cluster.now() < self._handovers.recovering_until:
             return
         starting = Counter(actor.node for actor in cluster.actors.values() if actor.heard_at == NEVER)
         with_rooms = {shard.node for shard in cluster.shards.values() if shard.rooms}

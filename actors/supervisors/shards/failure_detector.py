@@ -213,16 +213,16 @@ class FailureDetector:
         owned = {shard.owner_id: shard for shard in self._cluster.shards.values()}
         for actor in list(self._cluster.actors.values()):
             shard = owned.get(actor.id)
-            patience_s = self._dead_after_s * actor.patience
+            timeout_s = self._dead_after_s * actor.timeout_factor
             if actor.heard_at == NEVER and shard is None:
-                patience_s = START_TIMEOUT_S
+                timeout_s = START_TIMEOUT_S
             last_sign_at = max(actor.heard_at, actor.known_at)
-            if until - max(last_sign_at, listening_since) > patience_s:
+            if until - max(last_sign_at, listening_since) > timeout_s:
                 cause: ActorEnd = "node_lost" if self._is_node_silent(actor) else "actor_silent"
                 self.end(actor, cause, since=last_sign_at)
             elif shard is not None and not shard.work:
                 # It speaks, but not of its shard: the supervisor before us left a handover half done.
-                if until - max(shard.claimed_at, shard.known_at, listening_since) > 2 * patience_s:
+                if until - max(shard.claimed_at, shard.known_at, listening_since) > 2 * timeout_s:
                     self.end(actor, "shard_unserved", since=max(shard.claimed_at, shard.known_at))
             elif shard is None and actor.claims is not None and actor.job is None:
                 self.end(actor, "stray")

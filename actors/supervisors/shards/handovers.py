@@ -32,9 +32,9 @@ _CHECKPOINT_S = 5
 _PRELOAD_ROUNDS = 2
 _PREPARE_S = 20
 _RELEASE_S = 3
-_MOST_PATIENCE = 16
-_HURRY_A_ROOM_S = 0.002
-_LONGEST_HURRY_S = 2
+_MOST_TIMEOUT_FACTOR = 16
+_RECOVERY_PER_ROOM_S = 0.002
+_LONGEST_RECOVERY_S = 2
 
 
 class _Failed(Exception):
@@ -55,7 +55,7 @@ class Handovers:
         self._timeline, self._mailbox, self._tasks = timeline, mailbox, tasks
         self.opening: dict[str, float] = {}
         """Since when each of these actors has been getting a new shard."""
-        self.hurrying_until = NEVER
+        self.recovering_until = NEVER
         """Until about then, players wait for a shard's rooms to be loaded and shown again."""
 
     def open(self, actor: ActorRecord) -> None:
@@ -63,7 +63,7 @@ class Handovers:
         self._begin(self._open(actor), None, "opening", actor)
 
     def recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
-        self._hurry(shard)
+        self._expect_recovery(shard)
         self._begin(self._recover(shard, actor), shard, "recovering", actor)
 
     def move(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord, planned: PlannedMove) -> None:
@@ -75,9 +75,9 @@ class Handovers:
     def drop(self, shard: ShardRecord) -> None:
         self._begin(self._drop(shard), shard, "retiring", None)
 
-    def _hurry(self, shard: ShardRecord) -> None:
-        until = self._cluster.now() + min(shard.rooms * _HURRY_A_ROOM_S, _LONGEST_HURRY_S)
-        self.hurrying_until = max(self.hurrying_until, until)
+    def _expect_recovery(self, shard: ShardRecord) -> None:
+        until = self._cluster.now() + min(shard.rooms * _RECOVERY_PER_ROOM_S, _LONGEST_RECOVERY_S)
+        self.recovering_until = max(self.recovering_until, until)
 
     def _begin(
         self, steps: Coroutine[Any, Any, None], shard: ShardRecord | None, work: ShardWork, actor: ActorRecord | None
@@ -139,7 +139,7 @@ class Handovers:
             raise _Failed("the move is no longer wanted, or no longer safe")
         since = cluster.now()
         del cluster.planned_moves[shard.id]
-        self._hurry(shard)
+        self._expect_recovery(shard)
         try:
             # Whatever becomes of the release, the take fences the old owner.
             await self._call_until_answered(old, Release, _RELEASE_S)
@@ -156,8 +156,10 @@ class Handovers:
     async def _preload(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord) -> None:
         # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
         with suppress(_Failed):
-            await self._call_until_answered(old, Checkpoint, _CHECKPOINT_S, patience=2, resend_s=_CHECKPOINT_S)
-        await self._call_until_answered(new, lambda: Preload(shard.id), _PREPARE_S, patience=4, resend_s=3, needing=old)
+            await self._call_until_answered(old, Checkpoint, _CHECKPOINT_S, timeout_factor=2, resend_s=_CHECKPOINT_S)
+        await self._call_until_answered(
+            new, lambda: Preload(shard.id), _PREPARE_S, timeout_factor=4, resend_s=3, needing=old
+        )
 
     async def _retire(self, actor: ActorRecord) -> None:
         with suppress(_Failed):
@@ -184,7 +186,7 @@ class Handovers:
         try:
             # A shard that is slow to load must not get one actor after another killed.
             answer = await self._call_until_answered(
-                actor, take, patience=min(2 << shard.takes.failures, _MOST_PATIENCE)
+                actor, take, timeout_factor=min(2 << shard.takes.failures, _MOST_TIMEOUT_FACTOR)
             )
         except _Failed:
             if actor.gone.result() != "store_unreachable":
@@ -212,7 +214,7 @@ class Handovers:
         message: Callable[[], Message[T]],
         within_s: float = float("inf"),
         *,
-        patience: float = 1,
+        timeout_factor: float = 1,
         resend_s: float = 0.25,
         needing: ActorRecord | None = None,
     ) -> T:
@@ -221,7 +223,7 @@ class Handovers:
         outcome: asyncio.Future[T | Refusal] = asyncio.get_running_loop().create_future()
         ends: list[asyncio.Future[Any]] = [outcome, actor.gone, (needing or actor).gone]
         tries = Tasks()
-        actor.patience = patience
+        actor.timeout_factor = timeout_factor
         try:
             while self._cluster.now() < deadline and not any(end.done() for end in ends):
                 tries.spawn(self._try(actor, message(), outcome))
@@ -229,7 +231,7 @@ class Handovers:
                 resend_s = max(resend_s, min(2 * resend_s, _SLOWEST_RESEND_S))
         finally:
             tries.cancel()
-            actor.patience = 1
+            actor.timeout_factor = 1
         if not outcome.done():
             raise _Failed(f"{actor.id} did not {message().kind}")
         actor.heard_at = self._cluster.now()

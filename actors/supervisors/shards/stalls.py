@@ -5,7 +5,7 @@ from actors.supervisors.shards.state import ActorRecord, ClusterState
 from cluster.store.rooms.shards import try_writing
 from cluster.wiring import Wiring
 
-PATIENCE_S = 10
+STALL_TIMEOUT_S = 10
 """Longer than an actor takes to notice that its connection is broken and to make another."""
 _SHUNNED_S = 60
 _LONGEST_GAP_S = 3
@@ -29,7 +29,7 @@ class Stalls:
         self._stuck_since, self._wrote_at = {actor: known.get(actor, now) for actor in self._stuck()}, now
         for actor, since in self._stuck_since.items():
             can_go_elsewhere = any(site.open and site.id != actor.node for site in cluster.sites())
-            if now - since > PATIENCE_S * max(1, actor.patience / 2) and can_go_elsewhere:
+            if now - since > STALL_TIMEOUT_S * max(1, actor.timeout_factor / 2) and can_go_elsewhere:
                 # Its neighbours probably share the broken link.
                 if record := cluster.nodes.get(actor.node or ""):
                     record.shunned_until = now + _SHUNNED_S

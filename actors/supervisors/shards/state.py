@@ -34,7 +34,7 @@ class ActorRecord:
     """The shard that it has served. An actor never serves another."""
     supports: frozenset[str] = frozenset()
     job: Job | None = None
-    patience: float = 1
+    timeout_factor: float = 1
     """It may be silent this many times longer than usual, while it does heavy work that we asked for."""
     cores_used: float = 0
     cpu_sample: tuple[float, float] | None = None

@@ -113,7 +113,7 @@ def player_statuses(db: Connection, token_hashes: Sequence[str]) -> dict[str, Pl
 def open_connections(
     db: Connection, now: float, gateway_id: str, token_hashes: Sequence[str], clients: Sequence[str | None]
 ) -> list[tuple[PlayerStatus, int] | None]:
-    """For each hello, its player's standing before it and its connection number. None for an unknown token."""
+    """For each hello, its player's state before it and its connection number. None for an unknown token."""
     known = player_statuses(db, token_hashes)
     hellos = Counter(known[token].player_id for token in token_hashes if token in known and not known[token].banned)
     newest = {

@@ -56,7 +56,7 @@ class Database:
         self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else nullcontext()
         self._in_place = None
         if writes_in_place and self.is_sqlite:
-            self._in_place = InPlace(_open_sqlite(self.url, patience_s=0), writer_lock_path(self.url))
+            self._in_place = InPlace(_open_sqlite(self.url, timeout_s=0), writer_lock_path(self.url))
         self._failures = (DBAPIError, self.engine.dialect.loaded_dbapi.Error, PoolTimeout, OSError)
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
@@ -195,8 +195,8 @@ _create_engine = partial(
 )
 
 
-def _open_sqlite(url: URL, patience_s: float = 10) -> Engine:
-    engine = _create_engine(url, connect_args={"isolation_level": None, "timeout": patience_s})
+def _open_sqlite(url: URL, timeout_s: float = 10) -> Engine:
+    engine = _create_engine(url, connect_args={"isolation_level": None, "timeout": timeout_s})
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

@@ -29,15 +29,15 @@ def record(db: Connection, entry: AuditEntry) -> None:
 
 
 def record_once(db: Connection, entry: AuditEntry, request: RequestKey) -> None:
-    """For a shard, in the transaction of the deed's effect."""
+    """For a shard, in the transaction of the action's effect."""
     idempotency.remember(db, entry.at, request, {})
     record(db, entry)
 
 
 def claim(db: Connection, entry: AuditEntry, request: RequestKey, for_s: float) -> Json | None:
-    """Log a deed whose effect is outside the store, before it is tried. None while another try is under way.
+    """Log an action whose effect is outside the store, before it is tried. None while another try is under way.
 
-    Otherwise the claim, which has `answer` if the deed is done, and else must be given to `settle` or `withdraw`.
+    Otherwise the claim, which has `answer` if the action is done, and else must be given to `settle` or `withdraw`.
     """
     keys = schema.idempotency
     if idempotency.remember(db, entry.at, request, None):
@@ -65,7 +65,7 @@ def settle(db: Connection, entry: AuditEntry, request: RequestKey, claimed: Json
 
 
 def withdraw(db: Connection, request: RequestKey, claimed: Json) -> None:
-    """The deed was refused, so nothing has happened."""
+    """The action was refused, so nothing has happened."""
     db.execute(delete(schema.idempotency).where(schema.idempotency.c.key == request.key))
     db.execute(delete(operator_log).where(operator_log.c.id == claimed["row"]))
 

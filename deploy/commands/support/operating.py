@@ -27,7 +27,7 @@ UrlOption = Annotated[
     typer.Option("--url", metavar="URL", help="Any gateway, with an operator's token in PAIZHUO_ADMIN_TOKEN."),
 ]
 
-_PATIENCE_S = 15
+_TIMEOUT_S = 15
 
 
 class OperatorsApi:
@@ -47,7 +47,7 @@ class OperatorsApi:
             token = read_admin_token(settings.data)
         if token is None or not (token.isascii() and token.isprintable()):
             raise CommandError("Give an operator's token in PAIZHUO_ADMIN_TOKEN")
-        self._client = Client(url.rstrip("/").removesuffix("/admin"), token, patience_s=_PATIENCE_S, tls=tls)
+        self._client = Client(url.rstrip("/").removesuffix("/admin"), token, patience_s=_TIMEOUT_S, tls=tls)
 
     def get(self, path: str) -> Json:
         return self._call("GET", path, None)

@@ -5,7 +5,7 @@ from aiohttp import web
 from gateway.http.context import GATEWAY
 from gateway.http.operators import audit_log, cluster, exports, metrics, players, rooms, status, tokens
 from gateway.http.operators.auth import AUTHENTICATOR, OperatorAuthenticator
-from gateway.monitoring.status import WATCH, StatusMonitor
+from gateway.monitoring.status import STATUS_MONITOR, StatusMonitor
 
 GROUPS = tuple(module.routes for module in (status, cluster, rooms, players, exports, tokens, audit_log, metrics))
 
@@ -13,14 +13,14 @@ GROUPS = tuple(module.routes for module in (status, cluster, rooms, players, exp
 def add_operator_services(app: web.Application) -> None:
     """What the operators' routes need besides the gateway."""
     app[AUTHENTICATOR] = OperatorAuthenticator(app[GATEWAY])
-    app[WATCH] = StatusMonitor(app[GATEWAY])
+    app[STATUS_MONITOR] = StatusMonitor(app[GATEWAY])
     app.on_startup.append(_start)
     app.on_shutdown.append(_stop)
 
 
 async def _start(app: web.Application) -> None:
-    app[WATCH].start()
+    app[STATUS_MONITOR].start()
 
 
 async def _stop(app: web.Application) -> None:
-    app[WATCH].stop()
+    app[STATUS_MONITOR].stop()

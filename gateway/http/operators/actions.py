@@ -23,10 +23,10 @@ from gateway.http.context import GATEWAY
 from gateway.http.idempotency import request_key
 from gateway.http.operators.auth import ADMIN, OPERATOR, operator_of
 
-PATIENCE_S = 10
+TIMEOUT_S = 10
 """How long an action waits for a supervisor or a shard."""
 
-_CLAIM_S = PATIENCE_S + 5
+_CLAIM_S = TIMEOUT_S + 5
 _CLAIM_RETRY_S = 0.1
 
 
@@ -63,7 +63,7 @@ class OperatorAction:
         """
         key = self.key or self._own_key()
         try:
-            await self.gateway.call(subjects.shard(shard_id), ApplyCommand(room_id, command, (entry, key)), PATIENCE_S)
+            await self.gateway.call(subjects.shard(shard_id), ApplyCommand(room_id, command, (entry, key)), TIMEOUT_S)
         except Refusal:
             if await self.gateway.store.read(idempotency.recall, key) is None:
                 raise

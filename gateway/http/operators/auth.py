@@ -24,7 +24,7 @@ ADMIN = Operator("admin", read_only=False)
 NAMED_PREFIX = "op_"
 
 _TOKENS_REMEMBERED = 256
-_STORE_PATIENCE_S = 5
+_STORE_TIMEOUT_S = 5
 
 
 class OperatorAuthenticator:
@@ -53,7 +53,7 @@ class OperatorAuthenticator:
 
     async def find_named(self, token_hash: str) -> Operator | None:
         try:
-            async with asyncio.timeout(_STORE_PATIENCE_S):
+            async with asyncio.timeout(_STORE_TIMEOUT_S):
                 return await self._gateway.store.read(tokens.with_token, token_hash)
         except TimeoutError:
             raise refusals.unavailable() from None

@@ -28,7 +28,7 @@ from gateway.http.models.operators.cluster import (
     ShardPath,
     Timeline,
 )
-from gateway.http.operators.actions import OPERATOR_ACTION, PATIENCE_S, OperatorAction
+from gateway.http.operators.actions import OPERATOR_ACTION, TIMEOUT_S, OperatorAction
 from gateway.http.operators.auth import OPERATOR
 from gateway.http.paging import page_by_id
 from gateway.http.routing import ADMIN_API, RouteGroup
@@ -117,7 +117,7 @@ async def announce(action: OperatorAction, body: Announcement) -> Json:
 
 
 async def _ask_supervisor(action: OperatorAction, message: MoveShard | Rebalance) -> Json:
-    await action.gateway.call(subjects.SHARD_SUPERVISOR, message, PATIENCE_S)
+    await action.gateway.call(subjects.SHARD_SUPERVISOR, message, TIMEOUT_S)
     return {}
 
 

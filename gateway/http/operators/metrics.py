@@ -21,7 +21,7 @@ from gateway.http.routing import RouteGroup
 from gateway.monitoring.health import short, unserved
 from gateway.monitoring.history import PHASES
 from gateway.monitoring.parts import SHARD_STATES
-from gateway.monitoring.status import WATCH
+from gateway.monitoring.status import STATUS_MONITOR
 
 routes = RouteGroup("probes", prefix="")
 
@@ -36,10 +36,10 @@ class _Scrape(Collector):
 
 @routes.get("/metrics", "For Prometheus", access=OPERATOR_OR_SCRAPER, answer=None, media_type="text/plain")
 async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
-    gateway, watch = request.app[GATEWAY], request.app[WATCH]
+    gateway, monitor = request.app[GATEWAY], request.app[STATUS_MONITOR]
     # The gateways of `paizhuo up` share a port, so whichever answers must speak for all.
     for_all = query.scope is not None or gateway.settings.gateways > 1
-    status = await watch.status()
+    status = await monitor.status()
     reporter = min((each["id"] for each in status["gateways"] if each["up"]), default=None)
     reports_cluster = status["nats"]["up"] and (for_all or reporter == gateway.id)
     sockets = status["figures"]["players"] if for_all and status["nats"]["up"] else len(gateway.acceptor.wires)
@@ -51,8 +51,8 @@ async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
     ]
     if reports_cluster:
         families += [*_of_parts(status), *_of_rooms(status)]
-        if watch.summary is not None:
-            families += _of_store(watch.summary)
+        if monitor.summary is not None:
+            families += _of_store(monitor.summary)
         if mapped := gateway.heartbeats.cluster_map(FRESH_S):
             stopped = "Shards and nodes for which the shard supervisor has stopped retrying."
             families += [_gauge("retries_stopped", stopped, len(mapped["given_up"])), *_of_totals(mapped["totals"])]
@@ -63,12 +63,12 @@ async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
 def _of_parts(status: Json) -> Iterator[Metric]:
     nodes, states = status["nodes"], Counter(shard["state"] for shard in status["shards"])
     supervisors = {supervisor["name"]: supervisor["up"] for supervisor in status["supervisors"]}
-    standing = Counter("silent" if node["silent"] else "draining" if node["draining"] else "open" for node in nodes)
+    by_state = Counter("silent" if node["silent"] else "draining" if node["draining"] else "open" for node in nodes)
     actors = {"serving": sum(shard["actor"] is not None for shard in status["shards"]), "warm": len(status["warm"])}
     yield _gauge("ready", "1 if a room can be created, or the cluster is merely full.", status["ready"])
     yield _gauge("gateways", "Gateways that are heard.", sum(gateway["up"] for gateway in status["gateways"]))
     yield _gauges("supervisor_up", "1 if the supervisor is heard.", "name", supervisors)
-    yield _gauges("nodes", "Nodes.", "state", {state: standing[state] for state in ("open", "draining", "silent")})
+    yield _gauges("nodes", "Nodes.", "state", {state: by_state[state] for state in ("open", "draining", "silent")})
     yield _gauges("shards", "Shards.", "state", {state: states[state] for state in SHARD_STATES})
     yield _gauges("actors", "Room actors.", "state", actors)
     for name, key, meaning in (("load_ratio", "load", "The share of its cores that"), ("rooms", "rooms", "Rooms that")):

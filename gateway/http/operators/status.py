@@ -17,11 +17,11 @@ from gateway.http.models.operators.cluster import History, Status
 from gateway.http.operators.auth import ADMIN, AUTHENTICATOR, OPERATOR
 from gateway.http.routing import ADMIN_API, RouteGroup
 from gateway.monitoring.history import FIGURES, KEPT_S, STEP_S
-from gateway.monitoring.status import WATCH
+from gateway.monitoring.status import STATUS_MONITOR
 
 _PUSH_S = 0.4
 """With a heartbeat's half second, what is shown is under a second old."""
-_STORE_PATIENCE_S = 0.1
+_STORE_TIMEOUT_S = 0.1
 _RECHECK_S = 2
 _SLOW_READER_S = 10
 
@@ -35,12 +35,12 @@ routes = RouteGroup("operators: cluster", ADMIN_API)
     answer=Status,
 )
 async def status(request: web.Request) -> Json:
-    return await request.app[WATCH].status()
+    return await request.app[STATUS_MONITOR].status()
 
 
 @routes.get("/history", "The last hour's figures", access=OPERATOR, answer=History)
 async def history(request: web.Request) -> Json:
-    points = request.app[WATCH].history.since(request.app[GATEWAY].wiring.clock() - KEPT_S)
+    points = request.app[STATUS_MONITOR].history.since(request.app[GATEWAY].wiring.clock() - KEPT_S)
     return _table(points)
 
 
@@ -59,11 +59,11 @@ async def live(request: web.Request, operator: Operator) -> web.StreamResponse:
     revoked = (
         asyncio.get_running_loop().create_future() if operator is ADMIN else asyncio.create_task(_revoked(request))
     )
-    watch, told_until = request.app[WATCH], request.app[GATEWAY].wiring.clock() - KEPT_S
+    monitor, told_until = request.app[STATUS_MONITOR], request.app[GATEWAY].wiring.clock() - KEPT_S
     try:
-        while not watch.stopped and not revoked.done():
-            pushed = await watch.status(_STORE_PATIENCE_S)
-            if points := watch.history.since(told_until):
+        while not monitor.stopped and not revoked.done():
+            pushed = await monitor.status(_STORE_TIMEOUT_S)
+            if points := monitor.history.since(told_until):
                 told_until = points[-1][0] or 0
             event = orjson.dumps({**pushed, "history": _table(points)}, option=orjson.OPT_NON_STR_KEYS)
             async with asyncio.timeout(_SLOW_READER_S):

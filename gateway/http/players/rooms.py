@@ -30,7 +30,7 @@ from gateway.http.routing import RouteGroup
 
 MOST_CLIP_BYTES = 512 * 1024
 _AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg")
-_VOICE_PATIENCE_S = 6
+_VOICE_TIMEOUT_S = 6
 
 open_routes = RouteGroup("open to all")
 routes = RouteGroup("players")
@@ -104,7 +104,7 @@ async def speak(request: web.Request, player: Player, path: RoomCodePath, query:
 
     kept = await write_once(request, player.id, keep)
     message = PlayClip(room_id, player.id, kept["clip"], seconds)
-    await gateway.call(subjects.shard(player.shard_id), message, _VOICE_PATIENCE_S)
+    await gateway.call(subjects.shard(player.shard_id), message, _VOICE_TIMEOUT_S)
     return kept
 
 

@@ -52,10 +52,10 @@ export function healthBanner(inFull) {
 function summary({ figures, nodes, gateways }) {
   const [players, rooms] = [playerCount(figures.players ?? 0), roomCount(figures.rooms ?? 0)];
   const hosts = counted(nodes.length, "个节点", "node");
-  const doors = counted(gateways.filter(({ up }) => up).length, "个网关", "gateway");
+  const gatewayCount = counted(gateways.filter(({ up }) => up).length, "个网关", "gateway");
   return tr(
-    `${players}在线，${rooms}运行在 ${hosts}上，共 ${doors}。`,
-    `${players} online, ${rooms} on ${hosts}, ${doors}.`,
+    `${players}在线，${rooms}运行在 ${hosts}上，共 ${gatewayCount}。`,
+    `${players} online, ${rooms} on ${hosts}, ${gatewayCount}.`,
   );
 }
 

@@ -10,7 +10,7 @@
 /** @typedef {{up: boolean, age_s: number | null, pid: number | null}} Process */
 /** @typedef {{columns: string[], step_s: number, points: (number | null)[][]}} History */
 /** @typedef {{id: number, at: number, kind: string, amount: number, reason?: string | null, room?: string | null, match?: string | null}} Entry */
-/** @typedef {{id: number, at: number, operator: string, action: string, target: string | null, player_name: string | null, detail: Record<string, any>}} Deed */
+/** @typedef {{id: number, at: number, operator: string, action: string, target: string | null, player_name: string | null, detail: Record<string, any>}} LogEntry */
 
 /**
  * @typedef {object} ClusterNode

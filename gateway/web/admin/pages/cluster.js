@@ -75,7 +75,7 @@ function services({ gateways, supervisors, nats, store, gateway }) {
   };
   /** @param {string} name @param {string} title @param {boolean} stale @param {Child} lines */
   const group = (name, title, stale, lines) => panel(name, { title, stale }, h("ul.services", null, lines));
-  const doors = gateways.map((each) => {
+  const gatewayRows = gateways.map((each) => {
     const name = [h("span.mono", null, short(each.id)), each.id === gateway && tag(tr("当前", "this one"))];
     return beating(each, name, each.draining ? tr("正在停止", "stopping") : playerCount(each.sockets));
   });
@@ -84,7 +84,7 @@ function services({ gateways, supervisors, nats, store, gateway }) {
   return h(
     "div.thirds",
     null,
-    group("gateways", tr("网关", "Gateways"), unheard, doors),
+    group("gateways", tr("网关", "Gateways"), unheard, gatewayRows),
     group("supervisors", tr("监管进程", "Supervisors"), unheard, watchers),
     group("foundations", tr("总线与数据库", "Bus and database"), feed.lost, [
       line(nats.up, "NATS", nats.up ? tr("已连接", "connected") : tr("连不上", "unreachable")),

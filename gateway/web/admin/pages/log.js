@@ -8,7 +8,7 @@ import { route, withQuery } from "../route.js";
 import { actionName, moment, short } from "../words.js";
 
 /** @import {Column} from "../parts.js" */
-/** @import {Deed} from "../types.js" */
+/** @import {LogEntry} from "../types.js" */
 
 export function logPage() {
   const { show, before } = route().query;
@@ -24,34 +24,34 @@ export function logPage() {
   return panel(
     "log",
     { title: tr("每一次操作", "Every action"), tools, stale: loaded.stale },
-    once(loaded, ({ entries, next }) => [deedSheet(entries), pager(next)]),
+    once(loaded, ({ entries, next }) => [logSheet(entries), pager(next)]),
   );
 }
 
 /** What operators did to one player or room, if anything. @param {string} target */
-export function deedsPanel(target) {
+export function logPanel(target) {
   const { data, stale } = load(`log of ${target}`, withQuery("/admin/log", { target, skip: "add_player" }), 5000);
   return (
-    data?.entries.length > 0 && panel("deeds", { title: tr("操作记录", "Audit log"), stale }, deedSheet(data.entries))
+    data?.entries.length > 0 && panel("entries", { title: tr("操作记录", "Audit log"), stale }, logSheet(data.entries))
   );
 }
 
-/** @param {Deed[]} deeds */
-function deedSheet(deeds) {
-  /** @type {Column<Deed>[]} */
+/** @param {LogEntry[]} entries */
+function logSheet(entries) {
+  /** @type {Column<LogEntry>[]} */
   const columns = [
-    [tr("时间", "Time"), (deed) => moment(deed.at)],
-    [tr("操作人", "Operator"), (deed) => h("bdi", null, deed.operator)],
+    [tr("时间", "Time"), (entry) => moment(entry.at)],
+    [tr("操作人", "Operator"), (entry) => h("bdi", null, entry.operator)],
     [
       tr("操作", "Action"),
-      (deed) => h("div.phrase", null, h("b", null, actionName(deed.action)), subject(deed), details(deed)),
+      (entry) => h("div.phrase", null, h("b", null, actionName(entry.action)), subject(entry), details(entry)),
       "grow",
     ],
   ];
-  return sheet(columns, deeds, tr("还没有任何操作", "No operator has done anything yet"));
+  return sheet(columns, entries, tr("还没有任何操作", "No operator has done anything yet"));
 }
 
-/** @param {Deed} deed */
+/** @param {LogEntry} entry */
 function subject({ action, target, player_name, detail }) {
   if (target === null) return null;
   if (player_name !== null) return playerLink(target, player_name);
@@ -60,7 +60,7 @@ function subject({ action, target, player_name, detail }) {
   return action.endsWith("drain") ? h("span.mono", null, short(target)) : h("bdi", null, target);
 }
 
-/** @param {Deed} deed */
+/** @param {LogEntry} entry */
 function details({ detail }) {
   return [
     detail.amount ? tag(signed(detail.amount), "notice") : null,

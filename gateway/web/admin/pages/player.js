@@ -9,7 +9,7 @@ import { load } from "../loading.js";
 import { actButton, exportButton, once, pager, panel, particulars, roomLink, sheet } from "../parts.js";
 import { href, route, withQuery } from "../route.js";
 import { counted, entryName, moment, number } from "../words.js";
-import { deedsPanel } from "./log.js";
+import { logPanel } from "./log.js";
 import { playerTags, seatOf } from "./players.js";
 import { roomSheet } from "./rooms.js";
 
@@ -22,7 +22,7 @@ const SIGNS = { grant: 1, correct: -1, charge: -1 };
 /** @param {string} id */
 export function playerPage(id) {
   const loaded = load(`player ${id}`, `/admin/players/${id}`);
-  return once(loaded, (player) => [summary(player, loaded.stale), statement(id), rooms(id), deedsPanel(id)]);
+  return once(loaded, (player) => [summary(player, loaded.stale), statement(id), rooms(id), logPanel(id)]);
 }
 
 /** @param {Player} player @param {boolean} stale */

@@ -16,7 +16,7 @@ import { actButton, blank, once, panel, particulars, playerLink, sheet, tag } fr
 import { href } from "../route.js";
 import { session } from "../session.js";
 import { entryName, gameName, moment, number } from "../words.js";
-import { deedsPanel } from "./log.js";
+import { logPanel } from "./log.js";
 import { handsPlayed, roomTags, whereItRuns } from "./rooms.js";
 
 /** @import {HandRecord, Match, Seat} from "../../core/types.js" */
@@ -36,7 +36,7 @@ export function roomPage(id) {
       panel("room-cards", { title: tr("房卡", "Room cards"), stale }, ledger(room)),
     ),
     panel("hands", { title: tr("已打完的局", "Finished hands"), stale }, hands(room)),
-    deedsPanel(room.id),
+    logPanel(room.id),
   ]);
 }
 

@@ -275,7 +275,7 @@ async def test_a_shard_whose_actor_alone_loses_the_store_goes_to_another_node_an
                     rig.processes[actor_id].reaches_store = False
             return rig.timeline("failover")
 
-        assert await rig.until(cut_and_look) > stalls.PATIENCE_S
+        assert await rig.until(cut_and_look) > stalls.STALL_TIMEOUT_S
         # Long enough for the node to be tried again.
         for _ in range(8):
             for _ in range(20):
@@ -299,7 +299,7 @@ async def test_a_stalled_actor_is_kept_when_no_other_could_do_better(tmp_path, n
         rig.store_is_up, rig.processes[owner].reaches_store = not everyone, False
         await asyncio.sleep(60)
         rig.store_is_up = True
-        await asyncio.sleep(stalls.PATIENCE_S / 2)
+        await asyncio.sleep(stalls.STALL_TIMEOUT_S / 2)
         rig.processes[owner].reaches_store = True
 
         await rig.until(rig.all_served)

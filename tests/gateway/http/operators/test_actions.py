@@ -137,7 +137,7 @@ async def test_a_ban_or_a_revocation_closes_the_socket_on_any_gateway(cluster):
 
 
 async def test_without_the_shard_supervisor_a_drain_waits_for_it_and_a_rebalance_is_unconfirmed(cluster, monkeypatch):
-    monkeypatch.setattr(cluster_routes, "PATIENCE_S", 0.1)
+    monkeypatch.setattr(cluster_routes, "TIMEOUT_S", 0.1)
     async with table(cluster.url):
         [shard] = (await status_when(cluster, lambda status: status["figures"]["rooms"]))["shards"]
         cluster.stop_supervisor("shards")

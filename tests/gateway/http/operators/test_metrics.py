@@ -3,6 +3,9 @@
 import aiohttp
 import pytest
 
+from actors.supervisors.shards import retries
+from cluster.recovery import Recovery
+from deploy.client import Client
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import problem, scrape, status_when, total
 from tests.support.playing import play, table
@@ -42,6 +45,25 @@ async def test_sums_over_gateways_count_everything_once_and_survive_a_failover(t
         "role",
         "le",
     }
+
+
+async def test_a_shard_that_is_no_longer_retried_is_reported(tmp_path, monkeypatch):
+    async with LocalCluster(tmp_path, scrape_token="scraper") as cluster, table(cluster.urls) as clients:
+
+        async def stopped_is(count):
+            return total(await scrape(cluster.url, "scraper"), "paizhuo_retries_stopped") == count
+
+        with monkeypatch.context() as patch:
+            patch.setattr(retries, "MOST_FAILURES", 2)
+            patch.setattr(Recovery, "advance", lambda *_: 1 / 0)
+            cluster.fleet.kill(await cluster.actor_of(clients[0].state["room"]))
+            status = await status_when(cluster, lambda status: problem(status, "retries_stopped"))
+            assert problem(status, "retries_stopped")["level"] == "critical"
+            await eventually(lambda: stopped_is(1))
+
+        await Client(cluster.url, cluster.admin_token).request("POST", "/admin/rebalance")
+        await eventually(lambda: stopped_is(0))
+        await play(clients, moves=1)
 
 
 async def test_gateways_that_share_a_port_each_speak_for_all(cluster):
