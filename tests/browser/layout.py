@@ -4,7 +4,15 @@ import os
 from pathlib import Path
 
 PHONE = {"width": 390, "height": 844}
-SIZES = {"upright": PHONE, "sideways": {"width": 844, "height": 390}, "desktop": {"width": 1280, "height": 800}}
+SIZES = {
+    "upright": PHONE,
+    "sideways": {"width": 844, "height": 390},
+    "desktop": {"width": 1280, "height": 800},
+    # What WeChat and Safari leave of a small phone's screen.
+    "short": {"width": 375, "height": 553},
+    "low": {"width": 667, "height": 300},
+    "lowest": {"width": 740, "height": 280},
+}
 
 _FAULTS = (Path(__file__).parent / "layout_faults.js").read_text(encoding="utf-8")
 
@@ -15,7 +23,7 @@ async def layout_faults(page):
 
 
 async def check_layout(page, name):
-    """At all three sizes."""
+    """At every size."""
     before, faults = page.viewport_size, {}
     for size_name, size in SIZES.items():
         await page.set_viewport_size(size)

@@ -3,14 +3,15 @@ async () => {
   const SLACK_PX = 2;
   // The things that must keep clear of each other. A table module may add its own with data-solid.
   const SOLIDS = `.bar > *, .lobby-top > *, .brand h1, .game-tile, .lobby-bottom > *, .info > *, .plate, .held > *,
-    .front > *, .middle > *, .prompts > *, .controls .actions > *, .own > *, .tools > *, [data-solid]`;
-  const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
+    .front > *, .middle > *, .prompts > *, .controls .actions > *, .aid > *, .own > *, .tools > *, [data-solid]`;
+  const dialog = [...document.querySelectorAll("dialog[open]")].pop();
   const named = (element) =>
     `${element.parentElement.getAttribute("class")} > ${element.getAttribute("class") ?? element.tagName}`;
   const shown = (box) => box.width > 1 && box.height > 1;
+  const visible = (element) => element.getClientRects().length > 0;
   // What an element paints: its own box if it is a leaf or has a background, and its children's.
   const boxes = (element) => {
-    if (element.matches(".bubble, .unseen") || !element.checkVisibility()) return [];
+    if (element.matches(".bubble, .unseen") || !visible(element)) return [];
     const style = getComputedStyle(element);
     const own = [element.getBoundingClientRect()].filter(shown);
     if (element instanceof SVGElement || style.overflowX !== "visible") return own;
@@ -39,6 +40,15 @@ async () => {
   for (const pane of (dialog ?? document).querySelectorAll(".dialog-body, .picker, .tiles, .game-tile")) {
     if (pane.scrollWidth > pane.clientWidth + SLACK_PX) faults.push(`${named(pane)} is too narrow for its contents`);
     if (outside(pane.getBoundingClientRect())) faults.push(`${named(pane)} leaves the screen`);
+  }
+  if (dialog) return faults;
+
+  // A picker may lie over the table, but not over the player's cards, the buttons or a card in question.
+  const needed = [...document.querySelectorAll(".own .pick, .controls .actions > *, [data-in-question]")];
+  for (const cover of document.querySelectorAll(".picker, .toast")) {
+    const box = cover.getBoundingClientRect();
+    const hidden = needed.find((one) => !cover.contains(one) && boxes(one).some((own) => meet(own, box)));
+    if (hidden) faults.push(`${named(cover)} covers ${named(hidden)}`);
   }
   return faults;
 };

@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, mark, points } from "../core/widgets.js";
+import { measureSoon } from "./measure.js";
 
 /** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "./table.js" */
@@ -22,9 +23,12 @@ import { avatar, mark, points } from "../core/widgets.js";
  * @property {number | null} [dealer] who wears 庄; by default `view.dealer`
  * @property {Child} [info] facts about the hand, as `chip`s
  * @property {Child} [middle]
- * @property {string[]} [prompts] by default the words for `view.prompts`
+ * @property {Child[]} [prompts] by default the words for `view.prompts`
+ * @property {boolean} [waiting] the table waits for a claim; it says so, and neither names nor lights a seat
+ * @property {Child} [note] why something has just happened, such as a choice that went away
  * @property {Child} [actions] buttons; the frame adds the hint button
  * @property {Child} [sheet] a `picker`, laid over the middle of the table
+ * @property {Child} [aid] one line of help above the hand. Unless it is undefined, its place is kept
  * @property {Child} [hand]
  * @property {Child} [effect] a `stamp`
  */
@@ -36,12 +40,15 @@ export function frame(table, parts) {
   const dealer = parts.dealer === undefined ? view?.dealer : parts.dealer;
   const prompts = parts.prompts ?? (view?.prompts ?? []).map((/** @type {string} */ id) => table.word(id));
   const asked = table.legal.length > 0;
+  const aided = parts.aid !== undefined;
   const props = {
-    class: [asked && "asked", table.replaying && "replaying"],
+    class: [asked && "asked", table.replaying && "replaying", Boolean(parts.sheet) && "picking", aided && "aided"],
+    "data-measure": "felt",
     "data-game": view ? table.game.id : "",
     "data-seats": seats.length,
     "data-ask": asked && !table.busy ? table.scene?.ask : null,
   };
+  measureSoon();
   return h(
     "div.felt",
     props,
@@ -51,21 +58,23 @@ export function frame(table, parts) {
       h(
         "section.seat",
         { key: one.place, class: `at-${one.place}`, "data-seat": one.seat, "aria-label": table.name(one.seat) },
-        plate(table, one.seat, one.seat === dealer, one),
+        plate(table, one.seat, one.seat === dealer, isOnTurn(table, one.seat, parts), one),
         h("div.held", null, one.held),
       ),
     ),
     h(
       "div.centre",
-      null,
-      seats.map(({ place, front }) => h("div.front", { key: place, class: `at-${place}` }, front)),
+      { "data-measure": "centre" },
+      seats.map(({ seat, place, front }) =>
+        h("div.front", { key: place, class: `at-${place}`, "data-front": seat }, front),
+      ),
       h("div.middle", null, parts.middle),
     ),
     parts.sheet ? h("div.sheet", null, parts.sheet) : null,
     h(
       "div.controls",
       null,
-      h("div.prompts", { role: "status" }, promptsOf(table, prompts)),
+      h("div.prompts", { role: "status" }, promptsOf(table, prompts, parts)),
       h(
         "fieldset.actions",
         { disabled: table.busy },
@@ -73,7 +82,8 @@ export function frame(table, parts) {
         table.host.controls?.(),
       ),
     ),
-    h("div.own", { key: `own ${table.scene?.hand}` }, parts.hand),
+    aided && h("div.aid", null, parts.aid),
+    h("div.own", { key: `own ${table.scene?.hand}`, "data-measure": "own" }, parts.hand),
     h("div.tools", null, table.host.tools?.()),
     h("div.effects", { "aria-hidden": true }, parts.effect),
   );
@@ -101,12 +111,36 @@ export function backs(count) {
   return count > 0 && h("span.backs", { role: "img", "aria-label": label }, count);
 }
 
-/** @param {Table} table @param {string[]} prompts */
-function promptsOf(table, prompts) {
+/** Whose card or play this is, where its place alone does not say. @param {Table} table @param {number} seat */
+export function byline(table, seat) {
+  const who = table.seats[seat];
+  const name = seat === table.you && !table.replaying ? tr("你", "You") : table.name(seat);
+  return h("span.byline", null, who && avatar(who), h("bdi.name", null, name));
+}
+
+/** @param {Table} table @param {number} seat @param {FrameParts} parts */
+function isOnTurn({ view, you, legal }, seat, { waiting }) {
+  if (!view || view.summary) return false;
+  return (seat === you && legal.length > 0) || (!waiting && view.turn === seat);
+}
+
+/** What a seat with no move is waiting for. @param {Table} table @param {Child[]} prompts @param {FrameParts} parts */
+function status(table, prompts, { waiting, note }) {
+  const { view } = table;
+  if (!view || view.summary || table.legal.length > 0 || table.replaying || prompts.length > 0) return null;
+  if (waiting) return h("span.status.waiting", { key: "waiting" }, tr("等待其他玩家选择", "Waiting for a decision"));
+  if (note || typeof view.turn !== "number" || view.turn === table.you) return null;
+  return h("span.status", null, tr("轮到", "Waiting for"), h("bdi.name", null, table.name(view.turn)));
+}
+
+/** @param {Table} table @param {Child[]} prompts @param {FrameParts} parts */
+function promptsOf(table, prompts, parts) {
   const left = table.secondsLeft;
   return [
+    parts.note ? h("span.table-note", null, parts.note) : null,
+    status(table, prompts, parts),
     table.legal.length > 0 && !prompts.length && h("span.prompt", null, tr("轮到你了", "Your turn")),
-    prompts.map((prompt) => h("span.prompt", { key: prompt }, prompt)),
+    prompts.map((prompt) => h("span.prompt", { key: typeof prompt === "string" ? prompt : undefined }, prompt)),
     left !== null && h("span.countdown", { role: "timer" }, left),
   ];
 }
@@ -116,20 +150,19 @@ function hintButton(table) {
   return h("button.button.blue", { key: "hint", "data-act": "hint", onclick: () => table.hint() }, tr("提示", "Hint"));
 }
 
-/** @param {Table} table @param {number} seat @param {boolean} deals @param {SeatParts} parts */
-function plate(table, seat, deals, { marks, score }) {
+/** @param {Table} table @param {number} seat @param {boolean} deals @param {boolean} onTurn @param {SeatParts} parts */
+function plate(table, seat, deals, onTurn, { marks, score }) {
   const who = table.seats[seat];
   if (!who) {
     const name = h("span.name", null, tr("空位", "Empty"));
     return h("div.plate.empty", null, h("div.portrait", null, h("span.avatar", null, icon("user"))), name);
   }
   const inPlay = table.view && !table.view.summary;
-  const onTurn = inPlay && (table.view.turn === seat || (seat === table.you && table.legal.length > 0));
   const offline = who.online === false && !who.bot;
   const total = score ?? who.score;
   return h(
     "div.plate",
-    { class: [onTurn && "on-turn", offline && "offline"], "aria-current": Boolean(onTurn) },
+    { class: [onTurn && "on-turn", offline && "offline"], "aria-current": onTurn },
     h("div.portrait", null, avatar(who), deals && h("span.dealer", { title: tr("庄家", "Dealer") }, tr("庄", "D"))),
     h("bdi.name", null, who.name),
     total !== undefined && h("span.score", null, score === undefined ? points(total) : total),

@@ -64,14 +64,17 @@ export function cardButton(table, { card, key }, rules, index = 0) {
 }
 
 /**
- * Cards that lie on the table, overlapping, and wrapping where they must.
+ * Cards that lie on the table, overlapping. Where room is short they wrap, or with `oneRow` overlap further.
  * @param {string[]} cards
  * @param {(card: string) => Child} face
- * @param {{size?: "tiny" | "small" | "medium", key?: string | number}} [how] with a new `key` they slide in
+ * @param {{size?: "tiny" | "small" | "medium", key?: string | number, oneRow?: boolean}} [how] with a new `key` they slide in
  */
-export function cardRow(cards, face, { size = "small", key } = {}) {
+export function cardRow(cards, face, { size = "small", key, oneRow = false } = {}) {
   const laid = cards.map((card) => h("span.laid", null, face(card)));
-  return cards.length > 0 && h("div.cards", { key, class: [size, key !== undefined && "arriving"] }, laid);
+  return (
+    cards.length > 0 &&
+    h("div.cards", { key, class: [size, oneRow && "one-row", key !== undefined && "arriving"] }, laid)
+  );
 }
 
 /** @param {Table} table @param {string} key @param {HandRules} rules */
@@ -94,8 +97,6 @@ export function sweeping(table, rules) {
       const first = keyAt(down);
       if (!first) return;
       const passed = new Set();
-      const lifted = new AbortController();
-      const until = { signal: lifted.signal };
       swept = passed;
       /** @param {PointerEvent} event */
       const sweep = (event) => {
@@ -107,13 +108,15 @@ export function sweeping(table, rules) {
         }
       };
       const end = () => {
-        lifted.abort();
+        removeEventListener("pointermove", sweep);
+        removeEventListener("pointerup", end);
+        removeEventListener("pointercancel", end);
         // The click that ends a sweep comes after this event, and must not undo it.
         setTimeout(() => passed.clear());
       };
-      addEventListener("pointermove", sweep, until);
-      addEventListener("pointerup", end, until);
-      addEventListener("pointercancel", end, until);
+      addEventListener("pointermove", sweep);
+      addEventListener("pointerup", end);
+      addEventListener("pointercancel", end);
     },
   };
 }
@@ -123,5 +126,6 @@ function moveFocus(event) {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step) return;
   const cards = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".own .pick:enabled")]);
-  cards.at((cards.indexOf(/** @type {HTMLElement} */ (event.currentTarget)) + step) % cards.length)?.focus();
+  const at = cards.indexOf(/** @type {HTMLElement} */ (event.currentTarget));
+  cards[(at + step + cards.length) % cards.length]?.focus();
 }

@@ -1,8 +1,9 @@
 /** The parts of a hand's summary (小结算). */
 
 import { h } from "../core/dom.js";
-import { tr } from "../core/i18n.js";
+import { signed, tr } from "../core/i18n.js";
 import { avatar, mark, points } from "../core/widgets.js";
+import { termsInWords } from "../lobby/terms.js";
 
 /** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "./table.js" */
@@ -10,7 +11,8 @@ import { avatar, mark, points } from "../core/widgets.js";
 /** @typedef {{from: number, to: number, points: number, why: string}} Payment */
 
 /**
- * The usual summary: titles, the game's own account, a row for each seat with its score, and the payments.
+ * The usual summary: titles, the game's own account, a row for each seat with its score, the payments, and the
+ * room's options.
  * @param {Table} table
  * @param {object} parts
  * @param {Child} [parts.above]
@@ -28,7 +30,7 @@ export function summarySheet(table, { above, seat, below, why = (payment) => tab
       { class: index === table.you && "mine" },
       who && avatar(who),
       h("div.result-name", null, h("bdi.name", null, table.name(index)), marks),
-      h("div.result-body", null, body),
+      h("div.result-body", null, body, ledger(payments, index, scores[index])),
       points(scores[index]),
     );
   });
@@ -44,6 +46,55 @@ export function summarySheet(table, { above, seat, below, why = (payment) => tab
     h("ul.results", null, rows),
     below,
     payments.length > 0 && section(tr("计分明细", "Payments"), paymentList(table, payments, why)),
+    roomOptions(table),
+  );
+}
+
+/**
+ * @typedef {object} Step
+ * @property {Child} label
+ * @property {number} value
+ * @property {"+" | "−" | "×" | "÷" | "=" | "→"} [op] by default `+`. `=` is a subtotal, and `→` replaces the running
+ *   value, as a cap or a conversion does. `÷` rounds down.
+ */
+
+/**
+ * A sum, one step to a line, as on a receipt. The first step starts it, and the last is usually an `=`.
+ * @param {(Step | false | null | undefined)[]} steps
+ */
+export function sum(steps) {
+  const lines = steps
+    .flatMap((step) => (step ? [step] : []))
+    .map(({ label, value, op = "+" }, index) =>
+      h(
+        "li",
+        { class: op === "=" && "total" },
+        h("span.step-label", null, label),
+        h("span.step-op", null, index > 0 && op),
+        h("b.step-value", null, String(value).replace("-", "−")),
+      ),
+    );
+  return h("ol.sum", null, lines);
+}
+
+/** The card that won the hand, ringed and labelled. @param {Child} face @param {string} [label] one short word */
+export function winningCard(face, label = tr("胡", "Win")) {
+  return h("span.winning-card", null, face, h("span.winning-label", null, label));
+}
+
+/** A seat's payments in and out, where there are several and they make its score. @param {Payment[]} payments @param {number} seat @param {number} score */
+function ledger(payments, seat, score) {
+  const own = payments.flatMap(({ from, to, points }) => (to === seat ? [points] : from === seat ? [-points] : []));
+  const amounts = own.filter((amount) => amount !== 0);
+  if (amounts.length < 2 || amounts.reduce((total, amount) => total + amount) !== score) return null;
+  return h("p.ledger", null, `${amounts.map(signed).join(" ")} = ${signed(score)}`);
+}
+
+/** @param {Table} table */
+function roomOptions({ game, options }) {
+  const chosen = termsInWords(game, { options }).map((words) => h("li", null, words));
+  return (
+    chosen.length > 0 && section(tr("本房间玩法", "This room's options"), h("ul.terms.room-options", null, chosen))
   );
 }
 
