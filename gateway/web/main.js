@@ -56,4 +56,5 @@ async function start() {
   if (kind === "s") await showSharedMatch(code);
 }
 
-start();
+// too-old.js has told a browser that cannot play.
+if (!document.getElementById("too-old")) start();

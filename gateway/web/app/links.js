@@ -3,6 +3,7 @@
 import { toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { topLayer } from "../core/layers.js";
 
 /** Once a link has been dealt with, a reload should lead to the lobby. */
 export function forgetLink() {
@@ -24,7 +25,7 @@ export async function copy(text) {
 /** Plain HTTP has no `navigator.clipboard`. @param {string} text */
 function copyBySelection(text) {
   const field = /** @type {HTMLTextAreaElement} */ (h("textarea.unseen", { readonly: true }, text));
-  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(field);
+  (topLayer()?.element ?? document.body).append(field);
   field.select();
   const copied = document.execCommand("copy");
   field.remove();

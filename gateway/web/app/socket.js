@@ -41,8 +41,12 @@ export class Socket {
     this.token = token;
     this.listener = listener;
     const { signal } = this.#running;
-    for (const type of ["online", "pageshow"]) addEventListener(type, () => this.#wake(), { signal });
-    for (const type of ["visibilitychange", "resume"]) document.addEventListener(type, () => this.#wake(), { signal });
+    const wake = () => this.#wake();
+    // The document's own events pass the window while they are captured.
+    for (const type of ["online", "pageshow", "visibilitychange", "resume"]) {
+      addEventListener(type, wake, true);
+      signal.addEventListener("abort", () => removeEventListener(type, wake, true));
+    }
     const pings = setInterval(() => this.#ping(), PING_EVERY_MS);
     signal.addEventListener("abort", () => clearInterval(pings));
     this.#open();

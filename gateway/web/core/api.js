@@ -8,10 +8,12 @@ const TIMEOUT_MS = 35_000;
 
 /** The server's refusal, or `network` if it could not be reached. `message` is in the reader's language. */
 export class Refused extends Error {
-  /** @param {{code: string, message: string, message_en: string}} error */
+  /** @param {{code: string, message: string, message_en: string} & Record<string, any>} error */
   constructor(error) {
     super(tr(error.message, error.message_en));
     this.code = error.code;
+    /** The whole refusal, with any figures that it gives. */
+    this.details = error;
   }
 }
 

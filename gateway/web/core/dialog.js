@@ -4,8 +4,11 @@ import { Refused } from "./api.js";
 import { h, patch } from "./dom.js";
 import { tr } from "./i18n.js";
 import { icon } from "./icons.js";
+import { addLayer, layerNamed, layers, layersChanged, removeLayer } from "./layers.js";
+import { arrangeDialogs, focusTopDialog } from "./modal.js";
 
 /** @import {Child} from "./dom.js" */
+/** @import {Layer} from "./layers.js" */
 
 /**
  * @typedef {object} DialogParts
@@ -17,67 +20,101 @@ import { icon } from "./icons.js";
 
 const TOAST_MS = 3200;
 
-/** @type {Map<string, Dialog>} */
-const open = new Map();
-
 /**
  * Show a dialog, in place of any that has the same name.
  * @param {string} name its `data-name`
  * @param {(dialog: Dialog) => DialogParts} draw called again by each `redraw`
- * @param {{wide?: boolean, locked?: boolean, onClose?: () => void}} [how] the reader cannot close a locked dialog
+ * @param {Pick<Layer, "locked" | "lasting" | "address"> & {wide?: boolean, onClose?: () => void}} [how]
  * @returns {Dialog}
  */
-export function openDialog(name, draw, { wide = false, locked = false, onClose } = {}) {
+export function openDialog(name, draw, { wide = false, onClose, ...how } = {}) {
   closeDialog(name);
-  const props = { class: wide && "wide", "data-name": name, "aria-labelledby": `title-${name}`, tabindex: -1 };
-  const element = /** @type {HTMLDialogElement} */ (h("dialog.dialog", props));
+  const element = h("dialog.dialog", {
+    class: wide && "wide",
+    "data-name": name,
+    role: "dialog",
+    "aria-modal": true,
+    "aria-labelledby": `title-${name}`,
+    tabindex: -1,
+  });
+  const backdrop = h("div.backdrop", null, element);
+  const opener = document.activeElement;
   const dialog = {
     close() {
-      if (open.get(name) !== dialog) return;
-      open.delete(name);
-      element.close();
-      element.remove();
+      if (!removeLayer(layer)) return;
+      const hadFocus = element.contains(document.activeElement);
+      backdrop.remove();
+      arrangeDialogs();
+      if (hadFocus && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+      focusTopDialog();
       onClose?.();
     },
     redraw() {
-      if (open.get(name) !== dialog) return;
+      if (layerNamed(name) !== layer) return;
       const { title, body, footer } = draw(dialog);
       const closer = { onclick: dialog.close, "aria-label": tr("关闭", "Close") };
       patch(
         element,
-        h("header", null, h("h2", { id: `title-${name}` }, title), !locked && h("button.close", closer, icon("close"))),
+        h(
+          "header",
+          null,
+          h("h2", { id: `title-${name}` }, title),
+          !how.locked && h("button.close", closer, icon("close")),
+        ),
         h("div.dialog-body", null, body),
         footer ? h("footer", null, footer) : null,
       );
+      if (typeof how.address === "function") layersChanged();
     },
   };
-  element.addEventListener("cancel", (event) => locked && event.preventDefault());
-  // Browsers let a second Escape through whatever the page says.
-  element.addEventListener("close", () => (locked && element.isConnected ? element.showModal() : dialog.close()));
-  open.set(name, dialog);
+  /** @type {Layer} */
+  const layer = { name, element, ...how, ...dialog };
+  const [above] = addLayer(layer);
   dialog.redraw();
-  document.body.append(element);
-  element.showModal();
-  if (!element.querySelector("[autofocus]")) element.focus();
+  document.body.insertBefore(backdrop, above?.element?.parentElement ?? null);
+  arrangeDialogs();
+  focusTopDialog();
   return dialog;
+}
+
+/**
+ * Hide the open dialogs behind a page that the caller shows, such as a replay. Back closes it as it does a dialog.
+ * @param {string} name
+ * @param {{address?: string, onClose: () => void}} how `onClose` shows the screen that was there before
+ * @returns {() => void} closes it
+ */
+export function openPage(name, { address, onClose }) {
+  closeDialog(name);
+  const close = () => {
+    if (!removeLayer(layer)) return;
+    arrangeDialogs();
+    onClose();
+    focusTopDialog();
+  };
+  /** @type {Layer} */
+  const layer = { name, address, close };
+  addLayer(layer);
+  arrangeDialogs();
+  return close;
 }
 
 /** @param {string} name */
 export function closeDialog(name) {
-  open.get(name)?.close();
+  layerNamed(name)?.close();
 }
 
 /** @param {string} name */
 export function isOpen(name) {
-  return open.has(name);
+  return layerNamed(name) !== undefined;
 }
 
+/** For a change of screen. It closes pages too, and leaves the lasting dialogs. */
 export function closeDialogs() {
-  for (const dialog of [...open.values()]) dialog.close();
+  for (const layer of [...layers()].reverse()) if (!layer.lasting) layer.close();
 }
 
 export function redrawDialogs() {
-  for (const dialog of open.values()) dialog.redraw();
+  for (const layer of layers()) layer.redraw?.();
 }
 
 /**
@@ -115,18 +152,11 @@ export function tell(name, title, message) {
   }));
 }
 
-/** A note that fades by itself. @param {string} message */
+/** A note that fades by itself. It lies along the top edge, clear of the cards. @param {string} message */
 export function toast(message) {
   document.querySelector(".toast")?.remove();
   const note = h("div.toast", { role: "alert" }, message);
-  // Only a popover, or a dialog's own child, shows above an open dialog.
-  if (typeof note.showPopover === "function") {
-    note.popover = "manual";
-    document.body.append(note);
-    note.showPopover();
-  } else {
-    ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(note);
-  }
+  document.body.append(note);
   setTimeout(() => note.remove(), TOAST_MS);
 }
 

@@ -74,7 +74,7 @@ export function showKeypad() {
       h("p.problem.keypad-problem", { role: "alert" }, problem),
       h(
         "div.keypad",
-        null,
+        { "data-repeat": true },
         [1, 2, 3, 4, 5, 6, 7, 8, 9].map(key),
         h("button.key.word", { onclick: () => enter("") }, tr("重输", "Clear")),
         key(0),
