@@ -1,6 +1,7 @@
 """The pages and files of the web client and the dashboard, invitations' QR codes, and the operator's voices."""
 
 import gzip
+import posixpath
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ AMAP_ORIGIN = "https://restapi.amap.com"
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
 _VOICES = ("mandarin", "dialect")
+_TABLE_MODULE = re.compile(r"games/[^/]+\.js")
+_STATIC_IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"(\.[^"]+)";', re.MULTILINE)
+_HOST = re.compile(r"[A-Za-z0-9.-]+(:[0-9]+)?")
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -41,15 +45,16 @@ class _Asset:
 
 def add_pages(app: web.Application, settings: Settings) -> None:
     """Raises `SettingsError` if `settings.voices` is not a folder of voices."""
-    headers = _safety_headers(settings)
-    files = _static_files()
+    folder = WEB
+    files = _static_files(folder)
     clips = _clips(settings.voices)
-    tables = [Path(name).stem for name in files if re.fullmatch(r"games/[^/]+\.js", name)]
-    site = _Asset.of(orjson.dumps({"tables": tables, "clips": list(clips)}), "application/json")
+    tables = [Path(name).stem for name in files if _TABLE_MODULE.fullmatch(name)]
+    site = orjson.dumps({"tables": tables, "clips": list(clips), "release": _release(folder)})
+    site_file = _Asset.of(site, "application/json")
 
     def serving(find: Callable[[web.Request], _Asset]) -> Handler:
         async def handle(request: web.Request) -> web.Response:
-            return _answer(request, find(request), headers)
+            return _answer(request, find(request), _safety_headers(settings, request))
 
         return handle
 
@@ -61,24 +66,30 @@ def add_pages(app: web.Application, settings: Settings) -> None:
     async def clip(request: web.Request) -> web.FileResponse:
         if (path := clips.get(request.match_info["name"])) is None:
             raise web.HTTPNotFound
-        return web.FileResponse(path, headers={**headers, "Content-Type": _CLIP_TYPES[path.suffix.lower()]})
+        content_type = _CLIP_TYPES[path.suffix.lower()]
+        return web.FileResponse(path, headers={**_safety_headers(settings, request), "Content-Type": content_type})
 
     for route in ("/", "/r/{code}", "/s/{share_code}"):
-        app.router.add_get(route, serving(lambda _: _client_page()))
+        app.router.add_get(route, serving(lambda _: _client_page(folder)))
     for route in ("/admin", "/admin/"):
-        app.router.add_get(route, serving(lambda _: _read(WEB / "admin" / "index.html", "text/html")))
+        app.router.add_get(route, serving(lambda _: _read(folder / "admin" / "index.html", "text/html")))
     app.router.add_get("/r/{code:[0-9]{6}}/qr.svg", serving(_invitation_qr))
-    app.router.add_get("/site.json", serving(lambda _: site))
+    app.router.add_get("/site.json", serving(lambda _: site_file))
     app.router.add_get("/static/{name:.+}", serving(static))
     app.router.add_get("/voices/{name:.+}", clip)
 
 
-def _safety_headers(settings: Settings) -> dict[str, str]:
+def _safety_headers(settings: Settings, request: web.Request) -> dict[str, str]:
     # Amap gives a picture and no script, so nothing of another site's runs beside a player's token.
-    images = f"'self' {AMAP_ORIGIN}" if settings.amap_key else "'self'"
+    # WeChat saves a picture that the page has drawn only from a data: address.
+    images = f"'self' data: {AMAP_ORIGIN}" if settings.amap_key else "'self' data:"
+    # Before 15.4, Safari does not count a site's own sockets as 'self'.
+    hosts = dict.fromkeys((request.host, request.headers.get("X-Forwarded-Host", "")))
+    sockets = "".join(f" ws://{host} wss://{host}" for host in hosts if _HOST.fullmatch(host))
     return {
         "Content-Security-Policy": (
-            f"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src {images}; "
+            f"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'{sockets}; "
+            f"img-src {images}; media-src 'self' blob:; "
             "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
         ),
         "X-Content-Type-Options": "nosniff",
@@ -99,9 +110,10 @@ def _answer(request: web.Request, asset: _Asset, safety: dict[str, str]) -> web.
 
 
 @cache
-def _static_files() -> dict[str, Path]:
+def _static_files(folder: Path) -> dict[str, Path]:
     """Only names listed here are served, so no request can name a file elsewhere."""
-    return {path.relative_to(WEB).as_posix(): path for path in sorted(WEB.rglob("*")) if path.suffix in _FILE_TYPES}
+    paths = (path for path in sorted(folder.rglob("*")) if path.suffix in _FILE_TYPES)
+    return {path.relative_to(folder).as_posix(): path for path in paths}
 
 
 @cache
@@ -110,12 +122,34 @@ def _read(path: Path, content_type: str) -> _Asset:
 
 
 @cache
-def _client_page() -> _Asset:
-    """The page names every module, so that a browser need not discover them one round trip at a time."""
-    modules = (name for name in _static_files() if name.endswith(".js") and not name.startswith("admin/"))
-    links = "".join(f'<link rel="modulepreload" href="/static/{name}">' for name in modules)
-    page = (WEB / "index.html").read_text(encoding="utf-8")
-    return _Asset.of(page.replace("</head>", f"{links}</head>").encode(), "text/html")
+def _release(folder: Path) -> str:
+    """Names what the players' browsers run. It is the same on every gateway that serves the same client."""
+    digest = sha256((folder / "index.html").read_bytes())
+    for name, path in _static_files(folder).items():
+        if not name.startswith("admin/"):
+            digest.update(name.encode() + sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:16]
+
+
+def _first_modules(folder: Path) -> list[str]:
+    """What the lobby imports, the games' tables included. A module that only `import()` names is left out."""
+    files = _static_files(folder)
+    found = ["main.js", *filter(_TABLE_MODULE.fullmatch, files)]
+    for name in found:
+        for relative in _STATIC_IMPORT.findall(files[name].read_text(encoding="utf-8")):
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(name), relative))
+            if imported in files and imported not in found:
+                found.append(imported)
+    return found
+
+
+@cache
+def _client_page(folder: Path) -> _Asset:
+    """The page names its modules, so that a browser need not discover them one round trip at a time."""
+    links = "".join(f'<link rel="modulepreload" href="/static/{name}">' for name in _first_modules(folder))
+    release = f'<meta name="release" content="{_release(folder)}">'
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    return _Asset.of(page.replace("</head>", f"{release}{links}</head>").encode(), "text/html")
 
 
 def _invitation_qr(request: web.Request) -> _Asset:

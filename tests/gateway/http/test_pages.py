@@ -51,13 +51,52 @@ async def test_nothing_but_the_clients_files_is_served(name):
             assert (await client.get(URL(f"/{folder}/{name}", encoded=True))).status == 404
 
 
-@pytest.mark.parametrize(("key", "hosts"), [(None, []), ("k", ["img-src 'self' https://restapi.amap.com"])])
+@pytest.mark.parametrize(("key", "hosts"), [(None, []), ("k", ["https://restapi.amap.com"])])
 async def test_the_policy_names_no_other_host_but_amap_with_a_key(key, hosts):
     async with pages(amap_key=key) as client:
         policy = (await client.get("/")).headers["Content-Security-Policy"]
+        own = f"{client.host}:{client.port}"
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
-    assert [rule for rule in policy.split("; ") if re.search(r"[:*]", rule)] == hosts
+    assert {rule: found for rule, found in sources_beyond_self(policy).items() if found} == {
+        "connect-src": [f"ws://{own}", f"wss://{own}"],
+        "img-src": ["data:", *hosts],
+        "media-src": ["blob:"],
+    }
+
+
+@pytest.mark.parametrize(("forwarded", "named"), [("pai.example:8443", True), ("a; script-src *", False)])
+async def test_the_policy_allows_sockets_to_a_proxys_host_if_that_is_a_host(forwarded, named):
+    async with pages() as client:
+        page = await client.get("/", headers={"X-Forwarded-Host": forwarded})
+    sources = sources_beyond_self(page.headers["Content-Security-Policy"])
+    assert sources["connect-src"][2:] == ([f"ws://{forwarded}", f"wss://{forwarded}"] if named else [])
+    assert sources["script-src"] == []
+
+
+def sources_beyond_self(policy):
+    rules = (rule.split() for rule in policy.split("; "))
+    return {name: [source for source in sources if not source.startswith("'")] for name, *sources in rules}
+
+
+async def test_the_page_preloads_its_static_imports_and_names_a_release_that_follows_its_files(tmp_path, monkeypatch):
+    async def served(name, main):
+        folder = tmp_path / name
+        (folder / "games").mkdir(parents=True)
+        files = {"index.html": "<head></head>", "main.js": main, "games/chess.js": 'export * from "../board.js";'}
+        for path, content in (files | dict.fromkeys(("board.js", "now.js", "later.js"), "")).items():
+            (folder / path).write_text(content)
+        monkeypatch.setattr("gateway.http.pages.WEB", folder)
+        async with pages() as client:
+            page, site = await (await client.get("/")).text(), await (await client.get("/site.json")).json()
+        assert f'<meta name="release" content="{site["release"]}">' in page
+        return site["release"], re.findall(r'href="/static/([^"]+)"', page)
+
+    main = 'import {\n  a,\n} from "./now.js";\nimport("./later.js");'
+    release, preloaded = await served("one", main)
+    assert preloaded == ["main.js", "games/chess.js", "now.js", "board.js"]
+    assert (await served("the same", main))[0] == release
+    assert (await served("another", main + "\n"))[0] != release
 
 
 async def test_each_game_has_a_table_module_and_no_other_file_names_it():
