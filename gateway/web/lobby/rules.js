@@ -6,8 +6,8 @@ import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { loadGame } from "../table/load.js";
 
-/** @param {string} id */
-export async function showRules(id) {
+/** @param {string} id @param {import("../core/types.js").Options} [_options] @param {string} [_entry] */
+export async function showRules(id, _options, _entry) {
   const first = await orToast(loadGame(id));
   if (!first) return;
   let game = first;

@@ -1,0 +1,102 @@
+/** A note beside something on the table or on a sheet. It is not modal, and it keeps off the controls, so that play goes on. */
+
+import { h } from "../core/dom.js";
+import { tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
+
+/** @import {Child} from "../core/dom.js" */
+/** @typedef {{left: number, top: number}} Spot */
+
+const GAP_PX = 6;
+/** What a player taps to make a move. */
+const CONTROLS = ".actions button, .own button, .own [data-card], .sheet button, footer button";
+/** Covering a pixel of those is this much worse than lying a pixel further from the term. */
+const COVER_COST = 10;
+
+let closeOpenOne = () => {};
+
+/**
+ * Any tap outside closes it, and still does what it would have done.
+ * @param {DOMRect} beside
+ * @param {(close: () => void) => Child} draw
+ */
+export function openBubble(beside, draw) {
+  closeOpenOne();
+  const close = () => {
+    changes.disconnect();
+    for (const [type, listener] of listeners) removeEventListener(type, listener, true);
+    bubble.remove();
+  };
+  const closer = h("button.term-close", { onclick: close, "aria-label": tr("关闭", "Close") }, icon("close"));
+  const bubble = h("aside.term-bubble", { role: "status" }, closer, draw(close));
+  /** @param {KeyboardEvent} event */
+  const closeOnEscape = (event) => {
+    if (event.key !== "Escape") return;
+    // The dialog beneath stays open.
+    event.preventDefault();
+    close();
+  };
+  /** @type {[string, (event: any) => unknown][]} */
+  const listeners = [
+    ["pointerdown", (event) => bubble.contains(event.target) || close()],
+    ["wheel", (event) => bubble.contains(event.target) || close()],
+    ["keydown", closeOnEscape],
+    ["resize", close],
+    ["popstate", close],
+  ];
+  // The table plays on: buttons may appear under the bubble, a dialog over it, or the lobby in the table's place.
+  const opened = topScreen();
+  const changes = new MutationObserver(() => {
+    if (topScreen() !== opened) close();
+    else if (covered(bubble.getBoundingClientRect(), controls()) > 0) place(bubble, beside);
+  });
+  document.body.append(bubble);
+  place(bubble, beside);
+  changes.observe(document.body, { childList: true, subtree: true });
+  for (const [type, listener] of listeners) addEventListener(type, listener, true);
+  closeOpenOne = close;
+}
+
+function topScreen() {
+  return [...document.querySelectorAll(".dialog[open]")].pop() ?? document.querySelector(".felt") ?? document.body;
+}
+
+function controls() {
+  return [...topScreen().querySelectorAll(CONTROLS)].map((element) => element.getBoundingClientRect());
+}
+
+/** The area of `boxes` under `box`. @param {DOMRect} box @param {DOMRect[]} boxes */
+function covered(box, boxes) {
+  const areas = boxes.map(
+    (other) =>
+      Math.max(0, Math.min(box.right, other.right) - Math.max(box.left, other.left)) *
+      Math.max(0, Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top)),
+  );
+  return areas.reduce((sum, area) => sum + area, 0);
+}
+
+/** Put it where it covers least, as near the term as that allows. @param {HTMLElement} bubble @param {DOMRect} term */
+function place(bubble, term) {
+  const keptClear = controls();
+  // On a short screen it scrolls in the space above the controls, unless that would leave too little to read.
+  const above = Math.min(innerHeight, ...keptClear.filter((box) => box.height > 0).map((box) => box.top));
+  bubble.style.maxHeight = `${Math.max(above, innerHeight * 0.4) - 2 * GAP_PX}px`;
+  const { width, height } = bubble.getBoundingClientRect();
+  const centred = { left: (term.left + term.right - width) / 2, top: (term.top + term.bottom - height) / 2 };
+  /** @param {number} at @param {number} most */
+  const onScreen = (at, most) => Math.max(GAP_PX, Math.min(at, most - GAP_PX));
+  const lefts = [centred.left, term.right + GAP_PX, term.left - GAP_PX - width];
+  const tops = [term.bottom + GAP_PX, term.top - GAP_PX - height, centred.top, above - GAP_PX - height];
+  const spots = lefts.flatMap((left) =>
+    tops.map((top) => ({ left: onScreen(left, innerWidth - width), top: onScreen(top, innerHeight - height) })),
+  );
+  /** @param {Spot} spot */
+  const cost = ({ left, top }) => {
+    const box = new DOMRect(left, top, width, height);
+    const distance = Math.hypot(left - centred.left, top - centred.top);
+    return COVER_COST * covered(box, keptClear) + covered(box, [term]) + distance;
+  };
+  const best = spots.reduce((one, other) => (cost(other) < cost(one) ? other : one));
+  bubble.style.left = `${best.left}px`;
+  bubble.style.top = `${best.top}px`;
+}
