@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, mark, points } from "../core/widgets.js";
+import { explains, term } from "../rulebook/term.js";
 import { measureSoon } from "./measure.js";
 
 /** @import {Child} from "../core/dom.js" */
@@ -25,6 +26,7 @@ import { measureSoon } from "./measure.js";
  * @property {Child} [middle]
  * @property {Child[]} [prompts] by default the words for `view.prompts`
  * @property {boolean} [waiting] the table waits for a claim; it says so, and neither names nor lights a seat
+ * @property {Child} [doing] what the seat on turn must do, as the others read it after its name
  * @property {Child} [note] why something has just happened, such as a choice that went away
  * @property {Child} [actions] buttons; the frame adds the hint button
  * @property {Child} [sheet] a `picker`, laid over the middle of the table
@@ -38,7 +40,7 @@ export function frame(table, parts) {
   const { view } = table;
   const seats = table.seats.map((_, seat) => ({ seat, place: table.place(seat), ...parts.seat?.(seat) }));
   const dealer = parts.dealer === undefined ? view?.dealer : parts.dealer;
-  const prompts = parts.prompts ?? (view?.prompts ?? []).map((/** @type {string} */ id) => table.word(id));
+  const prompts = parts.prompts ?? (view?.prompts ?? []).map((/** @type {string} */ id) => term(table, id));
   const asked = table.legal.length > 0;
   const aided = parts.aid !== undefined;
   const props = {
@@ -125,12 +127,13 @@ function isOnTurn({ view, you, legal }, seat, { waiting }) {
 }
 
 /** What a seat with no move is waiting for. @param {Table} table @param {Child[]} prompts @param {FrameParts} parts */
-function status(table, prompts, { waiting, note }) {
+function status(table, prompts, { waiting, doing, note }) {
   const { view } = table;
   if (!view || view.summary || table.legal.length > 0 || table.replaying || prompts.length > 0) return null;
-  if (waiting) return h("span.status.waiting", { key: "waiting" }, tr("等待其他玩家选择", "Waiting for a decision"));
+  const undecided = term(table, "waiting", tr("等待其他玩家选择", "Waiting for a decision"));
+  if (waiting) return h("span.status.waiting", { key: "waiting" }, undecided);
   if (note || typeof view.turn !== "number" || view.turn === table.you) return null;
-  return h("span.status", null, tr("轮到", "Waiting for"), h("bdi.name", null, table.name(view.turn)));
+  return h("span.status", null, tr("轮到", "Waiting for"), h("bdi.name", null, table.name(view.turn)), doing);
 }
 
 /** @param {Table} table @param {Child[]} prompts @param {FrameParts} parts */
@@ -141,7 +144,7 @@ function promptsOf(table, prompts, parts) {
     status(table, prompts, parts),
     table.legal.length > 0 && !prompts.length && h("span.prompt", null, tr("轮到你了", "Your turn")),
     prompts.map((prompt) => h("span.prompt", { key: typeof prompt === "string" ? prompt : undefined }, prompt)),
-    left !== null && h("span.countdown", { role: "timer" }, left),
+    left !== null && h("span.countdown", { ...explains(table, "clock"), role: "timer" }, left),
   ];
 }
 
@@ -162,15 +165,20 @@ function plate(table, seat, deals, onTurn, { marks, score }) {
   const total = score ?? who.score;
   return h(
     "div.plate",
-    { class: [onTurn && "on-turn", offline && "offline"], "aria-current": onTurn },
-    h("div.portrait", null, avatar(who), deals && h("span.dealer", { title: tr("庄家", "Dealer") }, tr("庄", "D"))),
+    { class: [onTurn && "on-turn", offline && "offline"], "aria-current": onTurn, "data-anchor": `plate-${seat}` },
+    h(
+      "div.portrait",
+      null,
+      avatar(who),
+      deals && h("span.dealer", { ...explains(table, "dealer"), title: tr("庄家", "Dealer") }, tr("庄", "D")),
+    ),
     h("bdi.name", null, who.name),
-    total !== undefined && h("span.score", null, score === undefined ? points(total) : total),
+    total !== undefined && h("span.score", explains(table, "score"), score === undefined ? points(total) : total),
     h(
       "div.marks",
       null,
-      offline && mark(tr("离线", "Offline"), "red"),
-      !inPlay && who.ready && !(who.bot && table.view) && mark(tr("已准备", "Ready"), "green"),
+      offline && mark(term(table, "offline", tr("离线", "Offline")), "red"),
+      !inPlay && who.ready && !(who.bot && table.view) && mark(term(table, "ready", tr("已准备", "Ready")), "green"),
       marks,
     ),
     table.host.bubble?.(seat),

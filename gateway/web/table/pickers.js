@@ -44,6 +44,7 @@ export function moveButton(table, label, move, look = {}) {
  * @property {() => void} [onPick] called instead, for a step on the way to a move
  * @property {boolean} [hinted] by default, whether `move` is the hint
  * @property {boolean} [chosen]
+ * @property {boolean} [bare] the label is one card, which needs no frame
  */
 
 /**
@@ -55,9 +56,9 @@ export function moveButton(table, label, move, look = {}) {
  */
 export function picker(table, title, rows, onCancel) {
   /** @param {Choice} choice */
-  const button = ({ label, move, onPick, hinted = move && table.isHinted(move), chosen }) => {
+  const button = ({ label, move, onPick, hinted = move && table.isHinted(move), chosen, bare }) => {
     const onclick = onPick ?? (() => move && table.send(move));
-    return h("button.option", { onclick, "data-hinted": hinted, "aria-pressed": chosen }, label);
+    return h("button.option", { class: bare && "bare", onclick, "data-hinted": hinted, "aria-pressed": chosen }, label);
   };
   const closer = { onclick: onCancel, "aria-label": tr("取消", "Cancel"), "data-act": "cancel" };
   return h(

@@ -1,9 +1,10 @@
 /** The parts of a hand's summary (小结算). */
 
 import { h } from "../core/dom.js";
-import { signed, tr } from "../core/i18n.js";
+import { signed, text, tr } from "../core/i18n.js";
 import { avatar, mark, points } from "../core/widgets.js";
-import { termsInWords } from "../lobby/terms.js";
+import { isSwitch, shownOptions } from "../lobby/terms.js";
+import { term } from "../rulebook/term.js";
 
 /** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "./table.js" */
@@ -20,7 +21,7 @@ import { termsInWords } from "../lobby/terms.js";
  * @param {Child} [parts.below]
  * @param {(payment: any) => Child} [parts.why] a payment's reason; by default the word for its `why`
  */
-export function summarySheet(table, { above, seat, below, why = (payment) => table.word(payment.why) }) {
+export function summarySheet(table, { above, seat, below, why = (payment) => term(table, payment.why) }) {
   /** @type {{titles?: string[], scores: number[], payments?: Payment[]}} */
   const { titles = [], scores, payments = [] } = table.view.summary;
   const rows = table.seats.map((who, index) => {
@@ -40,12 +41,13 @@ export function summarySheet(table, { above, seat, below, why = (payment) => tab
     h(
       "div.titles",
       null,
-      [...new Set(titles)].map((title) => mark(table.word(title), "gold")),
+      [...new Set(titles)].map((title) => mark(term(table, title), "gold")),
     ),
     above,
     h("ul.results", null, rows),
     below,
-    payments.length > 0 && section(tr("计分明细", "Payments"), paymentList(table, payments, why)),
+    payments.length > 0 &&
+      section(term(table, "payments", tr("计分明细", "Payments")), paymentList(table, payments, why)),
     roomOptions(table),
   );
 }
@@ -91,8 +93,14 @@ function ledger(payments, seat, score) {
 }
 
 /** @param {Table} table */
-function roomOptions({ game, options }) {
-  const chosen = termsInWords(game, { options }).map((words) => h("li", null, words));
+function roomOptions(table) {
+  const chosen = shownOptions(table.game, table.options).flatMap((option) => {
+    const choice = option.choices.find(({ value }) => value === table.options[option.key]);
+    if (!choice) return [];
+    const setting = isSwitch(option) && choice.value ? [] : [text(choice.label)];
+    const words = [text(option.label), ...setting].join(tr("：", ": "));
+    return [h("li", null, term(table, `option:${option.key}`, words))];
+  });
   return (
     chosen.length > 0 && section(tr("本房间玩法", "This room's options"), h("ul.terms.room-options", null, chosen))
   );
