@@ -15,8 +15,10 @@ import segno
 from aiohttp import web
 
 from cluster.settings import Settings, SettingsError
+from engine.registry import GAMES
 from engine.words import Refusal
 from gateway.http.models.rooms import QrCodeQuery
+from gateway.rulebook.book import book_of
 
 WEB = Path(__file__).parents[1] / "web"
 AMAP_ORIGIN = "https://restapi.amap.com"
@@ -74,6 +76,7 @@ def add_pages(app: web.Application, settings: Settings) -> None:
     for route in ("/admin", "/admin/"):
         app.router.add_get(route, serving(lambda _: _read(folder / "admin" / "index.html", "text/html")))
     app.router.add_get("/r/{code:[0-9]{6}}/qr.svg", serving(_invitation_qr))
+    app.router.add_get("/rulebooks/{id}.json", serving(lambda request: _rulebook(request.match_info["id"])))
     app.router.add_get("/site.json", serving(lambda _: site_file))
     app.router.add_get("/static/{name:.+}", serving(static))
     app.router.add_get("/voices/{name:.+}", clip)
@@ -150,6 +153,13 @@ def _client_page(folder: Path) -> _Asset:
     release = f'<meta name="release" content="{_release(folder)}">'
     page = (folder / "index.html").read_text(encoding="utf-8")
     return _Asset.of(page.replace("</head>", f"{release}{links}</head>").encode(), "text/html")
+
+
+@cache
+def _rulebook(game_id: str) -> _Asset:
+    if game_id not in GAMES:
+        raise web.HTTPNotFound
+    return _Asset.of(orjson.dumps(book_of(GAMES[game_id])), "application/json")
 
 
 def _invitation_qr(request: web.Request) -> _Asset:
