@@ -2,7 +2,7 @@
 
 from engine.baifen import declaring
 from engine.baifen.cards import BIG_JOKER, SEATS
-from engine.baifen.refusals import refusal
+from engine.baifen.refusals import bid_too_low, refusal
 from engine.baifen.scoring import FULL_CONTRACT
 from engine.baifen.state import State
 from engine.game import Event
@@ -29,7 +29,7 @@ def bid(state: State, move: Move) -> list[Event]:
     if value not in range(0, FULL_CONTRACT + 1, BID_STEP):
         raise refusal("bad_bid")
     if value not in _bids_on_offer(state):
-        raise refusal("bid_too_low")
+        raise bid_too_low(_bids_on_offer(state))
     state.contract = value
     state.bids.append({"seat": state.turn, "do": "bid", "value": value})
     events = [{"e": "bid", "seat": state.turn, "value": value, "say": f"bid_{value}"}]

@@ -1,7 +1,7 @@
 """The declarer's steps between auction and play: trumps, the call, the kitty and the burial."""
 
 from engine.baifen.cards import DECK, KITTY_SIZE, SEATS, SUITS, in_order
-from engine.baifen.refusals import refusal
+from engine.baifen.refusals import bury_six, refusal
 from engine.baifen.state import State
 from engine.game import Event
 from engine.moves import Move
@@ -64,7 +64,7 @@ def call(state: State, move: Move) -> list[Event]:
 def bury(state: State, move: Move) -> list[Event]:
     cards, hand = set(move["cards"]), state.hands[state.turn]
     if not len(cards) == len(move["cards"]) == KITTY_SIZE:
-        raise refusal("bury_six")
+        raise bury_six(len(cards), len(move["cards"]))
     if not cards.issubset(hand):
         raise refusal("not_held")
     state.buried = [card for card in hand if card in cards]

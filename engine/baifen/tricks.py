@@ -1,11 +1,12 @@
 """The twelve tricks."""
 
 from engine.baifen.cards import DECK, HAND_SIZE, POINTS, SEATS, SUIT_UNDER, winning_place
-from engine.baifen.refusals import refusal
+from engine.baifen.refusals import must_follow, refusal
 from engine.baifen.state import State
-from engine.baifen.words import CARD_CALLS
+from engine.baifen.words import CARD_CALLS, SUIT_NAMES
 from engine.game import Event
 from engine.moves import Move
+from engine.words import Text
 
 _PLAYS: dict[str, Move] = {card: {"do": "play", "cards": [card]} for card in DECK}
 
@@ -41,8 +42,9 @@ def play(state: State, move: Move) -> list[Event]:
     if card not in state.hands[seat]:
         raise refusal("not_held")
     mark = off_suit(card, trick[0], trump) if trick else None
-    if mark and card not in _playable(state):
-        raise refusal("must_follow")
+    if mark and card not in (playable := _playable(state)):
+        led = SUIT_UNDER[trump][trick[0]]
+        raise must_follow(Text("主牌", "Trumps") if led == trump else SUIT_NAMES[led], len(playable))
 
     state.hands[seat].remove(card)
     trick.append(card)

@@ -4,7 +4,7 @@ from engine.baifen.cards import DECK
 from engine.baifen.refusals import REFUSALS
 from engine.words import Text
 
-_SUITS = {
+SUIT_NAMES = {
     "S": Text("黑桃", "Spades"),
     "H": Text("红桃", "Hearts"),
     "C": Text("梅花", "Clubs"),
@@ -17,7 +17,7 @@ _HONOURS = {"A": "Ace", "K": "King", "Q": "Queen", "J": "Jack"}
 def _card_name(card: str) -> Text:
     if card in _JOKERS:
         return _JOKERS[card]
-    rank, suit = card[:-1], _SUITS[card[-1]]
+    rank, suit = card[:-1], SUIT_NAMES[card[-1]]
     return Text(suit.zh + rank, f"{_HONOURS.get(rank, rank)} of {suit.en.lower()}")
 
 
@@ -37,7 +37,7 @@ CALLS = {
     **{f"bid_{value}": Text(f"{value}分", str(value)) for value in range(60, 101, 5)},
     "pass": Text("不要", "Pass"),
     "grab": Text("抢庄", "Grab"),
-    **{f"trump_{key.lower()}": Text(f"{suit.zh}为主", f"{suit.en} are trumps") for key, suit in _SUITS.items()},
+    **{f"trump_{key.lower()}": Text(f"{suit.zh}为主", f"{suit.en} are trumps") for key, suit in SUIT_NAMES.items()},
     "call": Text("叫帮手", "Calling a helper"),
     "void_call": Text("叫的牌在底牌中", "The called card is in the kitty"),
     "helper": Text("我是帮手", "I am the helper"),

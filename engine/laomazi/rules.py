@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from engine.game import Deal, Json
-from engine.laomazi import scoring
+from engine.laomazi import faults, scoring, suits
 from engine.laomazi.cards import (
-    CARDS_OF_RANK,
     DECK_PLACE,
     OPENING_CARD,
     RANKS,
@@ -22,6 +21,7 @@ from engine.laomazi.refusals import refusal
 from engine.laomazi.state import NEXT_SEAT, State
 from engine.moves import Move
 from engine.options import Options
+from engine.words import IllegalMove
 
 PASS: Move = {"do": "pass"}
 
@@ -35,6 +35,7 @@ def start(options: Options, carry: Json, deal: Deal) -> State:
     hands = [sorted(cards, key=DECK_PLACE.__getitem__) for cards in deal.hands]
     opener = next(seat for seat, cards in enumerate(hands) if OPENING_CARD in cards)
     state = State(options=dict(options), dealer=deal.dealer, opener=opener, turn=opener, hands=hands)
+    state.dealt = [list(cards) for cards in deal.hands]
     state.events.append({"e": "opener", "seat": opener, "say": "opener"})
     return state
 
@@ -54,8 +55,9 @@ def legal(state: State, seat: int) -> list[Move]:
 
 
 def apply(state: State, seat: int, move: Move) -> None:
-    if move["do"] == "play" and len(move) == 2 and "cards" in move:
-        _play(state, seat, _checked_play(state, seat, move["cards"]))
+    if move["do"] == "play" and "cards" in move and len(move) == 2 + ("groups" in move):
+        play = _checked_play(state, seat, move["cards"])
+        _play(state, seat, play, *_cards_of(state, seat, play, move.get("groups")))
     elif move == PASS:
         _pass(state, seat)
     else:
@@ -70,30 +72,40 @@ def apply(state: State, seat: int, move: Move) -> None:
 def _checked_play(state: State, seat: int, cards: list[str]) -> Play:
     play, held, table = _read_play(*cards), state.held[seat], state.to_beat
     if not holds(held, play.tally):
-        raise refusal("not_held")
+        raise IllegalMove("not_held", faults.why_not_held(play, held))
     if play.shape == SHORT_FINISH and (table is not None or play.tally != held):
-        raise refusal("short_of_kickers")
+        raise IllegalMove("short_of_kickers", faults.why_short(play))
     if table is not None and not play.beats(table):
-        raise refusal("does_not_beat")
+        raise IllegalMove("does_not_beat", faults.why_not_beating(play, table))
     for duty in state.duties:
         if not allowed_by(duty, [play.move], held):
             raise refusal(duty)
     return play
 
 
-def _play(state: State, seat: int, play: Play) -> None:
+def _cards_of(state: State, seat: int, play: Play, groups: list[list[str]] | None) -> tuple[list[str], bool]:
+    """The cards that leave the hand, and whether the table may see their suits."""
+    if groups is not None:
+        return suits.named_cards(state, seat, play.cards, groups), True
+    if state.faces and state.dealt:
+        return suits.by_deal(state, seat, play.cards), True
+    return suits.by_suit(state, seat, play.cards), False
+
+
+def _play(state: State, seat: int, play: Play, cards: list[str], suits_shown: bool) -> None:
     hand = state.hands[seat]
-    for rank in play.cards:
-        for card in CARDS_OF_RANK[rank]:
-            if card in hand:
-                hand.remove(card)
-                state.spent.append(card)
-                break
+    for card in cards:
+        hand.remove(card)
+    state.spent += cards
+    event = {"e": "play", "seat": seat, "cards": play.cards, "shape": play.shape, "say": play.say}
+    if suits_shown or state.faces:
+        event["faces"] = faces = cards if suits_shown else play.cards
+        state.faces = [*(state.faces or (ranks for _, ranks in state.plays)), faces]
     state.held[seat] -= play.tally
     state.plays.append([seat, play.cards])
     state.passed.clear()
     state.skipped.clear()
-    state.events.append({"e": "play", "seat": seat, "cards": play.cards, "shape": play.shape, "say": play.say})
+    state.events.append(event)
     if play.shape == BOMB:
         _note_bomb(state, seat, play.cards[0])
     state.to_beat = play
@@ -158,8 +170,8 @@ def _read_play(*ranks: str) -> Play:
     except KeyError:
         raise refusal("not_ranks") from None
     except ValueError:
-        raise refusal("no_shape") from None
+        raise IllegalMove("no_shape", faults.why_no_shape(ranks)) from None
     # Sixteen of one rank would carry over into the next digit of the tally.
     if len(play.cards) != len(ranks):
-        raise refusal("no_shape")
+        raise IllegalMove("no_shape", faults.why_no_shape(ranks))
     return play

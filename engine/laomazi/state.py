@@ -31,7 +31,7 @@ class State(BaseState):
     turn: int | None
     hands: list[list[str]]
     spent: list[str] = field(default_factory=list)
-    """The cards played. Their suits stay secret: the engine picks them, so they would hint at the rest of a hand."""
+    """The cards played. Secret: `faces` has those whose suits may be shown."""
     plays: list[list[Any]] = field(default_factory=list)
     """`[seat, ranks]` for every play so far."""
     passed: list[int] = field(default_factory=list)
@@ -44,6 +44,10 @@ class State(BaseState):
     """The ranks of the bombs that each seat has forfeited. Secret."""
     calls: list[list[int]] = field(default_factory=_list_per_seat)
     """How many cards each seat had left each time that it announced them (报牌)."""
+    dealt: list[list[str]] = field(default_factory=list)
+    """Each seat's cards in the order of the deal. Secret. Empty in a hand that an earlier release saved."""
+    faces: list[list[str]] = field(default_factory=list)
+    """Each of `plays` as the table sees it: cards, or else ranks. Empty until a play names its cards."""
 
     # The rest follows from the fields above, and is not saved.
     held: list[int] = field(init=False)

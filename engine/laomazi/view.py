@@ -12,7 +12,7 @@ _FORFEIT_WARNING = {"move": {"do": "pass"}, "prompt": "pass_voids_bombs"}
 
 
 def public_view(state: State) -> Json:
-    return {
+    view: Json = {
         "dealer": state.dealer,
         "opener": state.opener,
         "turn": state.turn,
@@ -25,6 +25,9 @@ def public_view(state: State) -> Json:
         "plays": state.plays,
         "bombs": state.bombs,
     }
+    if state.faces:
+        view["faces"] = state.faces
+    return view
 
 
 def _shown_play(seat: int, play: Play) -> Json:

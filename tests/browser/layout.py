@@ -15,6 +15,21 @@ SIZES = {
 }
 
 _FAULTS = (Path(__file__).parent / "layout_faults.js").read_text(encoding="utf-8")
+# The player's own seat is where the hand is.
+_GAPS = """async () => {
+    await new Promise(requestAnimationFrame);
+    const seats = [...document.querySelectorAll(".seat")].map((seat) =>
+        (seat.matches(".at-bottom") ? document.querySelector(".own") : seat.querySelector(".plate"))
+            .getBoundingClientRect());
+    const gaps = (play) => {
+        const { left, top, width, height } = play.getBoundingClientRect();
+        const [x, y] = [left + width / 2, top + height / 2];
+        return seats.map((seat) =>
+            Math.hypot(Math.max(seat.left - x, 0, x - seat.right), Math.max(seat.top - y, 0, y - seat.bottom)));
+    };
+    const plays = [...document.querySelectorAll(".front > :first-child")];
+    return Object.fromEntries(plays.map((play) => [play.parentElement.dataset.front, gaps(play)]));
+}"""
 
 
 async def layout_faults(page):
@@ -33,3 +48,20 @@ async def check_layout(page, name):
             await page.screenshot(path=Path(folder, f"{name}-{size_name}.png"))
     await page.set_viewport_size(before)
     assert not faults, f"{name}: {faults}"
+
+
+async def gaps_to_seats(page):
+    """For each seat with something in front of it, how far the middle of that lies from each seat, in pixels."""
+    return {int(seat): gaps for seat, gaps in (await page.evaluate(_GAPS)).items()}
+
+
+async def check_plays_lie_by_their_seats(page):
+    """At every size, the play that is nearest to a seat is its own."""
+    before = page.viewport_size
+    for size_name, size in SIZES.items():
+        await page.set_viewport_size(size)
+        gaps = await gaps_to_seats(page)
+        assert len(gaps) > 1, "There are no two plays to tell apart"
+        nearest = {seat: min(gaps, key=lambda player, seat=seat: gaps[player][seat]) for seat in gaps}
+        assert nearest == {seat: seat for seat in gaps}, f"{size_name}: {gaps}"
+    await page.set_viewport_size(before)

@@ -88,7 +88,7 @@ def test_a_joker_must_follow_a_trump_lead():
         make(hand, words)
     with pytest.raises(IllegalMove) as refusal:
         make(hand, "play KS")
-    assert (refusal.value.code, refusal.value.text.zh) == ("must_follow", "有此花色必须跟")
+    assert (refusal.value.code, refusal.value.text.zh) == ("must_follow", "有此花色必须跟：这轮出的是主牌，你还有2张")
     assert hand.legal(0) == [{"do": "play", "cards": ["BJ"]}, {"do": "play", "cards": ["LJ"]}]
 
 
@@ -165,3 +165,19 @@ def test_the_summary_accounts_for_the_hand(teams, payees):
     assert (summary["points"], summary["last_trick"], summary["last_trick_kept"]) == (0, 0, True)
     assert summary["payments"] == [{"from": seat, "to": payees[seat], "points": 4, "why": "baofan"} for seat in payees]
     assert (hand.public_view()["turn"], prompts(hand)) == (None, [None] * 4)
+
+
+@pytest.mark.parametrize(
+    ("moves", "move", "zh"),
+    [
+        ([], "bid 75", "至少要叫80分"),
+        (["bid 85"], "bid 85", "至少要叫90分"),
+        (["bid 100"], "bid 100", "已经叫到100分，不能再加"),
+        (TO_PLAY[:-1], "bury 2S 2D", "须扣6张牌，你选了2张"),
+        (TO_PLAY[:-1], "bury 2S 2S 2D 3S 4S 5S", "须扣6张不同的牌，有一张重复了"),
+    ],
+)
+def test_a_refusal_says_what_is_missing(moves, move, zh):
+    with pytest.raises(IllegalMove) as refusal:
+        make(after(*moves), move)
+    assert refusal.value.text.zh == zh
