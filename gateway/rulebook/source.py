@@ -42,6 +42,14 @@ class Entry(_Part):
     def text(self) -> Text:
         return Text(self.zh.format_map(self.facts), self.en.format_map(self.facts))
 
+    @model_validator(mode="after")
+    def _quotes_its_facts(self) -> Self:
+        try:
+            _ = self.text
+        except LookupError as missing:
+            raise ValueError(f"`facts` has no {missing}") from None
+        return self
+
 
 class Column(_Part):
     name: Text

@@ -55,7 +55,7 @@ export function picture({ game, cardPicture }, entry) {
 /** One entry by itself, with its values beside their columns' names. @param {Book} book @param {Section} section @param {Entry} entry */
 export function explanation(book, section, entry) {
   const played = isPlayed(book, section, entry);
-  const worth = (played ? cellsOf(book, section, entry) : [])
+  const worth = cellsOf(book, section, entry)
     .filter(({ value }) => value.en)
     .map(({ column, value }) => h("span", null, `${text(column.name)} `, h("b", null, text(value))));
   return h(
