@@ -1,20 +1,21 @@
 /** What the table says: phrases, text, emoji and voice clips, shown as bubbles and kept in a short log. */
 
 import { session } from "../app/session.js";
-import { get, post } from "../core/api.js";
+import { post } from "../core/api.js";
 import { openDialog, orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
+import { recall, remember } from "../core/storage.js";
 import { iconButton } from "../core/widgets.js";
 import { section } from "../table/summary.js";
+import { Clips } from "./clips.js";
 import { Microphone } from "./microphone.js";
-import { play } from "./sound.js";
 import { announce } from "./voices.js";
 
 /** @import {Room} from "../room/room.js" */
 /** @typedef {{seat: number, text?: string, phrase?: string, emoji?: string, clip?: string, seconds?: number}} Talk */
-/** @typedef {Talk & {name: string, number: number, untilMs: number}} Line */
+/** @typedef {Talk & {player?: string, name: string, number: number, untilMs: number}} Line */
 
 const EMOJI = ["😀", "😂", "😎", "😭", "😡", "🤔", "👍", "👏", "🙏", "🍵", "🌹", "💣"];
 const BUBBLE_MS = 4500;
@@ -24,13 +25,16 @@ const LONGEST_LINE = 200;
 export class Chat {
   /** @type {Line[]} */
   #lines = [];
+  #linesSoFar = 0;
   /** Players, not seats: a lobby's seats change hands. @type {Set<string | undefined>} */
-  #muted = new Set();
-  #clips = Promise.resolve();
+  #muted;
+  #clips = new Clips(() => this.room.redraw());
 
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
+    const kept = recall("muted", { match: "", players: /** @type {string[]} */ ([]) });
+    this.#muted = new Set(kept.match === room.match ? kept.players : []);
     /** @param {Blob} wav @param {number} seconds */
     const send = (wav, seconds) => orToast(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
     this.microphone = new Microphone(send, () => room.redraw());
@@ -42,35 +46,43 @@ export class Chat {
     const who = seats[talk.seat];
     if (!who || this.#muted.has(who.player)) return;
     const untilMs = performance.now() + Math.max(BUBBLE_MS, (talk.seconds ?? 0) * 1000);
-    const line = { ...talk, name: who.name, number: (this.#lines.at(-1)?.number ?? 0) + 1, untilMs };
+    const line = { ...talk, player: who.player, name: who.name, number: ++this.#linesSoFar, untilMs };
     this.#lines = [...this.#lines.slice(1 - LINES_KEPT), line];
     if (talk.phrase) announce("phrases", talk.phrase, session.info.phrases[talk.phrase]);
-    if (talk.clip && talk.seat !== you) this.#listen(talk.clip);
+    if (talk.clip && talk.seat !== you) this.#clips.add(talk.clip, who.player);
   }
 
   /** @param {number} seat */
   bubble(seat) {
-    const line = this.#lines.filter((one) => one.seat === seat && one.untilMs > performance.now()).at(-1);
+    const line = this.#lines.filter((one) => one.seat === seat && one.untilMs > performance.now()).pop();
     return line && h("div.bubble", { key: line.number, class: line.emoji && "emoji", role: "status" }, said(line));
   }
 
   buttons() {
     return [
-      iconButton("chat", tr("聊天", "Chat"), { "data-act": "chat", onclick: () => this.#show() }),
+      iconButton("chat", tr("聊天", "Chat"), { "data-act": "chat", onclick: () => this.open() }),
       this.microphone.button(),
+      this.#clips.hint(),
     ];
   }
 
-  /** One at a time, so that nobody talks over anybody. @param {string} clip */
-  #listen(clip) {
-    const fetching = orToast(get(`/clips/${encodeURIComponent(clip)}`));
-    // A clip that this browser cannot decode must not hold up the next.
-    this.#clips = this.#clips.then(() => fetching.then((audio) => audio && play(audio))).catch(() => {});
+  dispose() {
+    this.microphone.cancel();
+    this.#clips.dispose();
   }
 
-  #show() {
+  open() {
+    // Each opening of the dialog says one thing, however slow the network and however many the taps.
+    let sending = false;
     /** @param {Partial<Talk>} talk */
-    const say = async (talk) => (await this.room.command({ t: "talk", ...talk })) && dialog.close();
+    const say = async (talk) => {
+      if (sending) return;
+      sending = true;
+      // Typed text stays until it is accepted, so that a refusal does not cost the typing.
+      if (!talk.text) dialog.close();
+      if (await this.room.command({ t: "talk", ...talk })) dialog.close();
+      else sending = false;
+    };
     /** @param {SubmitEvent} event */
     const onsubmit = (event) => {
       event.preventDefault();
@@ -115,7 +127,7 @@ export class Chat {
         h("button.button.primary", { "data-act": "send" }, tr("发送", "Send")),
       ),
     });
-    const dialog = openDialog("chat", draw, { wide: true });
+    const dialog = openDialog("chat", draw, { wide: true, address: "chat" });
   }
 
   /** @param {Line} line */
@@ -125,7 +137,7 @@ export class Chat {
       clip &&
       h(
         "button.button.small",
-        { "aria-label": tr("再听一遍", "Play again"), onclick: () => this.#listen(clip) },
+        { "aria-label": tr("再听一遍", "Play again"), onclick: () => this.#clips.add(clip, line.player) },
         said(line),
       );
     return h("li", { key: line.number }, h("bdi.name", null, line.name), again || h("span.said", null, said(line)));
@@ -136,7 +148,11 @@ export class Chat {
     const switches = seats.flatMap((who, seat) => {
       if (!who || who.bot || seat === you) return [];
       const onclick = () => {
-        if (!this.#muted.delete(who.player)) this.#muted.add(who.player);
+        if (!this.#muted.delete(who.player)) {
+          this.#muted.add(who.player);
+          this.#clips.silence(who.player);
+        }
+        remember("muted", { match: this.room.match, players: [...this.#muted] });
         this.room.redraw();
       };
       return h(

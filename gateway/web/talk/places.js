@@ -4,6 +4,7 @@ import { session } from "../app/session.js";
 import { openDialog, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { recall, remember } from "../core/storage.js";
 import { iconButton, mark } from "../core/widgets.js";
 import { amapUrl, sketch } from "./map.js";
 
@@ -20,10 +21,18 @@ export class Places {
   #shared = null;
   #problem = "";
   #mapFailed = false;
+  /** The browser is looking for the position. */
+  #locating = false;
 
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
+    // Only the choice outlives a reload. The position is found afresh, so it is never stored and never stale.
+    if (recall("sharing-position", "") === room.match && !room.closed) this.#share(toast);
+  }
+
+  dispose() {
+    this.#locating = false;
   }
 
   /** @param {Nearby} nearby */
@@ -52,7 +61,7 @@ export class Places {
     return iconButton(warned ? "warning" : "pin", label, {
       class: warned && "warned",
       "data-act": "places",
-      onclick: () => this.#show(),
+      onclick: () => this.open(),
     });
   }
 
@@ -65,15 +74,23 @@ export class Places {
     return this.room.state.seats[seat]?.name ?? "";
   }
 
-  #share() {
+  /** @param {(problem: string) => void} [warn] for when the dialog is not open to show a problem */
+  #share(warn) {
+    this.#locating = true;
+    this.#problem = "";
     /** @param {GeolocationPosition} fix */
     const found = ({ coords }) => {
-      this.#problem = "";
+      if (!this.#locating) return;
+      this.#locating = false;
+      remember("sharing-position", this.room.match);
       this.#shared = { lat: coords.latitude, lon: coords.longitude };
       this.shareAgain();
     };
     /** @param {GeolocationPositionError} error */
     const failed = (error) => {
+      if (!this.#locating) return;
+      this.#locating = false;
+      if (error.code === error.PERMISSION_DENIED) remember("sharing-position", null);
       this.#problem =
         error.code === error.PERMISSION_DENIED
           ? tr(
@@ -81,6 +98,7 @@ export class Places {
               "Location is blocked. You can allow it in the browser's site settings.",
             )
           : tr("暂时无法定位，请稍后再试。", "Your position could not be found. Try again later.");
+      warn?.(this.#problem);
       this.room.redraw();
     };
     navigator.geolocation.getCurrentPosition(found, failed, { enableHighAccuracy: true, timeout: FIX_TIMEOUT_MS });
@@ -88,10 +106,12 @@ export class Places {
 
   #stop() {
     this.#shared = null;
+    this.#locating = false;
+    remember("sharing-position", null);
     this.room.command({ t: "position", lat: null, lon: null });
   }
 
-  #show() {
+  open() {
     const insecure = tr(
       "浏览器只在 HTTPS 网址下开放定位，这个网址不是。",
       "Browsers give a position only over HTTPS, which this address does not use.",
@@ -100,7 +120,11 @@ export class Places {
       "位置由你自愿分享，只给同桌看，不会保存。",
       "Sharing is your choice. Only this table sees it, and it is never stored.",
     );
-    openDialog("places", () => ({
+    const share = () => {
+      this.#share();
+      this.room.redraw();
+    };
+    const draw = () => ({
       title: tr("玩家位置", "Positions"),
       body: h(
         "div.stack",
@@ -129,10 +153,11 @@ export class Places {
         ? h("button.button", { "data-act": "unshare", onclick: () => this.#stop() }, tr("停止分享", "Stop sharing"))
         : h(
             "button.button.primary",
-            { "data-act": "share", disabled: !isSecureContext, onclick: () => this.#share() },
-            tr("分享我的位置", "Share my position"),
+            { "data-act": "share", disabled: !isSecureContext, onclick: share },
+            this.#locating ? tr("正在定位…", "Finding you…") : tr("分享我的位置", "Share my position"),
           ),
-    }));
+    });
+    openDialog("places", draw, { address: "places" });
   }
 
   #picture() {

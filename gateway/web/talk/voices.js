@@ -2,14 +2,18 @@
 
 import { session } from "../app/session.js";
 import { recall, remember } from "../core/storage.js";
-import { play } from "./sound.js";
+import { Speaker } from "./speaker.js";
+import { speak } from "./speech.js";
 
-/** Calls that would wait behind this many are dropped, so that the voice keeps up with the table. */
-const MOST_WAITING = 3;
-const LONGEST_SPEECH_MS = 4000;
+/** The oldest call is dropped when more than this many wait, so that the voice keeps up with the table. */
+const MOST_WAITING = 2;
 
-let queue = Promise.resolve();
-let waiting = 0;
+const speaker = new Speaker();
+/** @type {{chinese: string, recording?: Promise<Blob | null>}[]} */
+const waiting = [];
+let speaking = false;
+/** @type {Map<string, Blob>} */
+const recordings = new Map();
 
 export function hasDialect() {
   return [...session.clips].some((clip) => clip.startsWith("dialect/"));
@@ -26,6 +30,11 @@ export function setVoice(voice) {
   remember("voice", voice);
 }
 
+/** Whether the operator has recorded anything in the chosen voice, or in Mandarin to fall back on. */
+export function hasRecordings() {
+  return [...session.clips].some((clip) => [chosenVoice(), "mandarin"].includes(clip.split("/")[0]));
+}
+
 /**
  * @param {string} folder a game's id, or `phrases`
  * @param {string} id
@@ -33,27 +42,29 @@ export function setVoice(voice) {
  */
 export function announce(folder, id, words) {
   const voice = chosenVoice();
-  if (voice === "off" || !words || document.hidden || waiting >= MOST_WAITING) return;
+  if (voice === "off" || !words || document.hidden) return;
   const clip = [voice, "mandarin"].map((one) => `${one}/${folder}/${id}`).find((name) => session.clips.has(name));
-  waiting += 1;
-  queue = queue.then(async () => {
-    await (clip ? playClip(clip).catch(() => speak(words.zh)) : speak(words.zh));
-    waiting -= 1;
-  });
+  waiting.push({ chinese: words.zh, recording: clip ? recordingOf(clip) : undefined });
+  if (waiting.length > MOST_WAITING) waiting.shift();
+  if (!speaking) sayAll();
 }
 
-/** @param {string} name */
-async function playClip(name) {
-  const response = await fetch(`/voices/${name}`);
-  await play(await response.blob());
+async function sayAll() {
+  speaking = true;
+  try {
+    for (let call = waiting.shift(); call; call = waiting.shift()) {
+      const recording = await call.recording;
+      if (!recording || (await speaker.play(recording)) === "failed") await speak(call.chinese);
+    }
+  } finally {
+    speaking = false;
+  }
 }
 
-/** @param {string} chinese */
-function speak(chinese) {
-  return new Promise((done) => {
-    if (!window.speechSynthesis) return done(null);
-    const speech = new SpeechSynthesisUtterance(chinese);
-    speechSynthesis.speak(Object.assign(speech, { lang: "zh-CN", rate: 1.15, onend: done, onerror: done }));
-    setTimeout(done, LONGEST_SPEECH_MS);
-  });
+/** @param {string} name @returns {Promise<Blob | null>} */
+async function recordingOf(name) {
+  const fetching = () => fetch(`/voices/${name}`).then((response) => (response.ok ? response.blob() : null));
+  const recording = recordings.get(name) ?? (await fetching().catch(() => null));
+  if (recording) recordings.set(name, recording);
+  return recording;
 }
