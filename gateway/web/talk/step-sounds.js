@@ -23,9 +23,13 @@ const EVENTS = {
 /** The decision that each table last chimed for. @type {WeakMap<Table, unknown>} */
 const chimedFor = new WeakMap();
 
-/** Call it once for each step that is played, and not for one that is jumped to. @param {Table} table */
-export function soundStep(table) {
-  const { game, events, legal, scene } = table;
+/**
+ * Call it once for each step that is played, and not for one that is jumped to.
+ * @param {Table} table
+ * @param {GameEvent[]} [events]
+ */
+export function soundStep(table, events = table.events) {
+  const { game, legal, scene } = table;
   for (const { say } of events) if (say) announce(game.id, say, game.calls[say]);
   const effects = new Set(events.map((event) => effectOf(table, event)));
   if (legal.length > 0 && chimedFor.get(table) !== scene?.ask) {
