@@ -122,6 +122,11 @@ class Settings(BaseSettings):
         return urls
 
     @property
+    def waits_for_playback(self) -> bool:
+        """Bots and clocks allow for the time that clients take to show a move. Bots too quick to watch are a test's."""
+        return self.bot_pause_s >= 0.2
+
+    @property
     def nats_servers(self) -> list[NatsUrl]:
         return [parse_nats_url(url) for url in self.nats_urls]
 

@@ -9,12 +9,20 @@ from engine.carry import carry_with_defaults
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
+from engine.waits import Ready
 from engine.words import HAND_OVER, NOT_YOUR_TURN, IllegalMove, Text
 
 Json = dict[str, Any]
 
 Event = dict[str, Any]
 """What just happened: `e` names it, `seat` did it, `say` is its spoken call. With `to`, only that seat is sent it."""
+
+CARD_S = 0.7
+"""How long a client shows a card or a call, in seconds."""
+TRICK_S = 1.2
+"""How long it shows a finished trick."""
+DEAL_S = 0.6
+"""How long it takes to deal."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +105,10 @@ class Hand(ABC):
         """The move that the room makes for a waited-for seat whose time runs out; None where the room waits."""
         return None
 
+    def spell_out(self, seat: int, move: Move) -> Move:
+        """A bot's legal move, with whatever the rules leave to the player filled in, such as which suits to play."""
+        return move
+
     @abstractmethod
     def save(self) -> Json:
         """The whole state as plain JSON that shares nothing mutable with the hand. Later releases must load it."""
@@ -113,6 +125,8 @@ class Game(ABC):
     """The names of the ids in its views and results: titles, prompts, payment reasons."""
     calls: ClassVar[Mapping[str, Text]]
     """Each `say` that its events may carry, and what is spoken."""
+    beats: ClassVar[Mapping[str, float]] = {}
+    """The seconds for which clients show each event, by its `e`. One left out takes `CARD_S` if it has a `say`."""
     version: ClassVar[int] = 1
     """Rises when a rule is corrected. Journals and finished hands record it."""
     plays_pot: ClassVar[bool] = False
@@ -124,6 +138,11 @@ class Game(ABC):
     def stake(self, options: Options) -> int:
         """What one point of a hand's `scores` is worth in the final settlement."""
         return 1
+
+    def playing_time(self, events: Sequence[Event]) -> float:
+        """The seconds that clients take to show these events. Private ones take none, or the wait would betray them."""
+        beats = self.beats
+        return sum(beats.get(event["e"], CARD_S if event.get("say") else 0) for event in events if "to" not in event)
 
     @abstractmethod
     def deck(self) -> Sequence[str]:
@@ -152,3 +171,7 @@ class Game(ABC):
     @abstractmethod
     def bot(self, view: Json, legal: list[Move]) -> Move:
         """A sensible move, from the seat's own view alone. It fills in a `choose` template."""
+
+    def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
+        """听牌提示: the cards that the seat would win on, from its own view alone. See engine/waits.py."""
+        return []

@@ -137,9 +137,11 @@ class RoomRunner:
         if closed:
             log.info("Room closing: %s", room.reason, extra={"room": room.terms.code, "shard": self._shard_id})
             del self.rooms[room_id]
+            self.timers.forget(room_id)
         elif effects.departure is not None:
             self._send_left(live, now, effects.departure, command_id)
         else:
+            self.timers.note_shown(room, effects.events)
             self.timers.watch(room)
 
     def offer(self, room_id: str, command: Command) -> None:
@@ -269,7 +271,7 @@ class RoomRunner:
             return
         try:
             if seat.bot:
-                self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.suggest(live.room, index)))
+                self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.bot_choice(live.room, index)))
             else:
                 self.apply(live, None, TimeOut(seat=index))
         except IllegalMove as error:

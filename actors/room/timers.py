@@ -1,12 +1,34 @@
 """The moves that a room makes by itself: its bots', and those of seats whose time is up."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from cluster.wiring import Wiring
+from engine.game import Event
+from engine.room import play
 from engine.room.state import Room
 
 _SHORTEST_WAIT_S = 0.01
+_THINKS_AHEAD_S = 0.4
+"""This much of a bot's pause passes while the last card is still being read."""
+_CLAIMS_AHEAD_S = 0.35
+"""A bot answers a claim this long before the card's beat ends, so that the answer has reached the clients by then."""
+_LONGEST_PAUSE_TO_HIDE_S = 10
+"""Bots that are set to pause for longer are meant to hold the table still, claims included."""
+
+
+@dataclass(slots=True)
+class _Playback:
+    """What a room's clients are taken to be showing."""
+
+    ends_at: float = 0
+    paces: dict[int, float] = field(default_factory=dict)
+    """What each seat's client multiplies a beat by, as of its last move."""
+
+    def slowest_pace(self, room: Room) -> float:
+        return max((self.paces.get(index, 1) for index, _ in room.people()), default=1)
 
 
 class Timers:
@@ -14,6 +36,21 @@ class Timers:
         self._wiring, self._on_due = wiring, on_due
         self._loop = asyncio.get_running_loop()
         self._set: dict[tuple[str, int], tuple[int, asyncio.TimerHandle]] = {}
+        self._playback: defaultdict[str, _Playback] = defaultdict(_Playback)
+
+    def note_pace(self, room: Room, index: int, pace: float) -> None:
+        if self._wiring.settings.waits_for_playback:
+            self._playback[room.terms.id].paces[index] = pace
+
+    def note_shown(self, room: Room, events: list[Event]) -> None:
+        """Call before `watch` with what the seats were sent, so that bots leave them the time to see it."""
+        if self._wiring.settings.waits_for_playback and any(seat.bot for _, seat in room.taken()):
+            playback = self._playback[room.terms.id]
+            begins_at = max(self._loop.time(), playback.ends_at)
+            playback.ends_at = begins_at + play.playing_time(room, events) * playback.slowest_pace(room)
+
+    def forget(self, room_id: str) -> None:
+        self._playback.pop(room_id, None)
 
     def watch(self, room: Room, not_before_s: float = 0) -> None:
         """Call after each change. `on_due` gets a room's id and a seat, and checks that they still hold."""
@@ -26,7 +63,7 @@ class Timers:
                     continue
                 earlier[1].cancel()
             if seat.bot:
-                wait_s = self._wiring.settings.bot_pause_s * self._wiring.rng.uniform(0.5, 1.5)
+                wait_s = self._bot_wait_s(room, index)
             else:
                 wait_s = max((seat.deadline or 0) - self._wiring.clock(), _SHORTEST_WAIT_S)
             self._set[key] = (seat.ask, self._loop.call_later(max(wait_s, not_before_s), self._fire, key))
@@ -35,6 +72,19 @@ class Timers:
         for _, handle in self._set.values():
             handle.cancel()
         self._set.clear()
+        self._playback.clear()
+
+    def _bot_wait_s(self, room: Room, index: int) -> float:
+        settings = self._wiring.settings
+        pause_s = settings.bot_pause_s * self._wiring.rng.uniform(0.5, 1.5)
+        if not settings.waits_for_playback or room.hand is None:
+            return pause_s
+        playback = self._playback[room.terms.id]
+        showing_s, pace = max(0, playback.ends_at - self._loop.time()), playback.slowest_pace(room)
+        if pause_s < _LONGEST_PAUSE_TO_HIDE_S and room.hand.public_view().get("turn", index) != index:
+            # Nobody knows that this seat is asked, and a pause would tell them.
+            return max(0, showing_s - _CLAIMS_AHEAD_S * pace)
+        return showing_s + max(0, pause_s * pace - min(showing_s, _THINKS_AHEAD_S * pace))
 
     def _fire(self, key: tuple[str, int]) -> None:
         del self._set[key]

@@ -3,13 +3,14 @@
 import orjson
 
 from engine.dealing import deal_hand
-from engine.game import Hand, Json
+from engine.game import DEAL_S, Event, Hand, Json
 from engine.moves import Move
 from engine.room.closing import close, reveal
 from engine.room.commands import BotMove, MakeMove, Ready, TimeOut
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room
+from engine.waits import Ready as ReadyHand
 
 
 def ready(room: Room, now: float, index: int, command: Ready) -> Effects:
@@ -56,7 +57,9 @@ def time_out(room: Room, now: float, command: TimeOut) -> Effects:
     deadline = room.seat(index).deadline
     if room.hand is None or deadline is None or now < deadline or (default := room.hand.on_clock(index)) is None:
         raise refusal("stale")
-    return _make_move(room, now, index, default)
+    effects = _make_move(room, now, index, default)
+    effects.events = [{"e": "timed_out", "seat": index, "to": index}, *effects.events]
+    return effects
 
 
 def suggest(room: Room, index: int) -> Move:
@@ -64,6 +67,26 @@ def suggest(room: Room, index: int) -> Move:
     if room.hand is None or room.seat(index).decision is None:
         raise refusal("not_your_turn")
     return room.game.bot(room.hand.view(index), room.hand.legal(index))
+
+
+def bot_choice(room: Room, index: int) -> Move:
+    """The move that the room makes for a bot."""
+    suggested = suggest(room, index)
+    assert room.hand is not None
+    return room.hand.spell_out(index, suggested)
+
+
+def waits(room: Room, index: int) -> list[ReadyHand]:
+    """What this seat would win on, from its view alone. Empty outside a hand."""
+    if room.phase != "playing" or room.hand is None:
+        return []
+    return room.game.waits(room.hand.view(index), index, room.terms.options)
+
+
+def playing_time(room: Room, events: list[Event]) -> float:
+    """The seconds that every seat's client takes to show these events, at the normal speed."""
+    dealt = any(event["e"] == "hand_started" for event in events)
+    return room.game.playing_time(events) + dealt * DEAL_S
 
 
 def _make_move(room: Room, now: float, index: int, made: Move) -> Effects:

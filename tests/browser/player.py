@@ -1,6 +1,7 @@
 """A player at a browser, who does everything by clicks and knows no game's rules."""
 
 import json
+import time
 from collections import Counter
 
 from playwright.async_api import TimeoutError as ControlGone
@@ -26,6 +27,15 @@ _CATCH_TOAST = """() => {
     const look = () => (window.caughtToast ??= document.querySelector(".toast")?.textContent);
     new MutationObserver(look).observe(document.body, { childList: true });
 }"""
+_SET_SPEED = "localStorage.setItem('paizhuo.speed', JSON.stringify('{}'))"
+_UNHURRIED_TAPS = """{
+    // A script clicks faster than any finger, so the page is told that each click came seconds after the last.
+    const real = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+    let lateMs = 0;
+    addEventListener("click", () => (lateMs += window.tapsInRealTime ? 0 : 5000), true);
+    Object.defineProperty(MouseEvent.prototype, "timeStamp", { get() { return real.call(this) + lateMs; } });
+}"""
+_DOUBLE_TAP_S = 0.25
 _MOST_CLICKS_A_MOVE = 20
 _CLICK_MS = 5000
 
@@ -37,6 +47,7 @@ class Player:
         self.page, self.url = page, url
         self.errors, self.frames, self.sent = [], [], []
         self.api = None
+        self._prepared = False
         self._expected_refusals = Counter()
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", self._on_console)
@@ -52,11 +63,41 @@ class Player:
         return next(frame for frame in reversed(self.frames) if frame["t"] == "state")
 
     async def sign_up(self, api_url, name):
+        await self._prepare()
         self.api = await Client.sign_up(api_url, name)
 
     async def open(self, path="/"):
+        await self._prepare()
         await self.page.goto(self.url + path + (f"#token={self.api.token}" if self.api else ""))
         await self.page.wait_for_selector(".player, .at-table" if self.api else ".lobby")
+
+    async def set_speed(self, speed):
+        """Unless this is called, the table shows each frame at once."""
+        await self._prepare()
+        await self._on_every_page(_SET_SPEED.format(speed))
+
+    async def double_tap(self, control, between=None, position=None):
+        """Two touches on one spot, stamped 250 ms apart however long `between()` and a busy machine take."""
+        await control.tap(trial=True, position=position)
+        box = await control.bounding_box()
+        offset = position or {"x": box["width"] / 2, "y": box["height"] / 2}
+        point = {"x": box["x"] + offset["x"], "y": box["y"] + offset["y"]}
+        session, start = await self.page.context.new_cdp_session(self.page), time.time() - 2 * _DOUBLE_TAP_S
+
+        async def touch(at):
+            for kind, points, stamp in (("touchStart", [point], at), ("touchEnd", [], at + 0.04)):
+                await session.send(
+                    "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": stamp}
+                )
+            await self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+        await touch(start)
+        if between:
+            await between()
+        await self.page.evaluate("window.tapsInRealTime = true")
+        await touch(start + _DOUBLE_TAP_S)
+        await self.page.evaluate("window.tapsInRealTime = false")
+        await session.detach()
 
     def dialog(self, name):
         return self.page.locator(f"dialog[data-name={name}]")
@@ -135,6 +176,17 @@ class Player:
                 await each_turn()
             await self.move(ask, after_hint)
         raise AssertionError(f"The hand is not over after {most_moves} moves")
+
+    async def _prepare(self):
+        if not self._prepared:
+            self._prepared = True
+            await self._on_every_page(_UNHURRIED_TAPS)
+            await self._on_every_page(_SET_SPEED.format("instant"))
+
+    async def _on_every_page(self, script):
+        script = f"if (location.protocol.startsWith('http')) {{ {script} }}"
+        await self.page.context.add_init_script(script)
+        await self.page.evaluate(script)
 
     def _on_console(self, message):
         if message.type != "error":

@@ -2,10 +2,13 @@
 
 import { redrawDialogs } from "../core/dialog.js";
 import { patch } from "../core/dom.js";
+import { guardAgainstDoubleTaps } from "../core/taps.js";
 
 /** @typedef {() => import("../core/dom.js").Child} Screen */
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+guardAgainstDoubleTaps();
 
 /** @type {Screen} */
 let current = () => null;

@@ -4,8 +4,10 @@
 /** @typedef {Leaf | readonly Child[]} Child */
 /** @typedef {Record<string, any>} Props */
 
-/** @type {WeakMap<EventTarget, Record<string, (event: Event) => void>>} */
+/** @type {WeakMap<EventTarget, Record<string, (event: Event) => unknown>>} */
 const handlersOf = new WeakMap();
+/** Controls whose last press is still at work. @type {WeakSet<EventTarget>} */
+const working = new WeakSet();
 
 /**
  * An HTML element: `h("button.primary", {onclick, disabled}, "OK")`.
@@ -86,9 +88,16 @@ function listen(element, handlers) {
   for (const type of Object.keys(handlers)) element.addEventListener(type, dispatch);
 }
 
-/** @param {Event} event */
+/** A press whose handler returns a promise is not repeated until that settles, however slow the network. @param {Event} event */
 function dispatch(event) {
-  if (event.currentTarget) handlersOf.get(event.currentTarget)?.[event.type]?.(event);
+  const { currentTarget: control, type } = event;
+  if (!control) return;
+  const pressed = type === "click" || type === "submit";
+  if (pressed && working.has(control)) return event.preventDefault();
+  const work = handlersOf.get(control)?.[type]?.(event);
+  if (!pressed || !(work instanceof Promise)) return;
+  working.add(control);
+  work.finally(() => working.delete(control));
 }
 
 /** @param {Child} child @returns {Node[]} */

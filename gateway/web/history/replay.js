@@ -2,24 +2,27 @@
 
 import { redraw, show, shown } from "../app/screen.js";
 import { get } from "../core/api.js";
-import { closeDialogs, openDialog, orToast, toast } from "../core/dialog.js";
+import { openDialog, openPage, orToast, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { iconButton } from "../core/widgets.js";
 import { loadModule } from "../table/load.js";
+import { Playback } from "../table/playback.js";
+import { beatFactor } from "../table/speed.js";
 import { Table } from "../table/table.js";
 
 /** @import {GameEvent, GameInFull, Match} from "../core/types.js" */
 /** @typedef {{steps: {events: GameEvent[], view: object, seats: {hand: string[]}[]}[], complete: boolean, summary: object}} Steps */
 
-const STEP_MS = 1100;
+/** The pause between two moves, in place of the time that the players took. */
+const PAUSE_MS = 350;
 
 /**
  * @param {GameInFull} game
  * @param {Match} match
  * @param {string} path the match's own, in the API
  * @param {number} hand
- * @param {() => void} back called once the screen before is shown again
+ * @param {() => void} [back] called once the screen before is shown again
  */
 export async function showReplay(game, match, path, hand, back) {
   /** @type {Steps | undefined} */
@@ -34,41 +37,45 @@ export async function showReplay(game, match, path, hand, back) {
       ),
     );
   if (!steps.steps.length) return;
-  const before = shown();
-  closeDialogs();
-  new Replay(table, match, hand, steps, () => {
-    show(before);
-    back();
-  }).open();
+  new Replay(table, match, hand, steps).open(back);
 }
 
 class Replay {
   #step = 0;
+  /** It goes on by itself. */
+  #running = false;
   #timer = 0;
+  #leave = () => {};
   #screen = () => this.#draw();
 
-  /** @param {Table} table @param {Match} match @param {number} hand @param {Steps} record @param {() => void} leave */
-  constructor(table, match, hand, record, leave) {
+  /** @param {Table} table @param {Match} match @param {number} hand @param {Steps} record */
+  constructor(table, match, hand, record) {
     this.table = table;
     this.match = match;
     this.hand = hand;
     this.record = record;
-    this.leave = leave;
     this.seat = match.you ?? 0;
     this.last = record.steps.length - 1;
+    this.playback = new Playback(table, this.#sceneAt(0), () => this.#onShown());
   }
 
-  open() {
-    this.#stage(0);
+  /** @param {() => void} [back] */
+  open(back) {
+    const before = shown();
+    const onClose = () => {
+      this.#close();
+      if (shown() === this.#screen) show(before);
+      back?.();
+    };
+    this.#leave = openPage("replay", { address: `replay=${this.hand}`, onClose });
     show(this.#screen);
   }
 
   /** @param {number} step */
-  #stage(step) {
+  #sceneAt(step) {
     const { steps, complete, summary } = this.record;
     const { events, view, seats } = steps[step];
-    this.#step = step;
-    this.table.show({
+    return {
       view: { ...view, ...seats[this.seat], ...(complete && step === this.last && { summary }) },
       openHands: seats.map(({ hand }) => hand),
       events: events.filter((event) => (event.to ?? this.seat) === this.seat),
@@ -77,29 +84,42 @@ class Replay {
       options: this.match.options,
       hand: this.hand,
       seq: step,
-    });
+    };
   }
 
-  /** @param {number} step */
+  /** Stop at this step. @param {number} step */
   #seek(step) {
     this.#pause();
-    this.#stage(step);
-    redraw();
+    this.#step = step;
+    this.playback.jump(this.#sceneAt(step));
+  }
+
+  #stepOn() {
+    this.#step += 1;
+    this.playback.play(this.#sceneAt(this.#step));
   }
 
   #pause() {
-    clearInterval(this.#timer);
-    this.#timer = 0;
+    clearTimeout(this.#timer);
+    this.#running = false;
+  }
+
+  #close() {
+    this.#pause();
+    this.playback.dispose();
   }
 
   #play() {
-    if (this.#step === this.last) this.#stage(0);
-    this.#timer = setInterval(() => {
-      this.#stage(Math.min(this.#step + 1, this.last));
-      if (this.#step === this.last || shown() !== this.#screen) this.#pause();
-      redraw();
-    }, STEP_MS);
-    redraw();
+    this.#seek(this.#step === this.last ? 0 : this.#step);
+    this.#running = this.#step < this.last;
+    if (this.#running) this.#stepOn();
+  }
+
+  #onShown() {
+    if (shown() !== this.#screen) return this.#close();
+    if (this.table.playing || !this.#running) return;
+    if (this.#step === this.last || document.hidden) return this.#pause();
+    this.#timer = setTimeout(() => this.#stepOn(), PAUSE_MS * beatFactor());
   }
 
   #showSummary() {
@@ -117,11 +137,11 @@ class Replay {
     const summary = { "data-act": "summary", onclick: () => this.#showSummary() };
     return h(
       "main.screen.at-table.replay",
-      { key: "replay" },
+      { key: "replay", "data-playing": table.playing },
       h(
         "header.bar",
         null,
-        iconButton("back", tr("返回", "Back"), { "data-act": "back", onclick: this.leave }),
+        iconButton("back", tr("返回", "Back"), { "data-act": "back", onclick: () => this.#leave() }),
         h(
           "h1.bar-title",
           null,
@@ -136,6 +156,7 @@ class Replay {
       ),
       table.module.draw(table),
       this.#transport(),
+      h("p.unseen", { "aria-live": "polite" }, this.playback.lastCall),
     );
   }
 
@@ -143,20 +164,23 @@ class Replay {
     const step = this.#step;
     const oninput = (/** @type {Event} */ event) =>
       this.#seek(Number(/** @type {HTMLInputElement} */ (event.target).value));
-    const toggle = { "data-act": "play", onclick: () => (this.#timer ? this.#seek(step) : this.#play()) };
+    const toggle = { "data-act": "play", onclick: () => (this.#running ? this.#seek(step) : this.#play()) };
     return h(
       "div.transport",
-      null,
+      { "data-repeat": true },
       iconButton("back", tr("上一步", "Step back"), {
         "data-act": "previous",
         disabled: step === 0,
         onclick: () => this.#seek(step - 1),
       }),
-      this.#timer ? iconButton("pause", tr("暂停", "Pause"), toggle) : iconButton("play", tr("播放", "Play"), toggle),
+      this.#running ? iconButton("pause", tr("暂停", "Pause"), toggle) : iconButton("play", tr("播放", "Play"), toggle),
       iconButton("next", tr("下一步", "Step on"), {
         "data-act": "next",
         disabled: step === this.last,
-        onclick: () => this.#seek(step + 1),
+        onclick: () => {
+          this.#seek(step);
+          this.#stepOn();
+        },
       }),
       h("input", { type: "range", min: 0, max: this.last, value: step, "aria-label": tr("进度", "Step"), oninput }),
       h("output", null, `${step}/${this.last}`),

@@ -2,15 +2,15 @@
 
 import { redraw, show } from "../app/screen.js";
 import { Refused } from "../core/api.js";
-import { orToast, tell } from "../core/dialog.js";
+import { closeDialog, orToast, tell } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { makeEntropy, noteDeal } from "../fair/witness.js";
 import { loadGame, loadModule } from "../table/load.js";
+import { Playback } from "../table/playback.js";
 import { Table } from "../table/table.js";
 import { Chat } from "../talk/chat.js";
 import { Places } from "../talk/places.js";
-import { announce } from "../talk/voices.js";
 import { bar } from "./bar.js";
 import { Endings } from "./endings.js";
 import { Voting } from "./vote.js";
@@ -27,8 +27,10 @@ export class Room {
   table = null;
   /** The room cannot commit for now. */
   paused = false;
-  /** The last call, for screen readers. */
-  #lastCall = "";
+  /** @type {Playback | null} */
+  #playback = null;
+  /** The next state is the first of a new connection. */
+  #reconnected = false;
   #disposed = false;
   #ticker = setInterval(() => this.#tick(), TICK_MS);
 
@@ -43,7 +45,7 @@ export class Room {
     this.places = new Places(this);
     this.voting = new Voting(this);
     this.endings = new Endings(this);
-    this.#load();
+    this.loaded = this.#load();
   }
 
   get closed() {
@@ -63,6 +65,7 @@ export class Room {
   dispose() {
     this.#disposed = true;
     clearInterval(this.#ticker);
+    this.#playback?.dispose();
     this.endings.dispose();
     this.chat.microphone.cancel();
   }
@@ -73,7 +76,7 @@ export class Room {
     else if (frame.t === "talk") this.chat.receive(frame);
     else if (frame.t === "nearby") this.places.receive(frame);
     else if (frame.t === "notice") this.paused = frame.code === "paused";
-    else if (frame.t === "welcome" && frame.room === this.code) this.places.shareAgain();
+    else if (frame.t === "welcome" && frame.room === this.code) this.#welcomed();
     else return;
     redraw();
   }
@@ -111,42 +114,48 @@ export class Room {
       redraw,
       send: (move) => this.command({ t: "move", ask: this.state.ask, move }),
       hint: async () => (await this.command({ t: "hint" }))?.move,
+      request: (command) => this.socket.send({ ...command, room: this.code }),
       now: () => this.socket.now(),
       tools: () => !this.closed && this.chat.buttons(),
-      controls: () => this.endings.controls(),
+      controls: () => !this.table?.playing && this.endings.controls(),
       bubble: (seat) => this.chat.bubble(seat),
     });
     const { table } = this;
-    this.#stage(table);
-    show(() => this.#draw(table));
+    this.#playback = new Playback(table, this.#scene(), () => this.#onShown(table));
+    this.#onShown(table);
+    this.voting.update();
+    if (!this.#disposed) show(() => this.#draw(table));
+  }
+
+  #welcomed() {
+    this.#reconnected = true;
+    this.places.shareAgain();
   }
 
   /** @param {State} state */
   #take(state) {
-    if (state.seq < this.state.seq) return;
-    const fresh = state.seq > this.state.seq;
+    const moved = state.seq - this.state.seq;
+    if (moved < 0) return;
+    // Frames that were missed cannot be played, and a room that is cut short has nothing more to show.
+    const jumps = this.#reconnected || moved > 1 || (state.phase === "closed" && state.reason !== "finished");
+    this.#reconnected = false;
     this.state = state;
     this.paused = false;
     noteDeal(state);
-    if (!this.table) return;
-    if (fresh) this.#speak(this.table);
-    this.#stage(this.table);
-  }
-
-  /** @param {Table} table */
-  #stage(table) {
-    table.show({ ...this.state, hand: this.shownHand });
-    this.endings.update(table);
+    if (!this.#playback) return;
+    if (jumps) this.#playback.jump(this.#scene());
+    else if (moved === 1) this.#playback.play(this.#scene());
     this.voting.update();
   }
 
-  /** @param {Table} table */
-  #speak(table) {
-    for (const { say, seat } of this.state.events) {
-      if (!say) continue;
-      announce(table.game.id, say, table.game.calls[say]);
-      this.#lastCall = `${seat === undefined ? "" : table.name(seat)} ${table.word(say)}`;
-    }
+  #scene() {
+    return { ...this.state, hand: this.shownHand };
+  }
+
+  /** What follows a hand waits until the hand has been shown. @param {Table} table */
+  #onShown(table) {
+    if (!table.playing || this.state.phase === "playing") this.endings.update(table);
+    else if (!table.view.summary) closeDialog("summary");
   }
 
   #tick() {
@@ -161,12 +170,17 @@ export class Room {
       : this.paused && tr("服务器正在恢复，牌局不会丢失…", "The server is recovering. Nothing is lost…");
     return h(
       "main.screen.at-table",
-      { key: this.match, "data-phase": state.phase, "data-room": this.code },
+      {
+        key: this.match,
+        "data-phase": table.playing ? "playing" : state.phase,
+        "data-playing": table.playing,
+        "data-room": this.code,
+      },
       bar(this, table),
-      state.view ? table.module.draw(table) : waitingTable(this, table),
+      table.view ? table.module.draw(table) : waitingTable(this, table),
       trouble && !this.closed && h("p.trouble", { role: "status" }, trouble),
       this.chat.microphone.overlay(),
-      h("p.unseen", { "aria-live": "polite" }, this.#lastCall),
+      h("p.unseen", { "aria-live": "polite" }, this.#playback?.lastCall),
     );
   }
 }

@@ -1,6 +1,7 @@
 /** What a table module is given to draw from, in a room and in a replay alike. */
 
-import { text } from "../core/i18n.js";
+import { closeDialog, confirmed } from "../core/dialog.js";
+import { text, tr } from "../core/i18n.js";
 
 /** @import {Child} from "../core/dom.js" */
 /** @import {GameEvent, GameInFull, Move, Options, Seat} from "../core/types.js" */
@@ -12,6 +13,17 @@ import { text } from "../core/i18n.js";
  * @property {() => Child} emblem
  * @property {URL} [stylesheet]
  * @property {(table: Table, move: Move) => string[]} [cardsOf]
+ * @property {(before: Scene | null, after: Scene) => Step[]} [steps] the frame's events, one picture after another
+ * @property {(table: Table, move: Move) => boolean} [isWin] by default the verbs `hu` and `win`
+ * @property {(card: string) => Child} [cardPicture] one face, for the rulebook
+ */
+
+/**
+ * @typedef {object} Step
+ * @property {any} view
+ * @property {GameEvent[]} events
+ * @property {number} [beat] in seconds; by default the sum of the game's `beats` for the events
+ * @property {string[][]} [openHands]
  */
 
 /**
@@ -27,6 +39,7 @@ import { text } from "../core/i18n.js";
  * @property {Move[]} [legal]
  * @property {number | null} [ask]
  * @property {number} [deadline]
+ * @property {boolean} [hints] false where the room has turned the bot's advice off
  * @property {string[][]} [openHands] every seat's cards, in a replay
  */
 
@@ -35,6 +48,7 @@ import { text } from "../core/i18n.js";
  * @property {() => void} redraw
  * @property {(move: Move) => Promise<unknown>} [send] undefined if the move was refused
  * @property {() => Promise<Move | undefined>} [hint]
+ * @property {(command: object) => Promise<any>} [request] a command that changes nothing. It may throw `Refused`
  * @property {() => number} [now] the server's clock
  * @property {() => Child} [tools] buttons beside the hand
  * @property {() => Child} [controls] shown after the game's own
@@ -45,6 +59,8 @@ import { text } from "../core/i18n.js";
 
 /** Play runs anticlockwise, so the next seat is on the right. @type {Record<number, Place[]>} */
 const PLACES = { 2: ["bottom", "top"], 3: ["bottom", "right", "left"], 4: ["bottom", "right", "top", "left"] };
+
+const WINNING_VERBS = ["hu", "win"];
 
 export class Table {
   /** @type {any} */
@@ -71,8 +87,16 @@ export class Table {
   busy = false;
   /** @type {Scene | null} */
   scene = null;
+  /** The queue is showing a step, and has not caught up with the newest frame. */
+  playing = false;
+  /** Why the player's choice went away. @type {string | null} */
+  notice = null;
+  /** The last move sent, and the decision that it answered. @type {{ask: Scene["ask"], move: Move} | null} */
+  made = null;
+  /** The player is being asked whether to pass up a win. */
+  #confirming = false;
 
-  /** @param {GameInFull} game @param {TableModule} module @param {Host} host */
+  /** @param {GameInFull & {beats?: Record<string, number>}} game @param {TableModule} module @param {Host} host */
   constructor(game, module, host) {
     this.game = game;
     this.module = module;
@@ -89,6 +113,7 @@ export class Table {
     if (before?.ask !== scene.ask || !scene.legal?.length) {
       this.draft = {};
       this.hinted = null;
+      if (this.#confirming) closeDialog("confirm");
     }
     const { view, legal = [], events, seats, options, you, seq } = scene;
     Object.assign(this, { scene, view, legal, events, seats, options, you, seq });
@@ -159,7 +184,10 @@ export class Table {
 
   /** Make a move. If it is refused, the reason is shown and the cards stay lifted. @param {Move} move */
   async send(move) {
-    if (this.busy || !this.host.send) return;
+    if (this.busy || !this.host.send || (this.playing && !this.legal.length)) return;
+    if (this.#passesUpWin(move) && !(await this.#confirmPassingUp())) return;
+    this.made = { ask: this.scene?.ask, move };
+    this.notice = null;
     const lifted = [...this.selected];
     this.busy = true;
     this.redraw();
@@ -170,12 +198,35 @@ export class Table {
 
   async hint() {
     const ask = this.scene?.ask;
-    const move = await this.host.hint?.();
+    const move = this.scene?.hints === false ? this.#nextLegal() : await this.host.hint?.();
     if (!move || ask !== this.scene?.ask) return;
     this.hinted = move;
     this.draft = {};
     this.pick(this.module.cardsOf?.(this, move) ?? move.cards ?? []);
     this.redraw();
+  }
+
+  /** The legal move after the hinted one, for a room that gives no advice. @returns {Move | undefined} */
+  #nextLegal() {
+    const moves = this.legal.map(({ choose, ...move }) =>
+      choose ? { ...move, cards: this.view.hand.slice(0, choose) } : move,
+    );
+    return moves[(moves.findIndex((move) => this.isHinted(move)) + 1) % moves.length];
+  }
+
+  /** @param {Move} move */
+  #passesUpWin(move) {
+    const wins = (/** @type {Move} */ one) => this.module.isWin?.(this, one) ?? WINNING_VERBS.includes(one.do);
+    return !wins(move) && this.legal.some(wins);
+  }
+
+  async #confirmPassingUp() {
+    const ask = this.scene?.ask;
+    this.#confirming = true;
+    const question = tr("可以胡牌，确定不胡吗？", "You can win now. Pass it up?");
+    const sure = await confirmed(question, tr("不胡", "Pass it up"));
+    this.#confirming = false;
+    return sure && ask === this.scene?.ask;
   }
 }
 
