@@ -1,12 +1,15 @@
 """Refusals that more than one process makes."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from engine.words import Refusal, Text
 
 
-def from_json(refused: Mapping[str, str]) -> Refusal:
-    return Refusal(refused["code"], Text(refused["message"], refused["message_en"]))
+def from_json(refused: Mapping[str, Any]) -> Refusal:
+    details = dict(refused)
+    code, text = details.pop("code"), Text(details.pop("message"), details.pop("message_en"))
+    return Refusal(code, text, **details)
 
 
 def internal() -> Refusal:
@@ -38,6 +41,11 @@ def game_not_offered() -> Refusal:
         "unsupported",
         Text("服务器正在升级，暂时不能开这个游戏", "Not every server has this game yet; try after the upgrade"),
     )
+
+
+def rematch_exists() -> Refusal:
+    """No player is told this: the gateway joins the rematch instead."""
+    return Refusal("rematch_exists", Text("已经有人开了下一场", "The match already has a successor"))
 
 
 def room_set_aside() -> Refusal:

@@ -38,6 +38,7 @@ class Wiring:
                 *(capabilities.rules(name, older + 1) for name, game in games.items() for older in range(game.version)),
                 *(capabilities.snapshot(older + 1) for older in range(SNAPSHOT_FORMAT)),
                 *map(capabilities.command, KINDS),
+                *capabilities.FEATURES,
             }
         )
 

@@ -15,6 +15,7 @@ import orjson
 
 from engine.game import Json
 from engine.moves import Move
+from engine.room.refusals import refusal
 
 _FINAL_ERRORS = ("unauthorized", "banned", "replaced")
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 2
@@ -29,6 +30,8 @@ class Refused(Exception):
         super().__init__(f"{error['code']}: {error.get('message_en', error['message'])}")
         self.code: str = error["code"]
         self.status = status
+        self.error = error
+        """The whole error, with any further keys such as `price` and `balance`."""
 
 
 class Client:
@@ -47,6 +50,8 @@ class Client:
         self.player_id: str | None = None
         self.state: Json | None = None
         """The seat's latest state. The closing state is kept. After a `left` frame it is None."""
+        self.invitation: Json | None = None
+        """The latest `rematch` frame, while it stands."""
         self.connections = 0
         """How many times it has been welcomed."""
         self._patience_s, self._tls = patience_s, tls or True
@@ -119,6 +124,23 @@ class Client:
         await self._wait_until_seated(code, before)
         return seat
 
+    async def rematch(self, match: str | None = None, *, bots: bool = False) -> str:
+        """Opens or joins the successor of a match, by default the last one. Returns the room's code."""
+        before = self.state
+        if match is None and before is None:
+            raise ValueError("name the match: this client has not been in one")
+        path = f"/matches/{match or (before or {})['match']}/rematch"
+        code: str = (await self.request("POST", path, {"bots": bots}))["code"]
+        await self._wait_until_seated(code, before)
+        return code
+
+    async def kick(self, seat: int) -> None:
+        """As the host, before the start, removes a guest or a bot."""
+        await self.request("POST", f"/rooms/{await self._room_code()}/kick", {"seat": seat})
+
+    async def disband(self) -> None:
+        await self.request("POST", f"/rooms/{await self._room_code()}/disband")
+
     async def ready(self, entropy: str | None = None) -> Json:
         state = await self.until(lambda _: True)
         entropy = secrets.token_hex(8) if entropy is None else entropy
@@ -146,6 +168,12 @@ class Client:
         await self._wait(lambda: self.state is not None and wanted(self.state))
         assert self.state is not None
         return self.state
+
+    async def _room_code(self) -> str:
+        code: str | None = (await self.request("GET", "/me"))["room"]
+        if code is None:
+            raise Refused(refusal("not_seated").json())
+        return code
 
     async def _wait_until_seated(self, code: str, before: Json | None) -> None:
         # A closed room's code may be given again.
@@ -205,6 +233,10 @@ class Client:
             self._on_frame_received(frame)
 
     def _on_frame_received(self, frame: Json) -> None:
+        if frame["t"] == "rematch":
+            self.invitation = frame if frame["room"] is not None else None
+        elif frame["t"] == "welcome" or frame.get("phase") == "waiting":
+            self.invitation = None
         if frame["t"] in ("state", "left"):
             self.state = frame if frame["t"] == "state" else None
         elif frame["t"] == "error" and frame["code"] in _FINAL_ERRORS:

@@ -1,6 +1,6 @@
 """Words shown to players, and the refusals that carry them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Text(NamedTuple):
@@ -14,16 +14,18 @@ class Text(NamedTuple):
 class Refusal(Exception):
     """The caller's mistake, never ours. Whatever raised it has changed nothing."""
 
-    def __init__(self, code: str, text: Text) -> None:
+    def __init__(self, code: str, text: Text, **details: Any) -> None:
+        """`details` are further keys of the error, for programs."""
         super().__init__(code, text)
         self.code = code
         self.text = text
+        self.details = details
 
     def __str__(self) -> str:
         return self.text.en
 
-    def json(self) -> dict[str, str]:
-        return {"code": self.code, "message": self.text.zh, "message_en": self.text.en}
+    def json(self) -> dict[str, Any]:
+        return {"code": self.code, "message": self.text.zh, "message_en": self.text.en, **self.details}
 
 
 class IllegalMove(Refusal):

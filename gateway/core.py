@@ -12,19 +12,21 @@ from cluster.bus.mailbox import Mailbox, NoAnswer
 from cluster.messages.base import Message
 from cluster.messages.gateway import RecheckPlayers
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
-from cluster.messages.shard import CreateRoom, JoinRoom
+from cluster.messages.shard import ApplyCommand, CreateRoom, JoinRoom
 from cluster.messages.supervisors import PresenceChanged
 from cluster.runtime.tasks import Tasks
 from cluster.store.db import idempotency
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.db.idempotency import RequestKey
-from cluster.store.rooms import listing
+from cluster.store.rooms import listing, rematches
 from cluster.store.rooms.admission import refuse_for_good
 from cluster.wiring import Wiring
 from engine.game import Json
-from engine.room import capabilities
+from engine.options import read_options
+from engine.room import capabilities, rematch
+from engine.room.commands import Command, Disband, Kick
 from engine.room.refusals import refusal
-from engine.room.terms import Setup
+from engine.room.terms import Rematch, Setup
 from engine.words import Refusal
 from gateway.heartbeats import FRESH_S, HeartbeatTracker
 from gateway.http.addresses import Addresses
@@ -84,13 +86,17 @@ class Gateway:
                 await asyncio.sleep(_RETRY_PAUSE_S)
         raise refusals.unavailable()
 
-    async def create_room(self, player_id: str, setup: Setup, request: RequestKey | None) -> Json:
+    async def create_room(
+        self, player_id: str, setup: Setup, request: RequestKey | None, follows: Rematch | None = None
+    ) -> Json:
         if request is not None and (answer := await self.store.read(idempotency.recall, request)) is not None:
             return answer
         if not self.offers(capabilities.game(setup.game)):
             why = refusals.game_not_offered()
             return await self._refuse(player_id, request or self._own_key(), why)
-        message = CreateRoom(self.wiring.random_hex(20), player_id, setup, request or self._own_key())
+        if not setup.hints and not self.offers(capabilities.HINTS_OFF):
+            return await self._refuse(player_id, request or self._own_key(), refusal("unsupported"))
+        message = CreateRoom(self.wiring.random_hex(20), player_id, setup, request or self._own_key(), rematch=follows)
         return await self._admit(subjects.SHARD_SUPERVISOR, message, player_id)
 
     async def join_room(self, player_id: str, code: str, request: RequestKey | None) -> Json:
@@ -109,6 +115,34 @@ class Gateway:
         message = JoinRoom(room["id"], player_id, request or self._own_key())
         return await self._admit(subjects.shard(room["shard_id"]), message, player_id, still_open)
 
+    async def rematch(self, player_id: str, match_id: str, with_bots: bool, request: RequestKey | None) -> Json:
+        """Opens the match's successor, or joins it. The store settles a race, and its loser joins."""
+        match, request = await self.store.read(rematches.ended_match, player_id, match_id), request or self._own_key()
+        answer = await self.store.read(idempotency.recall, request)
+        if answer is None and await self.store.read(rematches.successor_of, match_id) is None:
+            answer = await self._open_successor(player_id, match, with_bots, request)
+        successor = await self.store.read(rematches.successor_of, match_id)
+        assert successor is not None
+        if answer is None and successor.open_code is None:
+            answer = await self._refuse(player_id, request, rematches.successor_closed())
+        elif answer is None:
+            answer = await self.join_room(player_id, successor.code, request)
+        # A create's answer names no seat, since the host has the first.
+        return {"code": successor.code, "match": successor.id, "seat": answer.get("seat", 0)}
+
+    async def kick(self, host: str, code: str, seat: int, player_id: str | None, request: RequestKey | None) -> None:
+        """With `player_id`, only if that player still has the seat."""
+        key = request or self._own_key()
+
+        def command(room: Json) -> Kick:
+            sitter = room["roster"][seat] if seat < len(room["roster"]) else None
+            return Kick(id=key.key[:16], by=host, seat=seat, player=player_id or (sitter["player"] if sitter else None))
+
+        await self._apply_once(code, command, key)
+
+    async def disband(self, host: str, code: str, request: RequestKey | None) -> None:
+        await self._apply_once(code, lambda _: Disband(by=host), request or self._own_key())
+
     async def is_ready(self) -> bool:
         mapped = self.heartbeats.cluster_map(FRESH_S)
         if self.acceptor.draining or not self.wiring.bus.connected or mapped is None or not mapped["ready"]:
@@ -124,9 +158,42 @@ class Gateway:
             return False
         return True
 
-    def recheck_everywhere(self, player_id: str) -> None:
-        """After a change to a player's seat, tokens or ban: the gateway that has the socket looks it up."""
-        self.mailbox.send(subjects.ALL_GATEWAYS, RecheckPlayers([player_id]))
+    def recheck_everywhere(self, *player_ids: str) -> None:
+        """After a change to players' tokens, bans, cards or invitations: the gateway of each socket looks it up."""
+        self.mailbox.send(subjects.ALL_GATEWAYS, RecheckPlayers(list(player_ids)))
+
+    async def _open_successor(self, player_id: str, match: Json, with_bots: bool, request: RequestKey) -> Json | None:
+        """None if another request has opened it first."""
+        if (game := self.wiring.games.get(match["game"])) is None or not self.offers(capabilities.REMATCH):
+            return await self._refuse(player_id, request, refusal("unsupported"))
+        options = read_options(game.options, match["options"])
+        setup = Setup(game.id, options, match["hands"], match["pay"], match["hints"])
+        follows = rematch.plan(match["id"], match["seats"], match["you"], with_bots)
+        try:
+            answer = await self.create_room(player_id, setup, request, follows)
+        except Refusal as refused:
+            # The room that has filled the cluster may be the successor.
+            lost_race = refused.code in ("rematch_exists", "cluster_full")
+            if lost_race and await self.store.read(rematches.successor_of, match["id"]) is not None:
+                return None
+            raise
+        self.recheck_everywhere(*(invitee.player for invitee in follows.invitees if invitee is not None))
+        return answer
+
+    async def _apply_once(self, code: str, command_for: Callable[[Json], Command], request: RequestKey) -> None:
+        """A repeat is refused by the room, or finds it closed. The stored key then shows that it has succeeded."""
+        if await self.store.read(idempotency.recall, request) is not None:
+            return
+        still_open = partial(self.store.read, listing.open_room, code)
+        try:
+            room = await self.store.read(listing.open_room, code)
+            message = ApplyCommand(room["id"], command_for(room), request=request)
+            if not self.offers(capabilities.command(message.command.t)):
+                raise refusal("unsupported")
+            await self.call(subjects.shard(room["shard_id"]), message, on_silence=still_open)
+        except Refusal:
+            if await self.store.read(idempotency.recall, request) is None:
+                raise
 
     async def _admit(
         self, subject: str, message: CreateRoom | JoinRoom, player_id: str, on_silence: Check | None = None
@@ -134,7 +201,7 @@ class Gateway:
         try:
             answer = (await self.call(subject, message, on_silence=on_silence)).answer
         except Refusal as refused:
-            if refused.code in ("unavailable", "cluster_full"):
+            if refused.code in ("unavailable", "cluster_full", "rematch_exists"):
                 raise
             answer = await self._refuse(player_id, message.request, refused)
         if player_id in self.hub.sessions:

@@ -16,6 +16,7 @@ from cluster.messages.shard import Admitted, ApplyCommand, CreateRoom, InspectRo
 from cluster.store.rooms.admission import Admission, Outcome
 from cluster.wiring import Wiring
 from engine.game import Json
+from engine.room import rematch
 from engine.room.frames import shown_seat, shown_vote
 from engine.room.refusals import refusal
 from engine.room.snapshot import save_room
@@ -58,6 +59,8 @@ class Requests:
             self._runner.apply(live, None, message.command)
             if message.audit is not None:
                 self._committer.changes().audit_entries.append(message.audit)
+            if message.request is not None:
+                self._committer.changes().requests.append((self._wiring.clock(), message.request))
 
         await self._with_room(message.room_id, apply)
 
@@ -122,14 +125,17 @@ class Requests:
         if (game := wiring.games.get(message.setup.game)) is None:
             raise refusals.game_not_offered()
         terms = _terms_of(message, wiring)
-        state = save_room(empty_room(terms, game))
+        room, bots = empty_room(terms, game), () if message.rematch is None else tuple(message.rematch.bots)
+        if message.rematch is not None:
+            rematch.keep_seats(room, message.rematch)
+        state, sits = save_room(room), message.host_sits
         if terms.id not in rooms:
             if not self.takes_new_rooms or len(rooms) + len(self.creating) >= wiring.settings.rooms_per_actor:
                 raise Refusal("shard_full", Text("这个分片已满", "The shard takes no more rooms"))
             self.creating.add(terms.id)
         codes = tuple(str(wiring.rng.randrange(100_000, 1_000_000)) for _ in range(_CODES_TO_TRY))
         return Admission(
-            terms.id, terms.host, message.request, terms.created_at, game, state, codes, terms.payer, message.host_sits
+            terms.id, terms.host, message.request, terms.created_at, game, state, codes, terms.payer, sits, bots
         )
 
     def _joining(self, message: JoinRoom) -> Admission:
@@ -157,4 +163,6 @@ def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
         created_at=wiring.clock(),
         secret=wiring.random_hex(64),
         clocks=Clocks(**clocks),
+        hints=setup.hints,
+        rematch_of=None if message.rematch is None else message.rematch.of,
     )

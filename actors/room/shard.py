@@ -22,8 +22,9 @@ from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.commit import Changes
 from cluster.wiring import Wiring
 from engine.room import capabilities
-from engine.room.commands import Resume
+from engine.room.commands import Resume, Revise
 from engine.room.snapshot import SNAPSHOT_FORMAT
+from engine.room.state import REVISION
 from engine.words import Refusal
 
 _FENCE_CHECK_S = 5
@@ -65,6 +66,7 @@ class Shard:
         sockets = SocketCommands(self._wiring.settings, self._runner, self._committer, self.epoch)
         self._unsubscribe = self._wiring.bus.subscribe(subjects.shard_commands(self.id), sockets.receive)
         self._mailbox.serve(subjects.shard(self.id), self._requests.handlers)
+        self._revise_old_rooms()
         self.resume(outage_s)
         self._tasks.spawn(self._commit_until_lost())
         self._tasks.every(HEARTBEAT_INTERVAL_S, self._tick)
@@ -123,6 +125,11 @@ class Shard:
         return ShardStatus(
             id=self.id, epoch=self.epoch, rooms=self.rooms, phases=phases, stalled=stalled, needs=frozenset(needs)
         )
+
+    def _revise_old_rooms(self) -> None:
+        command = Revise(revision=REVISION, stall_s=self._wiring.settings.stall_s)
+        for room_id in [live.id for live in self._runner.rooms.values() if live.room.revision < REVISION]:
+            self._runner.offer(room_id, command)
 
     def _stop_listening(self) -> None:
         if self._unsubscribe is not None:

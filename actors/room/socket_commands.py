@@ -82,6 +82,8 @@ class SocketCommands:
         if command.room not in (None, room.terms.code):
             raise refusal("stale")
         if isinstance(command, Hint):
+            if not room.terms.hints:
+                raise refusal("hints_off")
             hint = {"t": "hint", "ask": room.seat(index).ask, "move": play.suggest(room, index), "ack": ack}
             self._committer.send(route, live.id, Mark.OTHER, dumps(hint), ack)
         elif isinstance(command, Talk):

@@ -1,4 +1,4 @@
-"""The vote supervisor: verdicts, rooms that never start or are abandoned, and pruning what has had its time."""
+"""The vote supervisor: verdicts, kept seats, rooms that never start or are abandoned, and pruning old rows."""
 
 from actors.supervisors.rounds import Wakeup, send_commands, send_heartbeat
 from cluster.bus import subjects
@@ -9,7 +9,7 @@ from cluster.runtime.tasks import Tasks
 from cluster.store.db.retention import prune_some
 from cluster.store.rooms.listing import DueRoom, due_rooms
 from cluster.wiring import Wiring
-from engine.room.commands import Command, Lapse, Verdict
+from engine.room.commands import Command, CountStallers, FreeSeats, Lapse, Verdict
 from engine.room.votes import tally
 
 _ROUND_S = 0.5
@@ -37,7 +37,8 @@ class VoteSupervisor:
         await self._wakeup.wait(_ROUND_S)
         now = self._wiring.clock()
         due = await self._wiring.store.read(due_rooms, now, _ROOMS_A_ROUND)
-        send_commands(self._mailbox, ((room.shard_id, room.id, _what_is_due(room, now)) for room in due))
+        commands = ((room.shard_id, room.id, command) for room in due for command in _what_is_due(room, now))
+        send_commands(self._mailbox, commands)
 
     async def _prune(self) -> None:
         wiring = self._wiring
@@ -45,9 +46,11 @@ class VoteSupervisor:
             pass
 
 
-def _what_is_due(room: DueRoom, now: float) -> Command:
+def _what_is_due(room: DueRoom, now: float) -> list[Command]:
+    """The room refuses whichever of these does not hold."""
     if (vote := room.vote) is not None:
         counted = tally(vote["answers"], vote["deadlines"], [seat["bot"] for seat in room.roster], now)
         if counted.passed is not None or counted.answers != vote["answers"]:
-            return Verdict(vote=vote["id"], answers=counted.answers, passed=counted.passed)
-    return Lapse()
+            return [Verdict(vote=vote["id"], answers=counted.answers, passed=counted.passed)]
+        return [CountStallers(vote=vote["id"]), Lapse()]
+    return [Lapse()] if room.kept is None else [FreeSeats(), Lapse()]

@@ -12,7 +12,19 @@ from cluster.store.rooms.listing import room_columns
 from cluster.store.schema import rooms, shards, snapshots
 from engine.room.state import Room
 
-_LISTED = ("started", "roster", "hands_played", "totals", "vote", "price", "host_id", "payer_id")
+_LISTED = (
+    "started",
+    "roster",
+    "hands_played",
+    "totals",
+    "vote",
+    "price",
+    "host_id",
+    "payer_id",
+    "kept",
+    "hints",
+    "rematch_of",
+)
 
 
 def journal_faults(db: Connection) -> Iterator[str]:
@@ -81,6 +93,7 @@ def _differences(db: Connection, room_id: str, room: Room) -> list[str]:
     except ValueError:
         return ["a value that is not JSON"]
     replayed = {**room_columns(room), "price": room.price, "host_id": room.terms.host, "payer_id": room.terms.payer}
+    replayed.update(hints=room.terms.hints, rematch_of=room.terms.rematch_of)
     differing = [name for name in row if row[name] != replayed[name]]
     if room.phase == "closed":
         differing.append("whether it is closed")

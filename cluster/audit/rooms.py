@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import orjson
-from sqlalchemy import Connection, Row, Table, Text, cast, select
+from sqlalchemy import Connection, Row, Table, Text, cast, func, or_, select
 
 from cluster.audit.cards import ROOM_KINDS
 from cluster.recovery import DAMAGE
+from cluster.store.rooms.rematches import REMATCHED_AFTER
 from cluster.store.schema import hands, ledger, rooms, seats
 from engine.game import Json
 from engine.registry import GAMES
@@ -33,6 +34,26 @@ def room_faults(db: Connection) -> Iterator[str]:
         page = db.execute(listed.where(rooms.c.id > page[-1].id).limit(_ROOMS_A_PAGE)).all()
     for seat in db.execute(select(seats).select_from(seats.outerjoin(rooms)).where(rooms.c.id.is_(None))):
         yield f"Player {seat.player_id} sits in match {seat.room_id}, which does not exist"
+    yield from _rematch_faults(db)
+
+
+def _rematch_faults(db: Connection) -> Iterator[str]:
+    earlier = rooms.alias("earlier")
+    terms = [rooms.c[name].is_distinct_from(earlier.c[name]) for name in ("game", "hands", "pay", "hints")]
+    listed = (
+        select(rooms.c.code, rooms.c.id, rooms.c.rematch_of)
+        .select_from(rooms.outerjoin(earlier, earlier.c.id == rooms.c.rematch_of))
+        .where(rooms.c.rematch_of.is_not(None))
+        .order_by(rooms.c.id)
+    )
+    ended_well = func.coalesce(earlier.c.reason, "").in_(REMATCHED_AFTER)
+    for fault, where in (
+        ("which was neither played out nor dissolved", ~ended_well),
+        ("which had other terms", ended_well & or_(*terms)),
+        ("in which its host did not play", ended_well & ~cast(earlier.c.roster, Text).contains(rooms.c.host_id)),
+    ):
+        for code, room_id, match_id in db.execute(listed.where(where)):
+            yield f"Room {code} (match {room_id}): it follows match {match_id}, {fault}"
 
 
 def _by_room(db: Connection, table: Table, page: Rows) -> defaultdict[str, list[AnyRow]]:

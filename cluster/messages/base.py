@@ -37,4 +37,4 @@ class Request:
 class Reply:
     call: int | None
     answer: Any = None
-    refused: dict[str, str] | None = None
+    refused: dict[str, Any] | None = None

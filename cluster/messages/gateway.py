@@ -14,7 +14,7 @@ class RecheckSockets(Message[None], kind="recheck_sockets"):
 
 @dataclass(frozen=True)
 class RecheckPlayers(Message[None], kind="recheck_players"):
-    """Their seats, tokens or bans have changed."""
+    """Their seats, tokens, bans, cards or invitations have changed."""
 
     players: list[str]
 

@@ -6,7 +6,7 @@ from cluster.messages.base import AnyCommand, Message
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators.audit_log import AuditEntry
 from engine.game import Json
-from engine.room.terms import Setup
+from engine.room.terms import Rematch, Setup
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class CreateRoom(Message[Admitted], kind="create"):
     payer: str | None = None
     """The account that pays unless the price is split. By default, the host's."""
     host_sits: bool = True
+    rematch: Rematch | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class ApplyCommand(Message[None], kind="command"):
     command: AnyCommand
     audit: tuple[AuditEntry, RequestKey] | None = None
     """For an operator's command, the audit log's row and the request's key, which commit together with it."""
+    request: RequestKey | None = None
+    """For a player's command, the request's key, which commits together with it."""
 
 
 @dataclass(frozen=True)

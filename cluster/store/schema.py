@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     text,
+    true,
 )
 
 metadata = MetaData(
@@ -170,6 +171,12 @@ rooms = Table(
     Column("voided", _Json),
     Column("share_code", Text, unique=True),
     Column("history_pruned", Boolean, nullable=False),
+    Column("hints", Boolean, nullable=False, server_default=true()),
+    # The match that it follows. The index is what gives a match one successor at most.
+    Column("rematch_of", Text),
+    # The seats that a rematch keeps, while it does.
+    Column("kept", _Json),
+    Index("rooms_one_rematch", "rematch_of", unique=True),
     Index("rooms_to_prune", "history_pruned", "closed_at"),
 )
 
@@ -183,6 +190,15 @@ seats = Table(
     Column("connection", BigInteger, nullable=False),
     Column("online", Boolean, nullable=False),
     Column("evict_at", Double, index=True),
+)
+
+# Who was invited to each rematch, for a day. The room's `kept` says whether an invitation still stands.
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("player_id", Text, ForeignKey("players.id"), primary_key=True),
+    Column("room_id", Text, ForeignKey("rooms.id"), primary_key=True),
+    Column("at", Double, nullable=False, index=True),
 )
 
 # The last frame and command ids of each player's previous seat.

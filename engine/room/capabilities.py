@@ -16,3 +16,13 @@ def snapshot(snapshot_format: int) -> str:
 
 def command(kind: str) -> str:
     return f"command:{kind}"
+
+
+def feature(name: str) -> str:
+    return f"feature:{name}"
+
+
+HINTS_OFF = feature("hints_off")
+REMATCH = feature("rematch")
+FEATURES = (HINTS_OFF, REMATCH)
+"""What a new room may ask for, and a release without it would silently ignore."""

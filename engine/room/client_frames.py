@@ -49,7 +49,7 @@ def bad_frame(zh: str, en: str) -> Refusal:
 
 def _own_fields(command_type: type[PlayerCommand], raw: Json) -> PlayerCommand:
     if command_type is MakeMove:
-        return MakeMove(id=raw["id"], ask=_whole_number(raw, "ask", "回合编号"), move=read_move(raw.get("move")))
+        return _move(raw)
     if command_type is Ready:
         return _ready(raw)
     if command_type is CastVote:
@@ -66,6 +66,15 @@ def _whole_number(raw: Json, key: str, label: str) -> int:
     if type(value) is not int:
         raise bad_frame(f"{label}必须是整数", f"`{key}` must be a whole number")
     return value
+
+
+def _move(raw: Json) -> MakeMove:
+    move = MakeMove(id=raw["id"], ask=_whole_number(raw, "ask", "回合编号"), move=read_move(raw.get("move")))
+    if (pace := raw.get("pace")) is not None:
+        if type(pace) not in (int, float) or not 0.25 <= pace <= 1:
+            raise bad_frame("出牌速度必须在 0.25 到 1 之间", "`pace` must be a number from 0.25 to 1")
+        move.pace = pace
+    return move
 
 
 def _ready(raw: Json) -> Ready:

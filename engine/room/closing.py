@@ -12,7 +12,7 @@ def close(room: Room, reason: CloseReason, effects: Effects, charge: bool = True
     """A hand in play is void. The room is free unless a hand was settled."""
     if room.phase == "playing":
         reveal(room)
-    room.phase, room.reason, room.vote = "closed", reason, None
+    room.phase, room.reason, room.vote, room.kept = "closed", reason, None, None
     room.charged = charge and room.hands_played > 0
     for _, seat in room.taken():
         if seat.decision is not None:

@@ -50,6 +50,8 @@ class MakeMove(PlayerCommand):
     t: str = "move"
     ask: int
     move: Move
+    pace: float = 1
+    """What the sender's client multiplies each beat by. Bots wait for the slowest player."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -136,6 +138,40 @@ class Evict(Command):
 
 
 @dataclass(slots=True, kw_only=True)
+class Kick(Command):
+    """The host removes a guest or a bot, or gives up a kept seat."""
+
+    t: str = "kick"
+    id: str
+    by: str
+    seat: int
+    player: str | None
+    """Who had the seat when the host asked. A late copy must not remove the next to sit there."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Disband(Command):
+    t: str = "disband"
+    by: str
+
+
+@dataclass(slots=True, kw_only=True)
+class FreeSeats(Command):
+    """A rematch has kept its seats for long enough."""
+
+    t: str = "free_seats"
+
+
+@dataclass(slots=True, kw_only=True)
+class Revise(Command):
+    """A room that an earlier release created takes on today's room rules."""
+
+    t: str = "revise"
+    revision: int
+    stall_s: float
+
+
+@dataclass(slots=True, kw_only=True)
 class SetPresence(Command):
     t: str = "presence"
     player: str
@@ -173,6 +209,14 @@ class Verdict(Command):
     vote: int
     answers: list[bool | None]
     passed: bool | None
+
+
+@dataclass(slots=True, kw_only=True)
+class CountStallers(Command):
+    """The vote may pass with the seats that stall. Only the room knows which they are."""
+
+    t: str = "count_stallers"
+    vote: int
 
 
 @dataclass(slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Literal
 from engine.game import Event
 from engine.room.state import Seat
 
-LeaveReason = Literal["left", "offline"]
+LeaveReason = Literal["left", "offline", "kicked"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,8 @@ from orjson import dumps
 from engine.game import Event, Json
 from engine.room.closing import paid
 from engine.room.effects import LeaveReason
+from engine.room.rematch import listed_kept, shown_kept
+from engine.room.stalling import shown_stall
 from engine.room.state import Room, Seat, Vote
 from engine.shuffle import commitment
 from engine.words import Refusal
@@ -34,6 +36,8 @@ def state_frame(room: Room, viewer: Viewer, events: Sequence[Event] = (), ack: s
         own["legal"] = () if hand is None or seat.decision is None else hand.legal(index)
         if seat.deadline is not None:
             own["deadline"] = seat.deadline
+    if room.vote is not None and (stall := shown_stall(room, index)) is not None:
+        own["stall"] = stall
     if ack is not None:
         own["ack"] = ack
     if hand is None:
@@ -89,6 +93,8 @@ def _head(room: Room) -> Json:
         "game": terms.game,
         "options": terms.options,
         "pay": terms.pay,
+        "price": room.price,
+        "hints": terms.hints,
         "phase": room.phase,
         "hand": room.hand_number,
         "hands": terms.hands,
@@ -96,6 +102,8 @@ def _head(room: Room) -> Json:
         "vote": shown_vote(room.vote),
         "deal": {"commitment": commitment(room.seed), "entropy": room.entropy},
     }
+    if room.kept is not None:
+        head["kept"] = shown_kept(listed_kept(room.kept))
     if room.revealed is not None:
         head["revealed"] = room.revealed
     if room.phase == "closed":

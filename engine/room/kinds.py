@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from engine.room import closing, commands, lobby, play, presence, votes
+from engine.room import closing, commands, lobby, play, presence, rematch, stalling, votes
 from engine.room.commands import Command, Unknown
 from engine.room.effects import Effects
 from engine.room.state import Room
@@ -42,11 +42,16 @@ KINDS: Mapping[str, Kind] = {
     "attach": Kind(commands.Attach),
     "join": Kind(commands.Join, from_cluster=lobby.join),
     "evict": Kind(commands.Evict, from_cluster=lobby.evict, on_the_clock=True),
+    "kick": Kind(commands.Kick, from_cluster=lobby.kick),
+    "disband": Kind(commands.Disband, from_cluster=lobby.disband_by_request),
+    "free_seats": Kind(commands.FreeSeats, from_cluster=rematch.free_seats, on_the_clock=True),
+    "revise": Kind(commands.Revise, from_cluster=stalling.revise),
     "presence": Kind(commands.SetPresence, from_cluster=presence.set_presence),
     "resume": Kind(commands.Resume, from_cluster=presence.resume),
     "bot_move": Kind(commands.BotMove, from_cluster=play.bot_move),
     "time_out": Kind(commands.TimeOut, from_cluster=play.time_out, on_the_clock=True),
     "verdict": Kind(commands.Verdict, from_cluster=votes.take_verdict, on_the_clock=True),
+    "count_stallers": Kind(commands.CountStallers, from_cluster=votes.count_stallers, on_the_clock=True),
     "lapse": Kind(commands.Lapse, from_cluster=closing.lapse, on_the_clock=True),
     "end": Kind(commands.End, from_cluster=closing.end),
 }

@@ -1,25 +1,32 @@
 """Taking and giving up seats before the start."""
 
+from engine.room import rematch
 from engine.room.closing import close
 from engine.room.command_ids import CommandIds
-from engine.room.commands import AddBot, Evict, Join, Leave
+from engine.room.commands import AddBot, Disband, Evict, Join, Kick, Leave
 from engine.room.effects import Departure, Effects, LeaveReason
 from engine.room.play import deal_if_ready
-from engine.room.refusals import refusal
+from engine.room.refusals import insufficient_cards, refusal, seats_kept
 from engine.room.state import Room, Seat
+from engine.room.texts import distinct_name
+
+_MOST_KICKED = 1000
 
 
 def join(room: Room, now: float, command: Join) -> Effects:
     if room.seat_of(command.player) is not None:
         raise refusal("already_seated")
-    index = _free_seat(room)
+    if command.player in room.kicked:
+        raise refusal("kicked")
+    index = _free_seat(room, now, command.player)
     if room.terms.payer is None:
         if room.terms.share > command.free_cards:
-            raise refusal("insufficient_cards")
+            raise insufficient_cards(room.terms.share, command.free_cards)
         room.holds[command.player] = room.terms.share
+    rematch.stop_keeping(room, index)
     room.seats[index] = Seat(
         player=command.player,
-        name=command.name,
+        name=_name_at_table(room, command.name),
         online=command.online,
         since=now,
         # Above anything that the player was sent in an earlier stay.
@@ -36,9 +43,39 @@ def add_bot(room: Room, now: float, index: int, _: AddBot) -> Effects:
         raise refusal("not_owner")
     if room.terms.payer is None:
         raise refusal("bots_need_owner_pay")
-    free = _free_seat(room)
-    room.seats[free] = Seat(f"bot-{free}", f"电脑{free}", bot=True, online=True, ready=True)
+    free = _free_seat(room, now, None)
+    seat_bot(room, free)
     return deal_if_ready(room, now, Effects([{"e": "join", "seat": free}], listed=True))
+
+
+def seat_bot(room: Room, index: int) -> None:
+    rematch.stop_keeping(room, index)
+    room.seats[index] = Seat(f"bot-{index}", _name_at_table(room, f"电脑{index}"), bot=True, online=True, ready=True)
+
+
+def kick(room: Room, now: float, command: Kick) -> Effects:
+    if command.id in room.kick_ids:
+        raise refusal("stale")
+    _must_host_a_lobby(room, command.by)
+    index = command.seat
+    seat = room.seats[index] if index < len(room.seats) else None
+    if command.player != (seat and seat.player):
+        raise refusal("stale")
+    if seat is None:
+        if index >= len(room.seats) or rematch.kept_for(room, now)[index] is None:
+            raise refusal("seat_empty")
+        rematch.stop_keeping(room, index)
+        effects = Effects([{"e": "seats_freed", "seat": index}], listed=True)
+    elif room.is_host(index):
+        raise refusal("cannot_kick_host")
+    elif seat.bot:
+        room.seats[index] = None
+        effects = Effects([{"e": "leave", "seat": index}], listed=True)
+    else:
+        room.kicked = [*room.kicked, seat.player][-_MOST_KICKED:]
+        effects = _unseat(room, index, "kicked")
+    room.kick_ids.add(command.id)
+    return effects
 
 
 def leave(room: Room, _now: float, index: int, _: Leave) -> Effects:
@@ -50,6 +87,11 @@ def leave(room: Room, _now: float, index: int, _: Leave) -> Effects:
 def disband(room: Room, index: int) -> Effects:
     if not room.is_host(index):
         raise refusal("not_owner")
+    return close(room, "disbanded", Effects([]))
+
+
+def disband_by_request(room: Room, _now: float, command: Disband) -> Effects:
+    _must_host_a_lobby(room, command.by)
     return close(room, "disbanded", Effects([]))
 
 
@@ -67,10 +109,27 @@ def evict(room: Room, now: float, command: Evict) -> Effects:
     return _unseat(room, index, "offline")
 
 
-def _free_seat(room: Room) -> int:
-    if None not in room.seats:
-        raise refusal("room_full")
-    return room.seats.index(None)
+def _must_host_a_lobby(room: Room, player: str) -> None:
+    if player != room.terms.host:
+        raise refusal("not_owner")
+    if room.phase != "waiting":
+        raise refusal("wrong_phase")
+
+
+def _free_seat(room: Room, now: float, player: str | None) -> int:
+    """The seat that is kept for the player, or else the first that is kept for nobody."""
+    kept_for = rematch.kept_for(room, now)
+    for wanted in (player, None):
+        for index, seat in enumerate(room.seats):
+            if seat is None and kept_for[index] == wanted:
+                return index
+    if room.kept is not None and None in room.seats:
+        raise seats_kept(room.kept.until - now)
+    raise refusal("room_full")
+
+
+def _name_at_table(room: Room, name: str) -> str:
+    return distinct_name(name, [seat.name for _, seat in room.taken()]) if room.revision >= 2 else name
 
 
 def _unseat(room: Room, index: int, reason: LeaveReason) -> Effects:

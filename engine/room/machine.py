@@ -1,5 +1,6 @@
 """The one way to change a room. The same commands at the same times always give the same room."""
 
+from engine.room import stalling
 from engine.room.commands import Command, PlayerCommand
 from engine.room.effects import Effects
 from engine.room.kinds import kind_of
@@ -23,6 +24,7 @@ def apply(room: Room, now: float, index: int | None, command: Command) -> Effect
     else:
         raise refusal("unsupported")
     room.entries += 1
+    stalling.note_waits(room, now, effects)
     if effects.listed or not effects.told:
         # Only a move leaves the frames' shared head as it was, and only a move names a seat as told.
         room.head_json = None

@@ -1,7 +1,7 @@
 """Players who drop and return, and the cluster's own outages."""
 
 from engine.game import Event
-from engine.room import votes
+from engine.room import stalling, votes
 from engine.room.closing import lapses_at
 from engine.room.commands import Resume, SetPresence
 from engine.room.effects import Effects
@@ -35,11 +35,16 @@ def resume(room: Room, now: float, command: Resume) -> Effects:
             seat.since = now
         if room.vote is not None:
             votes.restart_clocks(room, room.vote, now)
+        if room.kept is not None:
+            room.kept.until = now + room.terms.clocks.rematch_keep_s
+        if room.vote is not None or room.kept is not None:
             events.append({"e": "clocks_restarted"})
+    if forgives_stalling := command.long and room.started:
+        stalling.restart_clocks(room, now)
     for index, seat in room.taken():
         if seat.deadline is not None:
             seat.deadline = now + room.terms.clocks.claim_clock_s
             events.append({"e": "clocks_restarted", "to": index})
-    if not events and not listed:
+    if not events and not listed and not forgives_stalling:
         raise refusal("stale")
     return Effects(events, listed=listed)

@@ -14,10 +14,10 @@ from engine.game import Game, Json
 from engine.registry import GAMES
 from engine.room import capabilities
 from engine.room.command_ids import CommandIds
-from engine.room.state import Room, Seat, Vote
-from engine.room.terms import Clocks, Terms
+from engine.room.state import KeptSeats, Room, Seat, Vote
+from engine.room.terms import Clocks, Invitee, Terms
 
-T = TypeVar("T", Clocks, Seat, Terms, Vote)
+T = TypeVar("T", Clocks, Invitee, Seat, Terms, Vote)
 
 SNAPSHOT_FORMAT = 2
 
@@ -31,6 +31,9 @@ _PLAIN_FIELDS = (
     "carry",
     "revealed",
     "votes_opened",
+    "revision",
+    "moved_at",
+    "kicked",
 )
 
 
@@ -49,6 +52,8 @@ def save_room(room: Room) -> bytes:
             "terms": room.terms,
             "seats": room.seats,
             "vote": room.vote,
+            "kept": room.kept,
+            "kick_ids": room.kick_ids,
             "hand": None if room.hand is None else room.hand.save(),
             "deal": room.deal.decode(),
             "moves": room.moves.decode(),
@@ -73,15 +78,23 @@ def load_room(snapshot: bytes, games: Mapping[str, Game] = GAMES) -> Room:
         rules=game,
         seats=[seat and _build(Seat, seat, command_ids=CommandIds(seat["command_ids"])) for seat in saved["seats"]],
         vote=saved["vote"] and _build(Vote, saved["vote"]),
+        kept=_load_kept(saved.get("kept")),
+        kick_ids=CommandIds(saved.get("kick_ids", ())),
         hand=saved["hand"] and game.load(saved["hand"]),
         deal=saved["deal"].encode(),
         moves=bytearray(saved["moves"].encode()),
-        **{name: saved[name] for name in _PLAIN_FIELDS},
+        **{name: saved[name] for name in _PLAIN_FIELDS if name in saved},
     )
 
 
 def _build(cls: type[T], saved: Json, **loaded: Any) -> T:
     return cls(**{field.name: saved[field.name] for field in fields(cls) if field.name in saved} | loaded)
+
+
+def _load_kept(saved: Json | None) -> KeptSeats | None:
+    if saved is None:
+        return None
+    return KeptSeats([each and _build(Invitee, each) for each in saved["invitees"]], saved["until"])
 
 
 def _save_ids(ids: CommandIds) -> orjson.Fragment:

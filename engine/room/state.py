@@ -7,10 +7,13 @@ from typing import Literal
 
 from engine.game import Game, Hand, Json
 from engine.room.command_ids import CommandIds
-from engine.room.terms import Terms
+from engine.room.terms import Invitee, Terms
 
 Phase = Literal["waiting", "playing", "between", "closed"]
 CloseReason = Literal["finished", "dissolved", "disbanded", "expired", "abandoned", "operator"]
+
+REVISION = 2
+"""Of the room's rules. Revision 2 added stalling, the proposer's doubling wait and suffixes for names."""
 
 
 @dataclass(slots=True)
@@ -32,6 +35,11 @@ class Seat:
     """The hand's decision that `ask` names, while it is open."""
     deadline: float | None = None
     may_propose_at: float = 0
+    failed_votes: int = 0
+    """Its proposals that have failed in this hand."""
+    awaited_since: float | None = None
+    """Since when the table has waited for this person's move or `ready`. Secret: it shows who could claim."""
+    awaited_ask: int = 0
     command_ids: CommandIds = field(default_factory=CommandIds)
 
 
@@ -42,6 +50,14 @@ class Vote:
     answers: list[bool | None]
     deadlines: list[float | None]
     ends_at: float
+
+
+@dataclass(slots=True)
+class KeptSeats:
+    """The seats of a rematch that wait for the last match's players."""
+
+    invitees: list[Invitee | None]
+    until: float
 
 
 @dataclass(slots=True)
@@ -68,6 +84,14 @@ class Room:
     revealed: Json | None = None
     vote: Vote | None = None
     votes_opened: int = 0
+    revision: int = 1
+    """The rules that its journal is replayed by. Only the journaled `revise` raises it."""
+    moved_at: float = 0
+    """When the whole table last saw a deal, a move or a settlement."""
+    kept: KeptSeats | None = None
+    kicked: list[str] = field(default_factory=list)
+    """The players whom the host has removed."""
+    kick_ids: CommandIds = field(default_factory=CommandIds)
     reason: CloseReason | None = None
     charged: bool = False
     head_json: bytes | None = None
@@ -127,6 +151,7 @@ def empty_room(terms: Terms, game: Game) -> Room:
     """A single payer's cards are held from now on, and a split room's as each player sits down."""
     seats: list[Seat | None] = [None] * game.seats(terms.options)
     room = Room(terms, game, seats, terms.created_at + terms.clocks.lobby_expiry_s, carry=game.read_carry({}))
+    room.revision = REVISION
     if terms.payer is not None:
         room.holds[terms.payer] = room.price
     return room

@@ -23,6 +23,8 @@ class Clocks:
     vote_retry_s: float = 30
     abandon_s: float = 86400
     claim_clock_s: float = 10
+    stall_s: float = 300
+    rematch_keep_s: float = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,25 @@ class Setup:
     hands: int | None
     """None where the game plays a pot."""
     pay: Pay
+    hints: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Invitee:
+    player: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rematch:
+    """What a room takes over from the match that it follows."""
+
+    of: str
+    """That match's id."""
+    invitees: list[Invitee | None]
+    """By seat of the new room."""
+    bots: list[int]
+    """The seats that get a bot at once."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +65,7 @@ class Terms:
     options: Json
     hands: int | None
     host: str
-    """The player who may add bots and disband the lobby. The host need not sit."""
+    """The player who may add bots, remove guests and disband the lobby. The host need not sit."""
     payer: str | None
     """The account that pays the whole price. None if each seat's player pays a share."""
     share: int
@@ -53,6 +74,9 @@ class Terms:
     secret: str
     """Every hand's seed follows from it. It is never shown."""
     clocks: Clocks
+    hints: bool = True
+    """Whether a seat may ask what the bot would do."""
+    rematch_of: str | None = None
 
     @property
     def pay(self) -> Pay:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engine.room import stalling
 from engine.room.closing import close
-from engine.room.commands import CastVote, Dissolve, Verdict
+from engine.room.commands import CastVote, CountStallers, Dissolve, Verdict
 from engine.room.effects import Effects
 from engine.room.lobby import disband
-from engine.room.refusals import refusal
+from engine.room.refusals import refusal, vote_too_soon
 from engine.room.state import Room, Vote
 
 _AGREEMENTS_NEEDED = 3
+_MOST_DOUBLINGS = 20
 
 
 class Tally(NamedTuple):
@@ -40,8 +42,10 @@ def dissolve(room: Room, now: float, index: int, _: Dissolve) -> Effects:
     earlier = room.vote
     if earlier is not None and _current_tally(room, earlier).passed is not False:
         raise refusal("vote_open")
-    if now < room.seat(index).may_propose_at or (earlier is not None and earlier.by == index):
-        raise refusal("vote_too_soon")
+    if earlier is not None and earlier.by == index:
+        raise vote_too_soon(_wait_after_failing(room, index))
+    if now < (may_propose_at := room.seat(index).may_propose_at):
+        raise vote_too_soon(may_propose_at - now)
     # A refused vote need not wait for its verdict to make way.
     effects = Effects([], listed=True) if earlier is None else _fail(room, earlier, now)
     room.votes_opened += 1
@@ -52,12 +56,17 @@ def dissolve(room: Room, now: float, index: int, _: Dissolve) -> Effects:
     return effects
 
 
-def answer(room: Room, _now: float, index: int, command: CastVote) -> Effects:
+def answer(room: Room, now: float, index: int, command: CastVote) -> Effects:
     vote = _named_vote(room, command)
     if vote.answers[index] is not None:
         raise refusal("already_voted")
     if _current_tally(room, vote).passed is not None:
         raise refusal("stale")
+    if not command.agree:
+        if (stalls_at := stalling.stalls_at(room)[index]) is not None and stalls_at <= now:
+            raise refusal("stalling")
+        if _passes_with_stallers(room, vote, now):
+            raise refusal("stale")
     vote.answers[index], vote.deadlines[index] = command.agree, None
     return Effects([{"e": "vote_answered", "seat": index}], listed=True)
 
@@ -76,10 +85,18 @@ def take_verdict(room: Room, now: float, command: Verdict) -> Effects:
     return Effects([{"e": "vote_answered", "seat": index} for index in absent], listed=True)
 
 
+def count_stallers(room: Room, now: float, command: CountStallers) -> Effects:
+    """A staller's agreement is never written among the answers: it would show who was asked, and ends when they act."""
+    if not _passes_with_stallers(room, _named_vote(room, command), now):
+        raise refusal("stale")
+    return close(room, "dissolved", Effects([]))
+
+
 def verdict_due_at(room: Room, vote: Vote) -> float:
     if _current_tally(room, vote).passed is not None:
         return 0
-    return min(deadline for deadline in vote.deadlines if deadline is not None)
+    decisive = [at for at in stalling.stalls_at(room) if at is not None and _passes_with_stallers(room, vote, at)]
+    return min(due_at for due_at in (*vote.deadlines, *decisive) if due_at is not None)
 
 
 def restart_clocks(room: Room, vote: Vote, now: float) -> None:
@@ -97,13 +114,23 @@ def _current_tally(room: Room, vote: Vote, now: float | None = None) -> Tally:
     return tally(vote.answers, vote.deadlines, [seat.bot for _, seat in room.taken()], now)
 
 
-def _named_vote(room: Room, command: CastVote | Verdict) -> Vote:
+def _passes_with_stallers(room: Room, vote: Vote, now: float) -> bool:
+    return tally(vote.answers, stalling.stalls_at(room), [seat.bot for _, seat in room.taken()], now).passed is True
+
+
+def _named_vote(room: Room, command: CastVote | CountStallers | Verdict) -> Vote:
     if room.vote is None or room.vote.id != command.vote:
         raise refusal("stale")
     return room.vote
 
 
+def _wait_after_failing(room: Room, index: int) -> float:
+    doublings = min(room.seat(index).failed_votes, _MOST_DOUBLINGS) if room.revision >= 2 else 0
+    return room.terms.clocks.vote_retry_s * (1 << doublings)
+
+
 def _fail(room: Room, vote: Vote, now: float) -> Effects:
-    room.vote = None
-    room.seat(vote.by).may_propose_at = now + room.terms.clocks.vote_retry_s
+    room.vote, proposer = None, room.seat(vote.by)
+    proposer.may_propose_at = now + _wait_after_failing(room, vote.by)
+    proposer.failed_votes += 1
     return Effects([{"e": "vote_failed", "seat": vote.answers.index(False)}], listed=True)

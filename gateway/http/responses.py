@@ -13,7 +13,7 @@ PRIVATE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosni
 _STATUSES = {
     401: ("unauthorized", "bad_recovery_code"),
     402: ("insufficient_cards",),
-    403: ("signup_closed", "banned", "forbidden", "not_seated"),
+    403: ("signup_closed", "banned", "forbidden", "not_seated", "not_owner", "kicked"),
     405: ("method_not_allowed",),
     409: (
         "room_full",
@@ -24,6 +24,11 @@ _STATUSES = {
         "name_taken",
         "node_closed",
         "unsupported",
+        "wrong_phase",
+        "stale",
+        "seat_empty",
+        "cannot_kick_host",
+        "no_rematch",
     ),
     413: ("too_large",),
     415: ("bad_media_type",),

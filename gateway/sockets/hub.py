@@ -20,7 +20,7 @@ from engine.room.frames import error_frame, with_ack
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
 from gateway.limits import Limits
-from gateway.sockets import closes, intake
+from gateway.sockets import account_frames, closes, intake
 from gateway.sockets.registry import Hello, Registry
 from gateway.sockets.router import Router
 from gateway.sockets.session import Seating, Session, Wire
@@ -188,7 +188,12 @@ class Hub:
                 self._follow(session, status, command_ids)
 
     def _follow(self, session: Session, status: PlayerStatus, command_ids: list[str]) -> None:
-        """Bring the session to the seat that the store gives it. `command_ids` were pending before that read."""
+        """Bring the session in step with the store. `command_ids` were pending before that read."""
+        self._follow_seat(session, status, command_ids)
+        account_frames.tell_balance(session, status)
+        account_frames.tell_invitation(session, status)
+
+    def _follow_seat(self, session: Session, status: PlayerStatus, command_ids: list[str]) -> None:
         seating, was_in, session.was_in = session.seating, session.was_in, None
         if seating is not None and seating.room_id == status.room_id:
             # The player may have left and sat down again, unseen by this gateway.

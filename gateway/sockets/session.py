@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
+from engine.game import Json
 from engine.room.commands import PlayerCommand, Position
 from engine.words import Refusal
 
@@ -58,3 +59,7 @@ class Session:
     """The time of the latest seat exit that it was sent."""
     unconfirmed_exit: bool = False
     seating_changes: int = 0
+    cards: tuple[int, int] | None = None
+    """The player's cards and free cards, when the store was last read."""
+    invitation: Json | None = None
+    """The `rematch` frame that it was sent, while that stands."""

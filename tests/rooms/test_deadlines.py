@@ -71,7 +71,7 @@ async def test_a_person_among_bots_dissolves_alone(cluster):
 
 @pytest.mark.parametrize("dropped", [1, 0], ids=["a voter", "the proposer"])
 async def test_vote_with_a_seat_dropped_and_the_shard_moved(start_cluster, dropped):
-    cluster = await start_cluster(nodes=2)
+    cluster = await start_cluster(nodes=2, stall_s=10_000)
     async with table(cluster.urls, "baifen") as clients:
         await play_into_hand(clients, 1)
         watcher, frames = clients[3], record(clients[3])

@@ -7,7 +7,7 @@ import pytest
 
 from cluster.store import schema
 from cluster.store.db.database import Database
-from tests.rooms.rig import Cluster, http, purse, record, statement
+from tests.rooms.rig import Cluster, dissolve, http, play_into_hand, purse, record, statement
 from tests.support.playing import play, table
 
 
@@ -65,6 +65,10 @@ async def test_every_post_is_done_once(cluster):
     async with table(cluster.urls) as clients:
         await play(clients)
         await once("/matches/{id}/share", clients[0].token, ids={"id": clients[0].state["match"]})
+        again = await once("/matches/{id}/rematch", clients[0].token, ids={"id": clients[0].state["match"]})
+        await clients[1].join(again["code"])
+        await once("/rooms/{code}/kick", clients[0].token, {"seat": 1}, ids=again)
+        await once("/rooms/{code}/disband", clients[0].token, ids=again)
     created = await once("/rooms", token, {"game": "laomazi"})
     await cluster.end_room(created["code"], charge=False)
 
@@ -73,7 +77,7 @@ async def test_every_post_is_done_once(cluster):
     for route, (post, first) in repeats.items():
         assert await post() == first, f"{route}, long afterwards"
     assert [await cluster.rows(each) for each in tables] == before
-    assert (len(before[0]), len(before[3])) == (6, 3)
+    assert (len(before[0]), len(before[3])) == (6, 4)
     assert (await http("GET", cluster.url, "/me", token))[1] == {
         **player,
         "name": "老强",
@@ -84,6 +88,16 @@ async def test_every_post_is_done_once(cluster):
 
     posts = {route.resource.canonical for route in cluster.runners[0].app.router.routes() if route.method == "POST"}
     assert {path.removeprefix("/api/v1") for path in posts if "/admin/" not in path} <= repeats.keys()
+
+
+async def test_rematches_that_race_through_two_shards_open_one_room(cluster):
+    async with table(cluster.urls) as clients:
+        for rematches in range(1, 4):
+            await play_into_hand(clients, 1)
+            await dissolve(clients)
+            assert len(set(await asyncio.gather(*(client.rematch() for client in clients)))) == 1
+            assert len(await cluster.rows(schema.rooms)) == 1 + rematches
+            assert sorted([(await purse(client))[1] for client in clients]) == [0, 0, 3]
 
 
 async def test_a_key_is_its_callers_own_and_names_one_request(cluster):

@@ -155,5 +155,8 @@ _SEEN_IN_FRAMES = {
     "votes seen to fail": b'"vote_failed"',
     "seats left": b'"reason":"left"',
     "seats lost while offline": b'"reason":"offline"',
+    "guests removed": b'"reason":"kicked"',
+    "invitations to a rematch": b'"t":"rematch"',
+    "refusals by stallers refused": b'"code":"stalling"',
     "pauses announced": b'"paused"',
 }

@@ -28,8 +28,22 @@ _REACHED = [
     *(f"timeline: {kind}" for kind in ("failover", "move", "drained", "undrain", "node_left")),
     *(f"rooms {reason}" for reason in ("finished", "dissolved", "disbanded", "expired", "abandoned")),
     *("votes seen to open", "votes seen to fail", "seats left", "seats lost while offline"),
+    *("guests removed", "invitations to a rematch", "refusals by stallers refused"),
     *(f"checked: {what}" for what in ("hands", "voided_hands", "moves", "refusals", "charges")),
-    *(f"journaled: {kind}" for kind in ("move", "bot_move", "vote", "verdict", "presence", "resume")),
+    *(
+        f"journaled: {kind}"
+        for kind in (
+            "move",
+            "bot_move",
+            "vote",
+            "verdict",
+            "presence",
+            "resume",
+            "kick",
+            "free_seats",
+            "count_stallers",
+        )
+    ),
     *(f"hands of {game}" for game in GAMES),
 ]
 

@@ -26,6 +26,8 @@ _CLOCKS = {
     "vote_timeout_s": 2.5,
     "vote_limit_s": 6,
     "vote_retry_s": 1,
+    "stall_s": 1,
+    "rematch_keep_s": 1.5,
     "abandon_s": 3,
     "claim_clock_s": 0.3,
     "bot_pause_s": 0.05,

@@ -8,7 +8,19 @@ from typing import NamedTuple
 from sqlalchemy import Connection, Executable, and_, bindparam, func, or_, select, update
 
 from cluster.store.db.database import inserting_new, upsert_into
-from cluster.store.schema import active_days, connections, players, rooms, seat_exits, seats, shards, tokens
+from cluster.store.schema import (
+    accounts,
+    active_days,
+    connections,
+    invitations,
+    players,
+    rooms,
+    seat_exits,
+    seats,
+    shards,
+    tokens,
+)
+from engine.game import Json
 
 _RETURNING_S = 5
 _DAY_S = 86400
@@ -34,6 +46,13 @@ class PlayerStatus(NamedTuple):
     last_frame: bytes | None
     last_command_ids: list[str] | None
     client: str | None
+    cards: int
+    held: int
+    rematch_of: str | None
+    """This and the rest describe the latest rematch that the player was invited to."""
+    rematch_code: str | None
+    rematch_kept: Json | None
+    rematch_roster: list[Json] | None
 
 
 class Mismatch(NamedTuple):
@@ -48,17 +67,29 @@ class Mismatch(NamedTuple):
     gateway_id: str | None
 
 
+_REMATCH = rooms.alias("rematch")
+_LATEST_INVITATION = (
+    select(invitations.c.room_id)
+    .where(invitations.c.player_id == players.c.id)
+    .order_by(invitations.c.at.desc())
+    .limit(1)
+    .correlate(players)
+    .scalar_subquery()
+)
 _STATUSES = (
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
     .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
     .add_columns(*seat_exits.c["room_id", "code", "at", "seen", "frame", "command_ids"], connections.c.client)
+    .add_columns(accounts.c.cards, accounts.c.held, *_REMATCH.c["rematch_of", "open_code", "kept", "roster"])
     .select_from(
         tokens.join(players)
+        .join(accounts)
         .outerjoin(connections)
         .outerjoin(seat_exits)
         .outerjoin(seats)
         .outerjoin(rooms, rooms.c.id == seats.c.room_id)
         .outerjoin(shards, shards.c.id == rooms.c.shard_id)
+        .outerjoin(_REMATCH, and_(_REMATCH.c.id == _LATEST_INVITATION, _REMATCH.c.kept.is_not(None)))
     )
     .where(tokens.c.hash.in_(bindparam("hashes", expanding=True)))
 )

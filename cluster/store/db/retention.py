@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, delete, select, update
 
-from cluster.store.schema import clips, hands, idempotency, participants, rooms, seat_exits, timeline
+from cluster.store.schema import clips, hands, idempotency, invitations, participants, rooms, seat_exits, timeline
 
 _DAY_S = 86400
 _TIMELINE_DAYS = 90
@@ -17,11 +17,12 @@ def prune_some(db: Connection, now: float, history_days: float) -> bool:
     deleted = [
         _delete_some(db, clips.c.id, clips.c.expires_at <= now),
         _delete_some(db, idempotency.c.key, idempotency.c.at < now - _DAY_S),
+        _delete_some(db, invitations.c.room_id, invitations.c.at < now - _DAY_S),
         _delete_some(db, seat_exits.c.player_id, seat_exits.c.at < now - _DAY_S),
         _delete_some(db, timeline.c.id, timeline.c.at < now - _TIMELINE_DAYS * _DAY_S),
     ]
     more_matches = history_days > 0 and _prune_matches(db, now - history_days * _DAY_S)
-    return more_matches or _ROWS_A_STEP in deleted
+    return more_matches or max(deleted) >= _ROWS_A_STEP
 
 
 def _delete_some(db: Connection, key: Column[Any], expired: ColumnElement[bool]) -> int:

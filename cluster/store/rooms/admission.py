@@ -10,20 +10,21 @@ from cluster.store.accounts import ledger
 from cluster.store.db import idempotency
 from cluster.store.db.database import insert_if_new
 from cluster.store.db.idempotency import RequestKey
-from cluster.store.rooms import journal
+from cluster.store.rooms import journal, rematches
 from cluster.store.rooms.listing import room_columns, seat_columns, update_rooms
 from cluster.store.schema import accounts, connections, players, rooms, seat_exits, seats, snapshots
 from engine.game import Game, Json
-from engine.room import machine
+from engine.room import lobby, machine
 from engine.room.commands import Join
 from engine.room.effects import Effects
-from engine.room.refusals import refusal
+from engine.room.refusals import insufficient_cards, refusal
 from engine.room.snapshot import load_room, save_room
 from engine.room.state import Room
 from engine.words import Refusal
 
 _Applicant: TypeAlias = "Row[*tuple[Any, ...]]"
 
+_LISTED_TERMS = ("id", "game", "options", "hands", "pay", "hints", "rematch_of", "created_at")
 _APPLICANT = (
     select(players.c.id, players.c.name, (accounts.c.cards - accounts.c.held).label("free_cards"))
     .add_columns(connections.c.gateway_id, seat_exits.c.command_ids, seats.c.room_id, seats.c.seat)
@@ -48,6 +49,8 @@ class Admission:
     payer: str | None = None
     """Only to create: the account that pays the whole price."""
     sits: bool = True
+    bots: tuple[int, ...] = ()
+    """Only to create: the seats that get a bot, once the host has sat down."""
 
     @property
     def account_ids(self) -> list[str]:
@@ -74,15 +77,19 @@ def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Ou
     if (game := admission.game) is None:
         raise refusals.no_such_room()
     room = load_room(admission.state, {game.id: game})
+    if admission.codes:
+        _must_be_the_only_successor(db, room)
     if applicant.room_id is not None and admission.sits:
         raise refusal("already_seated")
     held_before = {} if admission.codes else dict(room.holds)
     if (payer := admission.payer) is not None:
         free_cards = applicant.free_cards if payer == applicant.id else ledger.free_cards(db, payer)
         if room.price > free_cards:
-            raise refusal("insufficient_cards")
+            raise insufficient_cards(room.price, free_cards)
     effects = machine.apply(room, admission.now, None, _join_of(applicant)) if admission.sits else Effects([])
     index = room.seat_of(admission.player_id)
+    for bot_seat in admission.bots:
+        lobby.seat_bot(room, bot_seat)
 
     if admission.codes:
         _insert_room(db, shard_id, batch, room, admission.codes)
@@ -107,6 +114,11 @@ def refuse_for_good(db: Connection, now: float, player_id: str, request: Request
     return idempotency.recall(db, request)
 
 
+def _must_be_the_only_successor(db: Connection, room: Room) -> None:
+    if room.terms.rematch_of is not None and rematches.successor_of(db, room.terms.rematch_of) is not None:
+        raise refusals.rematch_exists()
+
+
 def _join_of(applicant: _Applicant) -> Join:
     return Join(
         player=applicant.id,
@@ -125,7 +137,7 @@ def _remembered(db: Connection, admission: Admission, answer: Json) -> Json:
 def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, codes: tuple[str, ...]) -> None:
     terms = room.terms
     row = {
-        **{name: getattr(terms, name) for name in ("id", "game", "options", "hands", "pay", "created_at")},
+        **{name: getattr(terms, name) for name in _LISTED_TERMS},
         **room_columns(room),
         "shard_id": shard_id,
         "price": room.price,
@@ -138,5 +150,8 @@ def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, codes: t
             room.terms = replace(terms, code=code)
             snapshot = {"room_id": terms.id, "shard_id": shard_id, "batch": batch, "state": save_room(room)}
             db.execute(insert(snapshots), snapshot)
+            rematches.invite(db, room)
             return
+        # Either the code is taken, or another shard has just committed a successor.
+        _must_be_the_only_successor(db, room)
     raise refusals.cluster_full()

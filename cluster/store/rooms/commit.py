@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Executable, bindparam, delete, insert
 from cluster.messages.journal import NewEntry, StoredEntry
 from cluster.store import schema
 from cluster.store.accounts import ledger
+from cluster.store.db import idempotency
 from cluster.store.db.database import upsert_into
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators.audit_log import AuditEntry, record_once
@@ -66,6 +67,8 @@ class Changes:
     admissions: list[Admission] = field(default_factory=list)
     audit_entries: list[tuple[AuditEntry, RequestKey]] = field(default_factory=list)
     """What operators did to these rooms."""
+    requests: list[tuple[float, RequestKey]] = field(default_factory=list)
+    """The time and the key of each request that a host made of these rooms."""
     prune_below: int | None = None
 
     def __bool__(self) -> bool:
@@ -92,6 +95,8 @@ def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> l
         db.execute(_DROP_SNAPSHOT, [{"room": room_id} for room_id in changes.closed])
     for entry, request in changes.audit_entries:
         record_once(db, entry, request)
+    for at, request in changes.requests:
+        idempotency.remember(db, at, request, {})
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
     return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]

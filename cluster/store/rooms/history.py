@@ -5,6 +5,7 @@ from sqlalchemy import ColumnElement, Connection, select, update
 
 from cluster.store.schema import hands, participants, rooms
 from engine.game import Json
+from engine.registry import GAMES
 from engine.words import Refusal, Text
 
 _MATCH = (
@@ -51,7 +52,8 @@ def find_match(db: Connection, which: ColumnElement[bool]) -> Json:
 
 def with_hands(db: Connection, match: Json) -> Json:
     records = db.scalars(select(hands.c.record).where(hands.c.room_id == match["id"]).order_by(hands.c.number))
-    return {**match, "hands": [orjson.Fragment(record) for record in records]}
+    stake = GAMES[match["game"]].stake(match["options"]) if match["game"] in GAMES else 1
+    return {**match, "stake": stake, "hands": [orjson.Fragment(record) for record in records]}
 
 
 def hand_record(db: Connection, match_id: str, number: int) -> Json:

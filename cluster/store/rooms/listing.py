@@ -9,7 +9,7 @@ from cluster import refusals
 from cluster.store.accounts import ledger
 from cluster.store.schema import rooms, seats
 from engine.game import Json
-from engine.room import closing, lobby, votes
+from engine.room import closing, lobby, rematch, votes
 from engine.room.frames import shown_vote
 from engine.room.state import Room, Seat
 from engine.room.terms import Clocks, Terms
@@ -23,7 +23,7 @@ _SALVAGED_SEQ = 2**31
 _UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
 _UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))
 _DUE = (
-    select(rooms.c.id, rooms.c.shard_id, rooms.c.vote, rooms.c.roster)
+    select(rooms.c.id, rooms.c.shard_id, rooms.c.vote, rooms.c.roster, rooms.c.kept)
     .where(rooms.c.due_at <= bindparam("now"))
     .order_by(rooms.c.due_at)
     .limit(bindparam("most"))
@@ -36,17 +36,23 @@ class DueRoom(NamedTuple):
     shard_id: int
     vote: Json | None
     roster: list[Json]
+    kept: Json | None
 
 
 def room_columns(room: Room) -> Json:
     """Those that change while the room is open."""
-    due = [closing.lapses_at(room), None if room.vote is None else votes.verdict_due_at(room, room.vote)]
+    due = [
+        closing.lapses_at(room),
+        None if room.vote is None else votes.verdict_due_at(room, room.vote),
+        None if room.kept is None else room.kept.until,
+    ]
     return {
         "started": room.started,
         "roster": [seat and {"player": seat.player, "name": seat.name, "bot": seat.bot} for seat in room.seats],
         "hands_played": room.hands_played,
         "totals": [0 if seat is None else seat.score for seat in room.seats],
         "vote": shown_vote(room.vote),
+        "kept": rematch.listed_kept(room.kept),
         "due_at": min((due_at for due_at in due if due_at is not None), default=None),
     }
 
@@ -94,6 +100,8 @@ def salvage(db: Connection, room_id: str) -> Room:
         row.created_at,
         "",
         Clocks(),
+        row.hints,
+        row.rematch_of,
     )
     taken = [
         listed and Seat(listed["player"], listed["name"], listed["bot"], score=score, seq=_SALVAGED_SEQ)

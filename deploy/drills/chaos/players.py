@@ -114,7 +114,7 @@ class PlayerDriver:
                     self._note_wait()
 
     async def _request(self, request: HttpRequest) -> None:
-        status, body = await self._api.call(self.token, request.path, request.key, request.setup or {})
+        status, body = await self._api.call(self.token, request.path, request.key, request.body)
         self.player.answered(time.time(), status, body)
         self._note_wait()
 

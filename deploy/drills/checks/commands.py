@@ -14,8 +14,9 @@ def check_commands(
     if not participant.admissions and (own or participant.history):
         yield Violation("refused", "has a seat that no create or join of theirs was granted")
     for command in participant.commands:
-        if command.acknowledged and not _shows_effect(command):
+        if command.acknowledged and not _shows_effect(command, match):
             yield Violation("kept", f"acknowledged by a frame without its effect: {command.body}")
+    yield from _check_kicks(match, participant)
 
     def allowed(kind: str) -> list[Json]:
         return [each.body for each in participant.commands if each.body["t"] == kind and not each.refused]
@@ -34,18 +35,27 @@ def check_commands(
                 refusals.add(vote["id"])
     if len(proposals) > len(allowed("dissolve")):
         yield Violation("refused", f"opened {len(proposals)} votes with {len(allowed('dissolve'))} accepted proposals")
-    if participant.player == match.owner and len(bots) > len(allowed("add_bot")):
+    if participant.player == match.owner and not match.brought_bots and len(bots) > len(allowed("add_bot")):
         yield Violation("refused", f"seated {len(bots)} bots with {len(allowed('add_bot'))} accepted commands")
     if entropies - {None, *(each.get("entropy") for each in allowed("ready"))}:
         yield Violation("refused", "is shown with entropy that no accepted `ready` gave")
     if refusals - {each["vote"] for each in allowed("vote") if not each["agree"]}:
         yield Violation("refused", "is shown refusing a vote, which no accepted command did")
-    disbanded = any(frame.get("reason") == "disbanded" for frame in all_frames)
+    disbanded = any(frame.get("reason") == "disbanded" for frame in all_frames) and not match.disbanded
     if participant.player == match.owner and disbanded and not allowed("leave") + allowed("dissolve"):
         yield Violation("refused", "the room was disbanded, which no accepted command did")
 
 
-def _shows_effect(command: SentCommand) -> bool:
+def _check_kicks(match: RecordedMatch, participant: Participant) -> Iterator[Violation]:
+    if participant.player in match.hosted_by and participant.player != match.owner:
+        yield Violation("refused", "is a guest, and was granted what only the host may ask")
+    if participant.told_kicked and participant.player not in match.kicked:
+        yield Violation("refused", "was removed, which no accepted request did")
+    if participant.player in match.kicked and participant.history is not None:
+        yield Violation("kept", "was removed, and yet played")
+
+
+def _shows_effect(command: SentCommand, match: RecordedMatch) -> bool:
     """A repeat is acknowledged with the state of the moment, by when the effect may have come and gone."""
     body, frame = command.body, command.answer
     assert frame is not None
@@ -57,7 +67,7 @@ def _shows_effect(command: SentCommand) -> bool:
     if body["t"] == "vote":
         return vote is None or vote["id"] > body["vote"] or vote["answers"][you] == body["agree"]
     if body["t"] == "add_bot":
-        return any(seat and seat["bot"] for seat in frame["seats"])
+        return bool(match.kicked) or any(seat and seat["bot"] for seat in frame["seats"])
     if body["t"] == "move":
         return bool(frame["ask"] != body["ask"])
     return bool(body["t"] == "dissolve" and frame["phase"] != "waiting")

@@ -12,7 +12,7 @@ from engine.game import Json
 _PHASES = ("waiting", "between", "playing")
 
 
-def check_order(participant: Participant, frames: list[Json]) -> Iterator[Violation]:
+def check_order(participant: Participant, frames: list[Json], kicked: set[str]) -> Iterator[Violation]:
     for index, (old, new) in enumerate(pairwise(frames), 1):
         where = f"from seq {old['seq']} to {new['seq']}"
         if new["seq"] < old["seq"]:
@@ -24,7 +24,7 @@ def check_order(participant: Participant, frames: list[Json]) -> Iterator[Violat
                 yield Violation("one_past", f"two frames with seq {new['seq']} differ in {', '.join(changed)}")
         elif _progress(new) < _progress(old):
             yield Violation("one_past", f"the room went back to {new['phase']}, hand {new['hand']}, {where}")
-        elif index not in participant.departures and (lost := _undone(old, new)):
+        elif index not in participant.departures and (lost := _undone(old, new, kicked)):
             yield Violation("kept", f"{lost} was undone {where}")
 
 
@@ -32,12 +32,13 @@ def _progress(frame: Json) -> tuple[bool, int, int]:
     return (True, 0, 0) if frame["phase"] == "closed" else (False, frame["hand"], _PHASES.index(frame["phase"]))
 
 
-def _undone(old: Json, new: Json) -> str | None:
+def _undone(old: Json, new: Json, kicked: set[str]) -> str | None:
     if old["you"] != new["you"]:
         return "the player's seat"
     for seat, (before, after) in enumerate(zip(old["seats"], new["seats"], strict=True)):
         # A guest may have left and come back between two frames.
-        keeps_seat = before and (before["bot"] or seat in (0, old["you"]) or old["phase"] != "waiting")
+        stays = before and before["bot"] and before["player"] not in kicked
+        keeps_seat = before and (stays or seat in (0, old["you"]) or old["phase"] != "waiting")
         if keeps_seat and (after is None or after["player"] != before["player"]):
             return f"seat {seat}"
         if keeps_seat and _progress(old) == _progress(new) and before["ready"] and not after["ready"]:
@@ -99,12 +100,15 @@ def check_agreement(match: RecordedMatch, frames: Mapping[str, list[Json]]) -> I
     def note(name: str, value: object) -> None:
         facts.setdefault(name, set()).add(canonical(value))
 
+    if match.setup is not None:
+        note("whether it gives hints", match.setup.get("hints", True))
     for participant in match.participants.values():
         if participant.history is not None:
             note("the history", {**participant.history, "you": None})
         for frame in frames[participant.player]:
-            note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands")])
+            note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands", "price", "hints")])
             note(f"hand {frame['hand']}'s commitment", frame["deal"]["commitment"])
+            note("whether it gives hints", frame["hints"])
             if frame["phase"] == "closed":
                 note("the ending", [frame["reason"], frame["paid"], frame["seats"]])
             if vote := frame["vote"]:

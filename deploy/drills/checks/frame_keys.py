@@ -6,16 +6,18 @@ from engine.game import Json
 
 ROOM_EVENTS = frozenset({
     "join", "leave", "ready", "online", "offline", "vote_opened", "vote_answered", "vote_failed", "hand_started",
-    "hand_ended", "clocks_restarted", "closed",
+    "hand_ended", "clocks_restarted", "closed", "seats_freed",
 })  # fmt: skip
 
 _KEYS = {
     "state": {
         "room", "match", "game", "options", "pay", "phase", "hand", "hands", "seats", "you", "seq", "deal", "revealed",
-        "view", "legal", "ask", "deadline", "events", "vote", "reason", "paid",
+        "view", "legal", "ask", "deadline", "events", "vote", "reason", "paid", "price", "hints", "kept", "stall",
     },
     "welcome": {"player", "room", "now"},
     "left": {"room", "reason"},
+    "balance": {"cards", "held"},
+    "rematch": {"match", "room", "by", "until"},
     "error": {"code", "message", "message_en"},
     "notice": {"code"},
     "nearby": {"positions", "pairs"},
@@ -31,6 +33,8 @@ def _parts(frame: Json) -> Iterator[tuple[str, Json | None, tuple[str, ...]]]:
     yield "deal", frame.get("deal"), ("commitment", "entropy")
     yield "revealed", frame.get("revealed"), ("hand", "commitment", "seed", "entropy")
     yield "vote", frame.get("vote"), ("id", "by", "answers", "deadlines")
+    yield "stall", frame.get("stall"), ("table", "you")
+    yield "kept", frame.get("kept"), ("until", "names")
     for seat in frame.get("seats", ()):
         yield "seats", seat, ("player", "name", "online", "ready", "score", "bot")
     for pair in frame.get("pairs", ()):

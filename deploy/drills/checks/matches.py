@@ -38,7 +38,8 @@ class Participant:
     departures: list[int] = field(default_factory=list)
     """For each `left` frame, how many state frames had come before it."""
     admissions: int = 0
-    """The creates and joins that succeeded."""
+    """The creates, joins and rematches that succeeded."""
+    told_kicked: bool = False
     history: Json | None = None
 
 
@@ -48,6 +49,15 @@ class RecordedMatch:
     setup: Json | None = None
     """As its creator asked for it."""
     owner: str | None = None
+    follows: str | None = None
+    """The match that it is the rematch of."""
+    brought_bots: bool = False
+    kicked: set[str] = field(default_factory=set)
+    """The guests and bots that an accepted request removed."""
+    disbanded: bool = False
+    """Whether a request to disband it was accepted."""
+    hosted_by: set[str] = field(default_factory=set)
+    """Who made those requests."""
     participants: dict[str, Participant] = field(default_factory=dict)
 
     @property
@@ -68,6 +78,19 @@ class MatchIndex:
             self._read_requests(record)
             for history in record.account.matches if record.account else ():
                 self._participant(history["id"], record.player).history = history
+        self._link_rematches()
+
+    def _link_rematches(self) -> None:
+        """A rematch has the terms that were first asked for, however many matches ago."""
+        followed: set[str] = set()
+        for match in [match for match in self.matches.values() if match.follows is not None]:
+            if match.follows in followed:
+                self.violations.append(Violation("one_past", "it has a second rematch", match.follows))
+            followed.add(match.follows or "")
+            first = match
+            while first.follows in self.matches:
+                first = self.matches[first.follows]
+            match.setup = first.setup
 
     def _participant(self, match_id: str, player: str) -> Participant:
         return self.matches.setdefault(match_id, RecordedMatch(match_id)).participants.setdefault(
@@ -91,6 +114,7 @@ class MatchIndex:
                     self.other_frames.append((player, body))
                     if body["t"] == "left" and body["room"] in by_code:
                         by_code[body["room"]].departures.append(len(by_code[body["room"]].texts))
+                        by_code[body["room"]].told_kicked |= body["reason"] == "kicked"
                 if "ack" in body and body.get("code") != "rate_limited":
                     self._take_answer(player, commands.get(body["ack"]), body)
         for command in commands.values():
@@ -115,12 +139,26 @@ class MatchIndex:
                 answer = entry.body
                 request = asked.pop(answer["key"])
                 if answer["status"] == 200:
-                    match_id = request["match"] or answer["body"]["match"]
-                    self._participant(match_id, record.player).admissions += 1
-                    if request["setup"] is not None:
-                        self.matches[match_id].setup, self.matches[match_id].owner = request["setup"], record.player
+                    self._take_grant(record.player, request, answer["body"])
         for request in asked.values():
             self.violations.append(Violation("progress", f"never answered: {request}", player=record.player))
+
+    def _take_grant(self, player: str, request: Json, answer: Json) -> None:
+        participant = self._participant(match_id := answer.get("match") or request["match"], player)
+        match, verb = self.matches[match_id], request["verb"]
+        if verb in ("kick", "disband"):
+            match.hosted_by.add(player)
+            match.disbanded |= verb == "disband"
+            match.kicked |= {request["fields"]["player"]} if verb == "kick" else set()
+            return
+        participant.admissions += 1
+        if request["setup"] is not None:
+            match.setup, match.owner = request["setup"], player
+        elif verb == "rematch":
+            match.follows = request["match"]
+            if answer["seat"] == 0:
+                match.owner = player
+                match.brought_bots |= request["fields"]["bots"]
 
 
 def canonical(value: object) -> bytes:

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import count
 from random import Random
+from typing import Literal
 
 import orjson
 
@@ -28,13 +29,21 @@ class HttpRequest:
 
     key: str
     setup: Json | None = None
-    """To create a room. Otherwise it joins `code`."""
+    """To create a room. Otherwise it does `verb` to the room `code`, or asks for the rematch of `match`."""
     code: str | None = None
     match: str | None = None
+    verb: Literal["join", "kick", "disband", "rematch"] = "join"
+    fields: Json | None = None
 
     @property
     def path(self) -> str:
-        return "/rooms" if self.setup is not None else f"/rooms/{self.code}/join"
+        if self.setup is not None:
+            return "/rooms"
+        return f"/matches/{self.match}/rematch" if self.verb == "rematch" else f"/rooms/{self.code}/{self.verb}"
+
+    @property
+    def body(self) -> Json:
+        return self.setup or self.fields or {}
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,8 @@ class RecordingPlayer:
         self._request: HttpRequest | None = None
         self._shown_since_request: set[str] = set()
         self._awaited_room: str | None = None
+        self._ended_match: str | None = None
+        """One that it may ask to play again."""
         self._moves_at_wind_down: int | None = None
 
     def hello(self, now: float, token: str) -> Json:
@@ -83,6 +94,8 @@ class RecordingPlayer:
             return self._send(now, list(self._unanswered.values())).commands
         if frame["t"] in ("state", "left"):
             self._show(frame)
+        elif frame["t"] == "rematch":
+            self._ended_match = frame["match"]
         if frame.get("code") == "rate_limited":
             self._throttled = True
         elif (command := self._unanswered.pop(frame.get("ack"), None)) and frame["t"] != "error":
@@ -95,6 +108,8 @@ class RecordingPlayer:
         request, self._request = self._request, None
         assert request is not None
         self.record.add(now, "answer", {"key": request.key, "status": status, "body": body})
+        if request.verb in ("kick", "disband"):
+            return
         if status != 200:
             if request.code is not None and body["error"]["code"] in ("room_full", "room_not_found"):
                 self._invitations.pop(request.code, None)
@@ -118,7 +133,7 @@ class RecordingPlayer:
         if not ending and self._acknowledged and rng.random() < 0.01:
             return self._send(now, [rng.choice(self._acknowledged)])
         if self.state is not None:
-            return self._play(now, self.state, ending)
+            return (None if ending else self._host(now, self.state)) or self._play(now, self.state, ending)
         return None if ending or self._request is not None else self._find_room(now)
 
     def wind_down(self) -> None:
@@ -143,6 +158,8 @@ class RecordingPlayer:
             self.state = frame
         elif self.state is not None and self.state["room"] == code:
             self.state = None
+        if frame.get("reason") in ("finished", "dissolved"):
+            self._ended_match = frame["match"]
         if frame["t"] == "state" and frame["you"] == 0:
             if frame["phase"] == "waiting" and None in frame["seats"]:
                 self._invitations[code] = frame["match"]
@@ -162,15 +179,28 @@ class RecordingPlayer:
             self._unanswered[each["id"]] = each
         return self._send(now, commands)
 
+    def _host(self, now: float, state: Json) -> HttpRequest | None:
+        if self._request is not None or (chosen := policy.choose_hosting(self._rng, state)) is None:
+            return None
+        verb, fields = chosen
+        return self._ask(now, HttpRequest(f"r{next(self._numbers)}", None, state["room"], state["match"], verb, fields))
+
     def _find_room(self, now: float) -> HttpRequest | None:
         rng = self._rng
-        if self._invitations and rng.random() < 0.4:
+        if self._ended_match is not None and rng.random() < 0.4:
+            fields = {"bots": rng.random() < 0.7}
+            request = HttpRequest(f"r{next(self._numbers)}", match=self._ended_match, verb="rematch", fields=fields)
+            self._ended_match = None
+        elif self._invitations and rng.random() < 0.4:
             code, match = rng.choice(list(self._invitations.items()))
             request = HttpRequest(f"r{next(self._numbers)}", code=code, match=match)
         elif rng.random() < 0.08:
             request = HttpRequest(f"r{next(self._numbers)}", setup=policy.choose_setup(rng))
         else:
             return None
+        return self._ask(now, request)
+
+    def _ask(self, now: float, request: HttpRequest) -> HttpRequest:
         self._request, self._shown_since_request = request, set()
         self.record.add(now, "request", vars(request))
         return request

@@ -1,6 +1,7 @@
 """What a player does next. The probabilities are per call, and assume five to ten calls per second."""
 
 from random import Random
+from typing import Literal
 
 from deploy.drills.random_play import random_move, random_options
 from engine.game import Json
@@ -13,7 +14,18 @@ _HANDS = (1, 1, 1, 2, 2, 3, 9)
 def choose_setup(rng: Random) -> Json:
     game = GAMES[rng.choice(list(GAMES))]
     pay = rng.choice(("owner", "split"))
-    return {"game": game.id, "options": random_options(rng, game), "hands": rng.choice(_HANDS), "pay": pay}
+    options, hands = random_options(rng, game), rng.choice(_HANDS)
+    return {"game": game.id, "options": options, "hands": hands, "pay": pay, "hints": rng.random() < 0.8}
+
+
+def choose_hosting(rng: Random, state: Json) -> tuple[Literal["kick", "disband"], Json] | None:
+    """A request that only a lobby's host may make. A guest makes one now and then, which must be refused."""
+    if state["phase"] != "waiting" or rng.random() > (0.03 if state["you"] == 0 else 0.003):
+        return None
+    if rng.random() < 0.1:
+        return "disband", {}
+    others = [{"seat": index, "player": seat["player"]} for index, seat in enumerate(state["seats"]) if index and seat]
+    return ("kick", rng.choice(others)) if others else None
 
 
 def choose_command(rng: Random, state: Json, *, ending: bool = False, may_dissolve: bool = True) -> Json | None:

@@ -64,7 +64,7 @@ def _check_match(match: RecordedMatch, prices: Prices, counts: Counter[str]) -> 
         own = frames[player]
         add_traces(by_hand, participant, own)
         for found in (
-            consistency.check_order(participant, own),
+            consistency.check_order(participant, own, match.kicked),
             consistency.check_against_history(participant, own, history),
             check_commands(match, participant, own, all_frames),
             _check_participant(participant, own, owed(match, player, prices)),

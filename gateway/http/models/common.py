@@ -10,7 +10,7 @@ from engine import words
 from engine.registry import GAMES
 from engine.room import state
 from engine.room.texts import MOST_NAME_CHARACTERS
-from gateway.http.models.answers import Answer, one_of
+from gateway.http.models.answers import Answer, one_of, sometimes_absent
 from gateway.http.models.inputs import LARGEST_SERIAL, Input, Rule, digits, line, must
 
 GAME_NAMES = {game.id: game.name.zh for game in GAMES.values()}
@@ -38,6 +38,10 @@ class Error(Answer):
     message: str
     """In Chinese."""
     message_en: str
+    price: int = sometimes_absent()
+    """With `insufficient_cards` for a seat: the room cards that it takes."""
+    balance: int = sometimes_absent()
+    """With `price`: the player's free cards."""
 
 
 class Refusal(Answer):

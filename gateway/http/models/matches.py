@@ -3,8 +3,8 @@
 from typing import Annotated, Any
 
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import CloseReason, GameId, Options, Page
-from gateway.http.models.inputs import Input, digits, path_id
+from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay
+from gateway.http.models.inputs import Input, digits, path_id, switch
 
 _HandNumber = Annotated[int, digits("局号", 1, 10**6)]
 
@@ -23,6 +23,17 @@ class SharedMatchPath(Input):
 
 class SharedHandPath(SharedMatchPath):
     n: _HandNumber
+
+
+class RematchWishes(Input):
+    bots: Annotated[bool, switch("带上机器人")] = False
+    """If this request opens the successor, the match's bots sit down in it too."""
+
+
+class Rematched(Answer):
+    code: str
+    match: str
+    seat: int
 
 
 class FairDeal(Answer):
@@ -78,11 +89,23 @@ class MatchPage(Page):
     matches: list[ListedMatch]
 
 
+class RematchOffer(Answer):
+    room: str | None
+    """The successor's code. Null until somebody opens it."""
+    pay: Pay
+    price: int
+    """The successor's whole price, in room cards."""
+
+
 class Match(ListedMatch):
+    stake: int
+    """What one point of a hand's `scores` is worth in `totals`."""
     hands: list[Hand]
     """Finished hands only."""
     voided: VoidedHand | None
     share_code: str | None
+    rematch: RematchOffer | None = sometimes_absent()
+    """Only for the match's own players. Null if it has no open successor and can have none."""
 
 
 class ReplayStep(Answer):

@@ -10,11 +10,12 @@ from engine.options import read_options
 from engine.registry import find_game
 from engine.room.terms import DEFAULT_HANDS, MOST_HANDS, Setup
 from engine.words import Text
-from gateway.http.models.answers import Answer
+from gateway.http.models.answers import Answer, Time
 from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay
-from gateway.http.models.inputs import Input, Rule, choice, must, path_id, whole_number
+from gateway.http.models.inputs import Input, Rule, choice, line, must, path_id, switch, whole_number
 
 MOST_CLIP_S = 15
+_MOST_SEATS = 100
 
 _SECONDS = re.compile(r"[0-9]{1,3}(\.[0-9]{1,20})?")
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
@@ -42,6 +43,8 @@ class NewRoom(Input):
     hands: Annotated[int, whole_number("局数", 1, MOST_HANDS, "bad_options")] = DEFAULT_HANDS
     """Ignored where the game plays a pot."""
     pay: Annotated[str, choice("支付方式", PAY_NAMES, "bad_options")] = "owner"
+    hints: Annotated[bool, switch("出牌建议")] = True
+    """Whether a seat may ask what the bot would do."""
 
     @field_validator("options", mode="before")
     @classmethod
@@ -53,9 +56,14 @@ class NewRoom(Input):
         """What the room is created with, all defaults filled in."""
         game = find_game(self.game)
         options = read_options(game.options, self.options.root)
-        return Setup(
-            game.id, options, None if game.plays_pot else self.hands, "split" if self.pay == "split" else "owner"
-        )
+        hands = None if game.plays_pot else self.hands
+        return Setup(game.id, options, hands, "split" if self.pay == "split" else "owner", self.hints)
+
+
+class SeatToClear(Input):
+    seat: Annotated[int, whole_number("座位号", 0, _MOST_SEATS - 1)]
+    player: Annotated[str | None, line("玩家编号", 64)] = None
+    """With this id, the request is refused as `stale` if the seat is no longer that player's."""
 
 
 class ClipQuery(Input):
@@ -89,6 +97,12 @@ class InvitationSeat(Answer):
     bot: bool
 
 
+class KeptSeats(Answer):
+    until: Time
+    names: list[str | None]
+    """For each seat, the player for whom it is kept."""
+
+
 class Invitation(Answer):
     code: str
     game: GameId
@@ -97,8 +111,11 @@ class Invitation(Answer):
     pay: Pay
     price: int
     share: int
+    hints: bool
     started: bool
     seats: list[InvitationSeat | None]
+    kept: KeptSeats | None
+    """Only in a rematch."""
 
 
 class Joined(Answer):

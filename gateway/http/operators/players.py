@@ -97,7 +97,9 @@ async def add_player(action: OperatorAction, body: NewPlayer) -> Json:
 async def grant_cards(action: OperatorAction, path: PlayerPath, body: CardGrant) -> Json:
     amount, reason = body.amount, body.reason
     entry = action.entry("grant_cards" if amount > 0 else "correct_cards", path.id, amount=amount, reason=reason)
-    return await action.in_store(entry, lambda db: {"cards": ledger.grant(db, action.now, path.id, amount, reason)})
+    owned = await action.in_store(entry, lambda db: {"cards": ledger.grant(db, action.now, path.id, amount, reason)})
+    action.gateway.recheck_everywhere(path.id)
+    return owned
 
 
 @routes.post(

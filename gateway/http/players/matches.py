@@ -1,4 +1,4 @@
-"""History (战绩): a player's matches, their replays, and sharing one."""
+"""History (战绩): a player's matches, their replays, sharing one and playing it again."""
 
 from collections.abc import Callable
 
@@ -6,18 +6,21 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.store.accounts.players import Player
-from cluster.store.rooms import history
+from cluster.store.rooms import history, rematches
 from engine.game import Json
 from engine.replay import replay
+from engine.room.terms import price_of_seat
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
 from gateway.http.context import GATEWAY
-from gateway.http.idempotency import write_once
+from gateway.http.idempotency import request_key, write_once
 from gateway.http.models.common import PageQuery
 from gateway.http.models.matches import (
     HandPath,
     Match,
     MatchPage,
     MatchPath,
+    Rematched,
+    RematchWishes,
     Replay,
     ShareCode,
     SharedHandPath,
@@ -40,7 +43,16 @@ async def matches(request: web.Request, player: Player, query: PageQuery) -> Jso
     "/matches/{id}", "A match with its finished hands", access=PLAYER, answer=Match, refusals=["match_not_found"]
 )
 async def own_match(request: web.Request, player: Player, path: MatchPath) -> Json:
-    return await whole_match(request, lambda db: history.own_match(db, player.id, path.id))
+    settings = request.app[GATEWAY].settings
+
+    def todays_price(hands: int | None) -> int:
+        return price_of_seat(hands, settings.cards_per_seat, settings.hands_per_card)
+
+    def find(db: Connection) -> Json:
+        match = history.own_match(db, player.id, path.id)
+        return {**match, "rematch": rematches.offer(db, match, todays_price)}
+
+    return await whole_match(request, find)
 
 
 @routes.get(
@@ -66,6 +78,20 @@ async def share(request: web.Request, player: Player, path: MatchPath) -> Json:
     return await write_once(
         request, player.id, lambda db: {"share_code": history.share(db, player.id, path.id, new_code)}
     )
+
+
+@routes.post(
+    "/matches/{id}/rematch",
+    "Open the successor of a match that has ended, or join it",
+    access=PLAYER,
+    answer=Rematched,
+    refusals=[
+        *("match_not_found", "match_unfinished", "no_rematch", "already_seated", "insufficient_cards", "bad_options"),
+        *("room_full", "room_not_found", "kicked", "room_fault", "cluster_full", "unsupported"),
+    ],
+)
+async def rematch(request: web.Request, player: Player, path: MatchPath, body: RematchWishes) -> Json:
+    return await request.app[GATEWAY].rematch(player.id, path.id, body.bots, request_key(request, player.id))
 
 
 @open_routes.get(

@@ -1,4 +1,4 @@
-"""Creating, looking at and joining a room, and its voice clips."""
+"""Creating, looking at, joining and hosting a room, and its voice clips."""
 
 from aiohttp import web
 from sqlalchemy import Connection
@@ -10,11 +10,13 @@ from cluster.store.db import idempotency
 from cluster.store.rooms import clips, listing
 from engine.game import Json
 from engine.room.refusals import refusal
+from engine.room.rematch import shown_kept
 from engine.words import Refusal, Text
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
 from gateway.http.bodies import read_bytes
 from gateway.http.context import GATEWAY
 from gateway.http.idempotency import request_key, write_once
+from gateway.http.models.common import Empty
 from gateway.http.models.rooms import (
     ClipPath,
     ClipQuery,
@@ -23,6 +25,7 @@ from gateway.http.models.rooms import (
     Joined,
     NewRoom,
     RoomCodePath,
+    SeatToClear,
     SentClip,
 )
 from gateway.http.responses import PRIVATE_HEADERS
@@ -31,6 +34,7 @@ from gateway.http.routing import RouteGroup
 MOST_CLIP_BYTES = 512 * 1024
 _AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg")
 _VOICE_TIMEOUT_S = 6
+_HOSTS_REFUSALS = ["room_not_found", "not_owner", "wrong_phase", "room_fault", "unsupported"]
 
 open_routes = RouteGroup("open to all")
 routes = RouteGroup("players")
@@ -57,9 +61,9 @@ async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
 async def invitation(request: web.Request, path: RoomCodePath) -> Json:
     with guessing_is_limited(request):
         room = await request.app[GATEWAY].store.read(listing.open_room, path.code)
-    shown = {key: room[key] for key in ("code", "game", "options", "hands", "pay", "price", "started")}
+    shown = {key: room[key] for key in ("code", "game", "options", "hands", "pay", "price", "hints", "started")}
     seats = [seat and {"name": seat["name"], "bot": seat["bot"]} for seat in room["roster"]]
-    return {**shown, "share": room["price"] // len(seats), "seats": seats}
+    return {**shown, "share": room["price"] // len(seats), "seats": seats, "kept": shown_kept(room["kept"])}
 
 
 @routes.post(
@@ -67,11 +71,33 @@ async def invitation(request: web.Request, path: RoomCodePath) -> Json:
     "Take a seat",
     access=PLAYER,
     answer=Joined,
-    refusals=["room_not_found", "room_full", "already_seated", "insufficient_cards", "room_fault"],
+    refusals=["room_not_found", "room_full", "already_seated", "insufficient_cards", "kicked", "room_fault"],
 )
 async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json:
     with guessing_is_limited(request, player.id):
         return await request.app[GATEWAY].join_room(player.id, path.code, request_key(request, player.id))
+
+
+@routes.post(
+    "/rooms/{code}/kick",
+    "Remove a guest or a bot before the start, or give up a kept seat",
+    access=PLAYER,
+    answer=Empty,
+    refusals=[*_HOSTS_REFUSALS, "seat_empty", "cannot_kick_host", "stale"],
+)
+async def kick(request: web.Request, player: Player, path: RoomCodePath, body: SeatToClear) -> Json:
+    with guessing_is_limited(request, player.id):
+        await request.app[GATEWAY].kick(player.id, path.code, body.seat, body.player, request_key(request, player.id))
+    return {}
+
+
+@routes.post(
+    "/rooms/{code}/disband", "Close a room before the start", access=PLAYER, answer=Empty, refusals=_HOSTS_REFUSALS
+)
+async def disband(request: web.Request, player: Player, path: RoomCodePath) -> Json:
+    with guessing_is_limited(request, player.id):
+        await request.app[GATEWAY].disband(player.id, path.code, request_key(request, player.id))
+    return {}
 
 
 @routes.post(

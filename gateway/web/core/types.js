@@ -8,6 +8,8 @@
 /** @typedef {{e: string, seat?: number, say?: string} & Record<string, any>} GameEvent */
 /** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number}} Seat */
 /** @typedef {{id: number, by: number, answers: (boolean | null)[], deadlines: (number | null)[]}} Vote */
+/** @typedef {{until: number, names: (string | null)[]}} KeptSeats */
+/** @typedef {{match: string, room: string | null, by: string, until: number}} RematchFrame */
 /** @typedef {{commitment: string, seed: string, entropy: (string | null)[]}} Revealed */
 /** @typedef {{dealer: number, hands: string[][], wall: string[], cut?: string[]}} Deal */
 /** @typedef {Revealed & {number: number, deal: Deal, result: {scores: number[]}}} HandRecord */
@@ -31,7 +33,7 @@
  * @property {boolean} plays_pot
  * @property {Option[]} options
  */
-/** @typedef {Game & {words: Record<string, Text>, calls: Record<string, Text>}} GameInFull */
+/** @typedef {Game & {words: Record<string, Text>, calls: Record<string, Text>, beats?: Record<string, number>}} GameInFull */
 
 /**
  * @typedef {object} State
@@ -40,6 +42,9 @@
  * @property {string} game
  * @property {Options} options
  * @property {"owner" | "split"} pay
+ * @property {number} price
+ * @property {boolean} hints
+ * @property {KeptSeats} [kept]
  * @property {"waiting" | "playing" | "between" | "closed"} phase
  * @property {number} hand
  * @property {number | null} hands
@@ -54,6 +59,7 @@
  * @property {number} [deadline]
  * @property {GameEvent[]} events
  * @property {Vote | null} vote
+ * @property {{table: number, you: number | null}} [stall]
  * @property {string} [reason]
  * @property {number[]} [paid]
  */
@@ -73,6 +79,8 @@
  * @property {string | null} reason
  * @property {HandRecord[]} hands
  * @property {(Revealed & {hand: number}) | null} voided
+ * @property {number} stake
+ * @property {{room: string | null, pay: "owner" | "split", price: number} | null} [rematch]
  */
 
 /**

@@ -78,9 +78,9 @@ class Table:
     def tell(self, kind, **fields):
         return self.apply(None, parse_command({"t": kind, **fields}))
 
-    def join(self, player, free_cards=100, online=True):
+    def join(self, player, free_cards=100, online=True, name=None):
         return self.tell(
-            "join", player=player, name=f"玩家{player}", free_cards=free_cards, online=online, command_ids=[]
+            "join", player=player, name=name or f"玩家{player}", free_cards=free_cards, online=online, command_ids=[]
         )
 
     def drop(self, index):
@@ -124,6 +124,13 @@ class Table:
         vote = self.room.vote
         counted = votes.tally(vote.answers, vote.deadlines, [seat.bot for seat in self.room.seats], self.now)
         return self.tell("verdict", vote=vote.id, **counted._asdict())
+
+    def count_stallers(self):
+        return self.tell("count_stallers", vote=self.room.vote.id)
+
+    def kick(self, index, by="p0"):
+        seat = self.room.seats[index]
+        return self.tell("kick", id=f"k{next(self._ids)}", by=by, seat=index, player=seat and seat.player)
 
     def dissolve(self):
         self.send(0, "dissolve")

@@ -75,6 +75,10 @@ class AnyOrder(RuleBasedStateMachine):
     def send(self, seat, kind):
         self.attempt(self.table.send, self.person(seat), kind)
 
+    @rule(seat=SEATS, by=st.sampled_from(["p0", "p1"]))
+    def kick(self, seat, by):
+        self.attempt(self.table.kick, seat % len(self.room.seats), by)
+
     @rule()
     def all_ready(self):
         for index, _ in list(self.room.people()):
@@ -108,6 +112,8 @@ class AnyOrder(RuleBasedStateMachine):
     def supervise(self):
         if self.room.vote is not None:
             self.attempt(self.table.verdict)
+        if self.room.vote is not None:
+            self.attempt(self.table.count_stallers)
         if (vote := self.room.vote) is not None:
             assert self.table.now < votes.verdict_due_at(self.room, vote) <= self.vote_ends[vote.id]
         for index, seat in list(self.room.people()):

@@ -5,7 +5,10 @@ from itertools import product
 import pytest
 
 from engine.room import votes
+from engine.room.terms import Clocks
 from tests.engine.room.rig import Table, refused
+
+NOBODY_STALLS = Clocks(stall_s=10_000)
 
 
 def proposed(seats=4, by=0, **fields):
@@ -97,7 +100,7 @@ def test_a_newer_socket_of_a_seat_that_never_dropped_buys_no_time():
 
 
 def test_a_default_is_counted_once_and_a_refusal_still_ends_the_vote():
-    table = proposed()
+    table = proposed(clocks=NOBODY_STALLS)
     table.wait(100)
     table.drop(2)
     table.drop(3)
@@ -168,7 +171,7 @@ def test_a_failed_proposer_waits_thirty_seconds_and_the_others_do_not():
 
 
 def test_a_verdict_that_no_longer_holds_is_refused():
-    table = proposed(3)
+    table = proposed(3, clocks=NOBODY_STALLS)
     table.wait(300)
     late = {"vote": 1, "answers": [True] * 3, "passed": True}
     table.drop(1)

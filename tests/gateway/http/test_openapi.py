@@ -11,6 +11,7 @@ from cluster.store import schema
 from engine.registry import GAMES
 from gateway.http.api import description
 from gateway.http.routing import API
+from tests.rooms.rig import dissolve, play_into_hand
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import status_when
 from tests.support.playing import play, table
@@ -84,6 +85,7 @@ async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
         for game in GAMES:
             await call("GET", "/games/{id}", game)
             await look_at_a_match(call, cluster, game)
+        await host_a_rematch(call, cluster)
         await keep_an_account(call)
         await operate(call, cluster)
     # Every table above opened one.
@@ -124,6 +126,17 @@ async def look_at_a_match(call, cluster, game):
         await call("GET", route, which)
         await call("GET", route + "/hands/{n}/replay", which, 1)
     await call("GET", "/matches", query={"limit": 1})
+
+
+async def host_a_rematch(call, cluster):
+    async with table(cluster.url) as clients:
+        await play_into_hand(clients, 1)
+        await dissolve(clients)
+        call.tokens["player"] = clients[0].token
+        code = (await call("POST", "/matches/{id}/rematch", clients[0].state["match"], bots=True))["code"]
+    assert (await call("GET", "/rooms/{code}", code))["kept"]
+    await call("POST", "/rooms/{code}/kick", code, seat=1)
+    await call("POST", "/rooms/{code}/disband", code)
 
 
 async def keep_an_account(call):

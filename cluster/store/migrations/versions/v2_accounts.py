@@ -1,4 +1,4 @@
-"""Accounts apart from players, and each room's host and payer apart from its seats.
+"""Accounts apart from players, each room's host and payer apart from its seats, and rematches.
 
 A player's account gets the player's id, so every entry of the ledger keeps its values.
 """
@@ -39,6 +39,24 @@ def upgrade() -> None:
         _rebuild_players()
     else:
         _alter_in_place()
+    _add_hints_and_rematches()
+
+
+def _add_hints_and_rematches() -> None:
+    op.add_column("rooms", sa.Column("hints", sa.Boolean(), nullable=False, server_default=sa.true()))
+    op.add_column("rooms", sa.Column("rematch_of", sa.Text(), nullable=True))
+    op.add_column("rooms", sa.Column("kept", sa.JSON(none_as_null=True), nullable=True))
+    op.create_index("rooms_one_rematch", "rooms", ["rematch_of"], unique=True)
+    op.create_table(
+        "invitations",
+        sa.Column("player_id", sa.Text(), nullable=False),
+        sa.Column("room_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["player_id"], ["players.id"], name=op.f("invitations_has_player_id")),
+        sa.ForeignKeyConstraint(["room_id"], ["rooms.id"], name=op.f("invitations_has_room_id")),
+        sa.PrimaryKeyConstraint("player_id", "room_id", name=op.f("invitations_key")),
+    )
+    op.create_index(op.f("invitations_by_at"), "invitations", ["at"])
 
 
 def _rename_farewells() -> None:

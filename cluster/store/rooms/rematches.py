@@ -1,0 +1,58 @@
+"""Which match may have a successor, which has one, and who is invited to it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from sqlalchemy import Connection, insert, select
+
+from cluster.store.rooms import history
+from cluster.store.schema import invitations, rooms
+from engine.game import Json
+from engine.room.state import Room
+from engine.words import Refusal, Text
+
+REMATCHED_AFTER = ("finished", "dissolved")
+
+
+class Successor(NamedTuple):
+    id: str
+    code: str
+    open_code: str | None
+
+
+def ended_match(db: Connection, player_id: str, match_id: str) -> Json:
+    """One of the player's matches with its terms, if it may have a successor. Raises `Refusal`."""
+    match = history.own_match(db, player_id, match_id)
+    if match["closed_at"] is None:
+        raise Refusal("match_unfinished", Text("这一场还没结束", "The match has not ended"))
+    if match["reason"] not in REMATCHED_AFTER:
+        why = Text("打完或投票解散的牌局才能再来一场", "Only a match that was played out or dissolved has a rematch")
+        raise Refusal("no_rematch", why)
+    terms = db.execute(select(*rooms.c["hands", "pay", "hints"]).where(rooms.c.id == match_id)).mappings().one()
+    return {**match, **terms}
+
+
+def successor_of(db: Connection, match_id: str) -> Successor | None:
+    row = db.execute(select(*rooms.c[Successor._fields]).where(rooms.c.rematch_of == match_id)).first()
+    return None if row is None else Successor(*row)
+
+
+def offer(db: Connection, match: Json, price_of_seat: Callable[[int | None], int]) -> Json | None:
+    """What asking for this match's rematch would lead to, or None if it would be refused for good."""
+    if match["reason"] not in REMATCHED_AFTER:
+        return None
+    room = db.execute(select(*rooms.c["open_code", "pay", "price"]).where(rooms.c.rematch_of == match["id"])).first()
+    if room is not None:
+        return None if room.open_code is None else {"room": room.open_code, "pay": room.pay, "price": room.price}
+    hands, pay = db.execute(select(*rooms.c["hands", "pay"]).where(rooms.c.id == match["id"])).one()
+    return {"room": None, "pay": pay, "price": price_of_seat(hands) * len(match["seats"])}
+
+
+def successor_closed() -> Refusal:
+    return Refusal("no_rematch", Text("下一场的房间已经结束，请新建房间", "The rematch has closed; create a new room"))
+
+
+def invite(db: Connection, room: Room) -> None:
+    if room.kept is not None:
+        row = {"room_id": room.terms.id, "at": room.terms.created_at}
+        db.execute(insert(invitations), [{**row, "player_id": each.player} for each in room.kept.invitees if each])
