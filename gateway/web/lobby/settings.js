@@ -5,6 +5,7 @@ import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { language, setLanguage, tr } from "../core/i18n.js";
 import { choiceRow } from "../core/widgets.js";
+import { chosenSpeed, setSpeed, speedChoices } from "../table/speed.js";
 import { effectsOn, playEffect, setEffects } from "../talk/effects.js";
 import { canSpeak, onVoicesListed } from "../talk/speech.js";
 import { chosenVoice, hasDialect, hasRecordings, setVoice } from "../talk/voices.js";
@@ -23,6 +24,7 @@ export function showSettings() {
       "div.stack",
       null,
       choiceRow("language", tr("语言", "Language"), LANGUAGES, language(), andRedraw(setLanguage)),
+      choiceRow("speed", tr("出牌速度", "Speed of play"), speedChoices(), chosenSpeed(), andRedraw(setSpeed)),
       voiceRows(),
       effectRows(),
     ),
