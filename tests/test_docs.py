@@ -19,7 +19,7 @@ from tests.support.local_cluster import LocalCluster
 from tests.support.real_cluster import environment_with
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("README*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
 
 
 def test_every_setting_is_listed_with_its_default():
@@ -29,11 +29,21 @@ def test_every_setting_is_listed_with_its_default():
     assert listed == {name: "" if value in (None, []) else str(value).lower() for name, value in defaults.items()}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"(?:\]\(|src=\")(?!https?:|#)([^)\"#]+)", page.read_text())
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(CHECKOUT)))
+def test_links_lead_somewhere(page):
+    def is_broken(link):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        return not target.exists() or (anchor and anchor not in anchors(target))
+
+    links = re.findall(r"(?:\]\(|src=\")(?!https?:)([^)\"]+)", page.read_text())
+
+    assert list(filter(is_broken, links)) == []
 
 
 @pytest.fixture
