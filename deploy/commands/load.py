@@ -51,7 +51,7 @@ def load(
     if is_running and (given := [name for name, value in own.items() if value is not None]):
         raise CommandError(f"--{given[0].replace('_', '-')} is for a cluster of its own: leave out --url and --data")
     games = list(GAMES.values()) if game == "mixed" else [GAMES[game]]
-    plan = LoadPlan(games, rooms, seconds, warm_up, every, reconnect, leaves_rooms=is_running)
+    plan = LoadPlan(games, rooms, seconds, warm_up, every, reconnect=reconnect, leaves_rooms=is_running)
     allow_many_sockets()
     with progress() as show:
         report = uvloop.run(_drive_running(plan, url, data, show) if is_running else _drive_own(plan, own, show))

@@ -1,7 +1,7 @@
 """What a run of the driver is to do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from engine.game import Game
 from engine.room.terms import MOST_HANDS
@@ -16,6 +16,7 @@ class LoadPlan:
     warm_up_s: float = 0
     every_s: float | None = None
     """The time between a room's moves. With None, each move is sent as soon as the last one is seen."""
+    _: KW_ONLY
     catches_up: bool = True
     """A move that falls due while the room is waiting is made later. Otherwise it is skipped."""
     reconnect: bool = False

@@ -99,12 +99,13 @@ async def test_players_open_another_room_when_their_match_ends(tmp_path):
 
 
 def test_it_starts_a_cluster_of_its_own_and_measures_each_role():
-    arguments = "load --rooms 2 --game laomazi --seconds 2 --warm-up 0 --actors-per-node 1 --json"
+    arguments = "load --rooms 2 --game laomazi --seconds 2 --warm-up 0 --actors-per-node 1 --reconnect --json"
     ended = subprocess.run([*PAIZHUO, *arguments.split()], env=environment_with(), capture_output=True, text=True)
 
     assert ended.returncode == 0, ended.stderr
     report = json.loads(ended.stdout.splitlines()[-1])
     assert report["moves"] > 0
+    assert report["reconnect_s"] is not None
     assert all(min(report["roles"][role].values()) > 0 for role in ("actor", "gateway"))
 
 
