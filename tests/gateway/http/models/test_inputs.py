@@ -80,14 +80,14 @@ def test_an_unknown_game_is_explained_with_the_games_chinese_names():
 @pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 def test_a_new_room_gets_its_defaults(game):
     defaults = {option.key: option.default for option in game.options}
-    expected = {"game": game.id, "options": defaults, "hands": None if game.plays_pot else 8, "pay": "owner"}
-    for left_out in ({}, {"options": None, "hands": None, "pay": None}, {"options": {}, "unknown": 1}):
+    expected = Setup(game.id, defaults, None if game.plays_pot else 8, "owner", hints=True)
+    for left_out in ({}, {"options": None, "hands": None, "pay": None, "hints": None}, {"options": {}, "unknown": 1}):
         assert NewRoom.parse({"game": game.id, **left_out}).setup() == expected
 
 
 def test_a_new_room_keeps_what_was_chosen():
     setup = NewRoom.parse(
-        {"game": "paohuzi", "options": {"base_tun": 1, "bury": True}, "hands": 32, "pay": "split"}
+        {"game": "paohuzi", "options": {"base_tun": 1, "bury": True}, "hands": 32, "pay": "split", "hints": False}
     ).setup()
-    assert (setup["hands"], setup["pay"]) == (32, "split")
-    assert repr([setup["options"]["base_tun"], setup["options"]["bury"]]) == "[1, True]"
+    assert (setup.hands, setup.pay, setup.hints) == (32, "split", False)
+    assert repr([setup.options["base_tun"], setup.options["bury"]]) == "[1, True]"
