@@ -30,6 +30,8 @@ class LiveRoom:
     talk_ids: tuple[str, ...] = ()
     nearby_json: bytes | None = None
     """The last `nearby` frame, if it said anything."""
+    waits: dict[int, tuple[int, bytes]] | None = None
+    """Each seat's last answer to `waits`, after its `seq`. Asking again must not cost a shared actor another search."""
 
     @property
     def id(self) -> str:

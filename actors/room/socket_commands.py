@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from orjson import dumps
+from orjson import Fragment, dumps
 
 from actors.room import talk
 from actors.room.committer import Committer
@@ -12,7 +12,7 @@ from cluster import refusals
 from cluster.messages.envelopes import Envelope, Mark, unpack_commands
 from cluster.settings import Settings
 from engine.room import play
-from engine.room.commands import Attach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown
+from engine.room.commands import Attach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown, Waits
 from engine.room.frames import Viewer, error_frame, state_frame
 from engine.room.refusals import refusal
 from engine.words import Refusal
@@ -65,7 +65,7 @@ class SocketCommands:
                 raise refusals.room_set_aside()
             if isinstance(command, Attach):
                 self._attach(live, index, route, command)
-            elif isinstance(command, Hint | Talk | SharePosition):
+            elif isinstance(command, Hint | Waits | Talk | SharePosition):
                 self._answer(live, index, route, command)
             elif command_id in seat.command_ids:
                 send(route, room_id, Mark.STATE, state_frame(live.room, Viewer(index), ack=command_id), command_id)
@@ -76,7 +76,7 @@ class SocketCommands:
         except Exception as error:
             self._refuse(route, room_id, serial, command_id, runner.fault(live, command.t, error))
 
-    def _answer(self, live: LiveRoom, index: int, route: Route, command: Hint | Talk | SharePosition) -> None:
+    def _answer(self, live: LiveRoom, index: int, route: Route, command: Hint | Waits | Talk | SharePosition) -> None:
         """These change no room, and are not journaled."""
         room, ack = live.room, command.id
         if command.room not in (None, room.terms.code):
@@ -86,6 +86,8 @@ class SocketCommands:
                 raise refusal("hints_off")
             hint = {"t": "hint", "ask": room.seat(index).ask, "move": play.suggest(room, index), "ack": ack}
             self._committer.send(route, live.id, Mark.OTHER, dumps(hint), ack)
+        elif isinstance(command, Waits):
+            self._committer.send(route, live.id, Mark.OTHER, _waits_frame(live, index, ack), ack)
         elif isinstance(command, Talk):
             talk.say(self._committer, live, index, command.said, command.id, ack)
         else:
@@ -112,3 +114,11 @@ class SocketCommands:
             if len(remembered) > _REMEMBERED_REFUSALS:
                 del remembered[next(iter(remembered))]
         self._committer.send(route, room_id, Mark.OTHER if command_id else Mark.STATE, frame, command_id)
+
+
+def _waits_frame(live: LiveRoom, index: int, ack: str) -> bytes:
+    seq = live.room.seat(index).seq
+    known = live.waits = live.waits or {}
+    if index not in known or known[index][0] != seq:
+        known[index] = seq, dumps(play.waits(live.room, index))
+    return dumps({"t": "waits", "seq": seq, "ready": Fragment(known[index][1]), "ack": ack})

@@ -82,6 +82,11 @@ class Hint(PlayerCommand):
 
 
 @dataclass(slots=True, kw_only=True)
+class Waits(PlayerCommand):
+    t: str = "waits"
+
+
+@dataclass(slots=True, kw_only=True)
 class Talk(PlayerCommand):
     t: str = "talk"
     text: str | None = None

@@ -36,6 +36,7 @@ KINDS: Mapping[str, Kind] = {
     "dissolve": Kind(commands.Dissolve, from_seat=votes.dissolve),
     "vote": Kind(commands.CastVote, from_seat=votes.answer),
     "hint": Kind(commands.Hint),
+    "waits": Kind(commands.Waits),
     "talk": Kind(commands.Talk),
     "position": Kind(commands.SharePosition),
     "ping": Kind(commands.Ping),

@@ -41,7 +41,7 @@ def test_neither_a_seat_nor_the_cluster_can_send_the_others_commands():
 
 GOOD_FRAMES = [
     {"t": "ready", "entropy": "x", "room": "123456", "hand": 1},
-    {"t": "move", "ask": 1, "move": {"do": "pass"}},
+    {"t": "move", "ask": 1, "move": {"do": "pass"}, "pace": 0.6},
     {"t": "vote", "vote": 1, "agree": True},
     {"t": "talk", "text": "你好"},
     {"t": "talk", "phrase": "hello"},
