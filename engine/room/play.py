@@ -108,8 +108,13 @@ def _go_on(room: Room, hand: Hand, now: float, effects: Effects) -> Effects:
             seat.decision = decision
             seat.ask += 1
             timed = decision is not None and hand.on_clock(index) is not None
-            seat.deadline = now + room.terms.clocks.claim_clock_s if timed else None
+            seat.deadline = now + _time_to_choose(room, effects) if timed else None
     return effects if hand.result is None else _settle(room, hand, hand.result, now, effects)
+
+
+def _time_to_choose(room: Room, effects: Effects) -> float:
+    clocks = room.terms.clocks
+    return clocks.claim_clock_s + (playing_time(room, effects.events) if clocks.waits_for_playback else 0)
 
 
 def _settle(room: Room, hand: Hand, result: Json, now: float, effects: Effects) -> Effects:

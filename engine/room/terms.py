@@ -25,6 +25,8 @@ class Clocks:
     claim_clock_s: float = 10
     stall_s: float = 300
     rematch_keep_s: float = 120
+    waits_for_playback: bool = False
+    """A timed choice gets the time on top that clients take to show what led to it."""
 
 
 @dataclass(frozen=True, slots=True)

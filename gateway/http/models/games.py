@@ -60,3 +60,5 @@ class GameList(Answer):
 class GameInFull(ListedGame):
     words: dict[str, Text]
     calls: dict[str, Text]
+    beats: dict[str, float]
+    """The seconds for which a client shows each kind of event."""

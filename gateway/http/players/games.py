@@ -35,7 +35,7 @@ async def one_game(path: GamePath) -> Json:
     if (game := GAMES.get(path.id)) is None:
         raise Refusal("not_found", Text("没有这个游戏", f"There is no such game; there are: {', '.join(GAMES)}"))
     words, calls = ({key: text.json() for key, text in texts.items()} for texts in (game.words, game.calls))
-    return {**_described(game), "words": words, "calls": calls}
+    return {**_described(game), "words": words, "calls": calls, "beats": dict(game.beats)}
 
 
 def _described(game: Game) -> Json:
