@@ -6,7 +6,7 @@ from engine.game import Json
 
 ROOM_EVENTS = frozenset({
     "join", "leave", "ready", "online", "offline", "vote_opened", "vote_answered", "vote_failed", "hand_started",
-    "hand_ended", "clocks_restarted", "closed", "seats_freed",
+    "hand_ended", "clocks_restarted", "closed", "seats_freed", "timed_out",
 })  # fmt: skip
 
 _KEYS = {

@@ -13,6 +13,7 @@ from deploy.drills.checks.recording import RecordedEntry, Recording
 from engine.game import Json
 
 _OLD_COMMANDS_KEPT = 16
+_STALL_S = 2.5
 
 Invitations = dict[str, str]
 """The codes of rooms with a free seat, each with its match. All players of a run share one of these."""
@@ -69,6 +70,7 @@ class RecordingPlayer:
         self._request: HttpRequest | None = None
         self._shown_since_request: set[str] = set()
         self._awaited_room: str | None = None
+        self._stalls_until = 0.0
         self._ended_match: str | None = None
         """One that it may ask to play again."""
         self._moves_at_wind_down: int | None = None
@@ -168,7 +170,11 @@ class RecordingPlayer:
 
     def _play(self, now: float, state: Json, ending: bool) -> Send | None:
         may_dissolve = self._moves_at_wind_down != self.moves
-        if (command := policy.choose_command(self._rng, state, ending=ending, may_dissolve=may_dissolve)) is None:
+        if state["legal"] and self._rng.random() < 0.01:
+            self._stalls_until = now + _STALL_S
+        stalling = now < self._stalls_until and not ending
+        command = policy.choose_command(self._rng, state, ending=ending, may_dissolve=may_dissolve, stalling=stalling)
+        if command is None:
             return None
         commands = [command]
         if command["t"] == "move" and self._rng.random() < 0.03:

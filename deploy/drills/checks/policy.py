@@ -28,11 +28,14 @@ def choose_hosting(rng: Random, state: Json) -> tuple[Literal["kick", "disband"]
     return ("kick", rng.choice(others)) if others else None
 
 
-def choose_command(rng: Random, state: Json, *, ending: bool = False, may_dissolve: bool = True) -> Json | None:
+def choose_command(
+    rng: Random, state: Json, *, ending: bool = False, may_dissolve: bool = True, stalling: bool = False
+) -> Json | None:
     """A command for an open room, without its `id`. A player who is `ending` leaves, proposes and agrees."""
-    chosen = (
-        _in_lobby(rng, state, ending) if state["phase"] == "waiting" else _in_play(rng, state, ending, may_dissolve)
-    )
+    if state["phase"] == "waiting":
+        chosen = _in_lobby(rng, state, ending)
+    else:
+        chosen = _stall(rng, state) if stalling else _in_play(rng, state, ending, may_dissolve)
     return chosen and {**chosen, "room": state["room"]}
 
 
@@ -60,10 +63,18 @@ def _in_play(rng: Random, state: Json, ending: bool, may_dissolve: bool) -> Json
     if vote is not None and vote["answers"][state["you"]] is None and rng.random() < (1 if ending else 0.1):
         return {"t": "vote", "vote": vote["id"], "agree": ending or rng.random() < 0.7}
     ready = _ready(rng, state) if state["phase"] == "between" else None
-    wish = 0.5 if ending else 0.1 if ready else 0.006 if state["legal"] else 0
+    wish = 0.5 if ending else 0.1 if ready else 0.006 if state["legal"] else 0.004
     if vote is None and may_dissolve and rng.random() < wish:
         return {"t": "dissolve"}
     return choose_move(rng, state) if state["legal"] else ready
+
+
+def _stall(rng: Random, state: Json) -> Json | None:
+    """It makes no move, and refuses every vote."""
+    vote = state["vote"]
+    if vote is None or vote["answers"][state["you"]] is not None or rng.random() > 0.3:
+        return None
+    return {"t": "vote", "vote": vote["id"], "agree": False}
 
 
 def _ready(rng: Random, state: Json) -> Json | None:

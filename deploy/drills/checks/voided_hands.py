@@ -35,7 +35,7 @@ def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Co
             if (default := hand.on_clock(seat)) is not None:
                 yield seat, default, 0
             if seat in bots:
-                yield seat, game.bot(hand.view(seat), hand.legal(seat)), 0
+                yield seat, hand.spell_out(seat, game.bot(hand.view(seat), hand.legal(seat))), 0
             elif seat in sent and path.made[seat] < len(sent[seat]):
                 move, prompt, _ = sent[seat][path.made[seat]]
                 if prompt < path.seen[seat]:
