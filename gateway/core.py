@@ -130,12 +130,14 @@ class Gateway:
         # A create's answer names no seat, since the host has the first.
         return {"code": successor.code, "match": successor.id, "seat": answer.get("seat", 0)}
 
-    async def kick(self, host: str, code: str, seat: int, player_id: str | None, request: RequestKey | None) -> None:
-        """With `player_id`, only if that player still has the seat."""
+    async def kick(
+        self, host: str, code: str, seat: int, player_id: str | None, kept: bool, request: RequestKey | None
+    ) -> None:
+        """With `player_id`, only if that player still has the seat. With `kept`, only if it is still empty."""
         key = request or self._own_key()
 
         def command(room: Json) -> Kick:
-            sitter = room["roster"][seat] if seat < len(room["roster"]) else None
+            sitter = room["roster"][seat] if seat < len(room["roster"]) and not kept else None
             return Kick(id=key.key[:16], by=host, seat=seat, player=player_id or (sitter["player"] if sitter else None))
 
         await self._apply_once(code, command, key)

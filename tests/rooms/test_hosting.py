@@ -89,6 +89,8 @@ async def test_a_repeated_kick_or_disband_has_one_effect_even_if_its_commit_was_
         ({"seat": 0}, (409, "cannot_kick_host")),
         ({"seat": 9}, (409, "seat_empty")),
         ({"seat": 1, "player": "somebody-else"}, (409, "stale")),
+        ({"seat": 1, "kept": True}, (409, "stale")),
+        ({"seat": 2, "kept": True}, (409, "seat_empty")),
     ],
 )
 async def test_a_kick_that_names_no_guest_is_refused(cluster, body, answer):

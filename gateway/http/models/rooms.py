@@ -64,6 +64,8 @@ class SeatToClear(Input):
     seat: Annotated[int, whole_number("座位号", 0, _MOST_SEATS - 1)]
     player: Annotated[str | None, line("玩家编号", 64)] = None
     """With this id, the request is refused as `stale` if the seat is no longer that player's."""
+    kept: Annotated[bool, switch("留座")] = False
+    """Only give up a kept seat. The request is refused as `stale` if somebody has sat down in it."""
 
 
 class ClipQuery(Input):

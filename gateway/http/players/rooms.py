@@ -87,7 +87,8 @@ async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json
 )
 async def kick(request: web.Request, player: Player, path: RoomCodePath, body: SeatToClear) -> Json:
     with guessing_is_limited(request, player.id):
-        await request.app[GATEWAY].kick(player.id, path.code, body.seat, body.player, request_key(request, player.id))
+        key = request_key(request, player.id)
+        await request.app[GATEWAY].kick(player.id, path.code, body.seat, body.player, body.kept, key)
     return {}
 
 
