@@ -141,6 +141,7 @@ class Player:
 
     async def start_with_bots(self):
         await self.press("fill")
+        await self.press("confirm", "confirm")
         await self.page.wait_for_selector("[data-phase]:not([data-phase=waiting])")
 
     async def turn(self):

@@ -7,13 +7,14 @@ import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { recall, remember } from "../core/storage.js";
-import { choiceRow, iconButton } from "../core/widgets.js";
+import { choiceRow, facts, iconButton } from "../core/widgets.js";
+import { term } from "../rulebook/term.js";
 import { showRules } from "./rules.js";
 import { signedIn } from "./sign-in.js";
 import { isSwitch, payName, roomCards, shownOptions } from "./terms.js";
 
 /** @import {Game, Option, Options, OptionValue} from "../core/types.js" */
-/** @typedef {{options: Options, hands: number, pay: string}} Setup */
+/** @typedef {{options: Options, hands: number, pay: string, hints: boolean}} Setup */
 
 const USUAL_HANDS = [4, 8, 16];
 const DEFAULT_HANDS = 8;
@@ -42,8 +43,12 @@ export function showCreate(game) {
     title: `${text(game.names)} · ${tr("创建房间", "New room")}`,
     body: h("div.form", null, fields(game, setup, change)),
     footer: [
-      h("p.price", null, priceInWords(game, setup)),
-      h("button.button", { "data-act": "rules", onclick: () => showRules(game.id) }, tr("玩法", "Rules")),
+      h("p.price", null, priceInWords(game, setup), balanceInWords(ownPrice(game, setup))),
+      h(
+        "button.button",
+        { "data-act": "rules", onclick: () => showRules(game.id, setup.options) },
+        tr("玩法", "Rules"),
+      ),
       h(
         "button.button.primary",
         { "data-act": "create", disabled: busy, onclick: create },
@@ -51,7 +56,7 @@ export function showCreate(game) {
       ),
     ],
   });
-  const dialog = openDialog("create", draw, { wide: true });
+  const dialog = openDialog("create", draw, { wide: true, address: `create=${game.id}` });
 }
 
 /**
@@ -66,21 +71,28 @@ export async function takeSeat(path, body) {
     return true;
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    if (error.code === "insufficient_cards") showTooFewCards(error.message);
+    if (error.code === "insufficient_cards") showTooFewCards(error);
     else toast(error.message);
     return false;
   }
 }
 
-/** @param {string} message */
-function showTooFewCards(message) {
+/** @param {Refused} refusal */
+function showTooFewCards({ details: { price, balance } }) {
+  session.refresh();
+  const figures = facts([
+    [tr("需要", "It takes"), roomCards(price)],
+    [tr("可用", "You have"), roomCards(balance)],
+    [tr("还差", "Short by"), roomCards(price - balance)],
+  ]);
   const contact = session.info.operator_contact;
   openDialog("too-few-cards", ({ close }) => ({
     title: tr("房卡不足", "Not enough room cards"),
     body: h(
       "div.stack.centred",
       null,
-      h("p.lead", null, message),
+      h("p.lead", null, tr("房卡不足，请充值", "You have too few room cards")),
+      price !== undefined && figures,
       h("p.note", null, tr("请联系运营方获取房卡", "Ask the operator for more cards")),
       contact && h("p.code.secret", null, contact),
     ),
@@ -95,11 +107,23 @@ function lastSetup(game) {
     key,
     choices.find(({ value }) => value === last.options?.[key])?.value ?? usual,
   ]);
-  return { options: Object.fromEntries(values), hands: last.hands ?? DEFAULT_HANDS, pay: last.pay ?? "owner" };
+  const { hands = DEFAULT_HANDS, pay = "owner", hints = true } = last;
+  return { options: Object.fromEntries(values), hands, pay, hints };
 }
 
 /** @param {Game} game @param {Setup} setup @param {(changes: Partial<Setup>) => void} change */
-function fields(game, { options, hands, pay }, change) {
+function fields(game, { options, hands, pay, hints }, change) {
+  const about = { game, options };
+  const advice = [
+    { value: true, label: tr("开启", "On") },
+    { value: false, label: tr("关闭", "Off") },
+  ];
+  /** Makes a row's label explain itself on a tap. @param {string} id @param {HTMLElement} field */
+  const explained = (id, field) => {
+    const label = field.querySelector(".field-label");
+    label?.replaceChildren(term(about, id, label.textContent));
+    return field;
+  };
   const payers = ["owner", "split"].map((value) => ({ value, label: payName(value) }));
   const shown = shownOptions(game, options);
   /** @param {string} key @param {OptionValue} value */
@@ -107,22 +131,36 @@ function fields(game, { options, hands, pay }, change) {
   /** @param {Option} option */
   const row = ({ key, label, choices }) => {
     const named = choices.map((choice) => ({ value: choice.value, label: text(choice.label) }));
-    return choiceRow(key, text(label), named, options[key], (value) => set(key, value));
+    return explained(
+      `option:${key}`,
+      choiceRow(key, text(label), named, options[key], (value) => set(key, value)),
+    );
   };
   /** @param {Option} option */
   const tickBox = ({ key, label }) => {
     const input = { type: "checkbox", name: key, checked: options[key], onchange: () => set(key, !options[key]) };
     return h(
-      "label.choice.tick",
-      { key, "data-field": key },
-      h("input", input),
-      h("span", null, icon("check"), text(label)),
+      "span.with-help",
+      { key },
+      h("label.choice.tick", { "data-field": key }, h("input", input), h("span", null, icon("check"), text(label))),
+      term(about, `option:${key}`, "?"),
     );
   };
   const switches = shown.filter(isSwitch).map(tickBox);
   return [
-    !game.plays_pot && handsField(hands, (hands) => change({ hands })),
-    choiceRow("pay", tr("房费", "Payment"), payers, pay, (pay) => change({ pay })),
+    !game.plays_pot &&
+      explained(
+        "hands",
+        handsField(hands, (hands) => change({ hands })),
+      ),
+    explained(
+      "pay",
+      choiceRow("pay", tr("房费", "Payment"), payers, pay, (pay) => change({ pay })),
+    ),
+    explained(
+      "hint",
+      choiceRow("hints", tr("出牌建议", "Advice"), advice, hints, (hints) => change({ hints })),
+    ),
     shown.filter((option) => !isSwitch(option)).map(row),
     switches.length > 0 &&
       h(
@@ -143,7 +181,7 @@ function handsField(hands, choose) {
   field.lastElementChild?.append(
     h(
       "span.stepper",
-      null,
+      { "data-repeat": true },
       iconButton("minus", tr("少一局", "One hand fewer"), fewer),
       h("output", null, hands),
       iconButton("plus", tr("多一局", "One hand more"), more),
@@ -152,11 +190,28 @@ function handsField(hands, choose) {
   return field;
 }
 
-/** @param {Game} game @param {Setup} setup */
-function priceInWords(game, { options, hands, pay }) {
+/** The cards that the creator must have. @param {Game} game @param {Setup} setup */
+function ownPrice(game, { options, hands, pay }) {
   const { cards_per_seat, hands_per_card } = session.info.price;
   const share = cards_per_seat * Math.ceil((game.plays_pot ? HANDS_IN_A_POT : hands) / hands_per_card);
-  if (share === 0) return tr("免费", "Free");
-  if (pay === "split") return [tr("每人 ", "Each pays "), h("b", null, roomCards(share))];
-  return [tr("共需 ", "You pay "), h("b", null, roomCards(share * Number(options.seats ?? game.seats[0])))];
+  return pay === "split" ? share : share * Number(options.seats ?? game.seats[0]);
+}
+
+/** @param {Game} game @param {Setup} setup */
+function priceInWords(game, setup) {
+  const price = ownPrice(game, setup);
+  if (price === 0) return tr("免费", "Free");
+  return [setup.pay === "split" ? tr("每人 ", "Each pays ") : tr("共需 ", "You pay "), h("b", null, roomCards(price))];
+}
+
+/** @param {number} price */
+function balanceInWords(price) {
+  if (!session.me || price === 0) return null;
+  const free = session.me.cards - session.me.held;
+  if (free >= price) return h("span.own-cards", null, tr(`你有${free}张`, `You have ${free}`));
+  return h(
+    "span.own-cards.short",
+    null,
+    tr(`只有${free}张，还差${price - free}张`, `You have ${free}: ${price - free} short`),
+  );
 }

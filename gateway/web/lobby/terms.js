@@ -2,9 +2,10 @@
 
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
+import { term } from "../rulebook/term.js";
 
 /** @import {Game, Option, Options} from "../core/types.js" */
-/** @typedef {{options: Options, hands?: number | null, pay?: string}} Terms */
+/** @typedef {{options: Options, hands?: number | null, pay?: string, hints?: boolean}} Terms */
 
 /** The options that take effect, given the others. @param {Game} game @param {Options} options */
 export function shownOptions(game, options) {
@@ -34,7 +35,12 @@ export function handCount(count) {
 }
 
 /** @param {Game} game @param {Terms} terms */
-export function termsInWords(game, { options, hands, pay }) {
+export function termsInWords(game, terms) {
+  return namedTerms(game, terms).map(({ words }) => words);
+}
+
+/** Each with its id in the rulebook. @param {Game} game @param {Terms} terms */
+function namedTerms(game, { options, hands, pay, hints }) {
   /** @param {Option} option */
   const chosen = (option) => {
     const choice = option.choices.find(({ value }) => value === options[option.key]);
@@ -44,9 +50,14 @@ export function termsInWords(game, { options, hands, pay }) {
     return choice ? [text(option.label) + tr("：", ": ") + text(choice.label)] : [];
   };
   return [
-    ...(hands ? [handCount(hands)] : []),
-    ...(pay ? [payName(pay)] : []),
-    ...shownOptions(game, options).flatMap(chosen),
+    ...(hands ? [{ id: "hands", words: handCount(hands) }] : []),
+    ...(pay ? [{ id: "pay", words: payName(pay) }] : []),
+    ...(hints === undefined
+      ? []
+      : [{ id: "hint", words: hints ? tr("有出牌建议", "Advice on") : tr("无出牌建议", "No advice") }]),
+    ...shownOptions(game, options).flatMap((option) =>
+      chosen(option).map((words) => ({ id: `option:${option.key}`, words })),
+    ),
   ];
 }
 
@@ -55,6 +66,6 @@ export function termList(game, terms) {
   return h(
     "ul.terms",
     null,
-    termsInWords(game, terms).map((term) => h("li", null, term)),
+    namedTerms(game, terms).map(({ id, words }) => h("li", null, term({ game, options: terms.options }, id, words))),
   );
 }

@@ -7,10 +7,11 @@ import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { showDealCheck } from "../fair/dialog.js";
 import { endingInWords, matchSheet, shareButton } from "../history/match.js";
+import { loadGame } from "../table/load.js";
 import { actionButton } from "../table/pickers.js";
+import { isAskedFor, noteTable, rematchButton, rematchNote } from "./rematch.js";
 
 /** @import {Match} from "../core/types.js" */
-/** @import {Table} from "../table/table.js" */
 /** @import {Room} from "./room.js" */
 
 /** The last play is left in view for this long. */
@@ -20,22 +21,26 @@ export class Endings {
   /** The phase and hand that were last dealt with. */
   #seen = "";
   #timer = 0;
+  #disposed = false;
 
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
+    noteTable(room.match);
   }
 
   dispose() {
     clearTimeout(this.#timer);
+    this.#disposed = true;
+    noteTable(null);
   }
 
-  /** @param {Table} table */
-  update(table) {
+  update() {
     const { phase, hand, reason, events, seats, you, view } = this.room.state;
     if (this.#seen === `${phase} ${hand}`) return;
     this.#seen = `${phase} ${hand}`;
-    this.dispose();
+    clearTimeout(this.#timer);
+    if (isAskedFor(this.room.state)) this.room.ready();
     closeDialog("summary");
     closeDialog("invite");
     if (phase === "closed" && !view) {
@@ -43,10 +48,10 @@ export class Endings {
       tell("closed", tr("房间已关闭", "The room has closed"), endingInWords(reason));
     } else if (phase === "closed" && reason !== "finished") {
       closeDialogs();
-      this.#showSettlement(table);
+      this.showSettlement();
     } else if (phase === "closed" || (phase === "between" && !seats[you]?.ready)) {
       const justNow = events.some((event) => event.e === "hand_ended");
-      this.#timer = setTimeout(() => isOpen("vote") || this.#showSummary(table), justNow ? SUMMARY_DELAY_MS : 0);
+      this.#timer = setTimeout(() => isOpen("vote") || this.showSummary(), justNow ? SUMMARY_DELAY_MS : 0);
     }
   }
 
@@ -54,28 +59,22 @@ export class Endings {
   controls() {
     const { table, state } = this.room;
     if (!table || !state.view || state.phase === "playing") return null;
-    const summary = () => this.#showSummary(table);
+    const summary = () => this.showSummary();
     return [
       state.view.summary && actionButton("summary", tr("本局结算", "Summary"), summary, { tone: "plain" }),
-      this.#onward(table),
+      this.#onward(),
     ];
   }
 
-  /** @param {Table} table */
-  #onward(table) {
+  #onward() {
     const { seats, you } = this.room.state;
     /** @param {() => void} act */
     const leaving = (act) => () => {
-      this.dispose();
+      clearTimeout(this.#timer);
       closeDialog("summary");
       act();
     };
-    if (this.room.closed)
-      return actionButton(
-        "settlement",
-        tr("总结算", "Final scores"),
-        leaving(() => this.#showSettlement(table)),
-      );
+    if (this.room.closed) return actionButton("settlement", tr("总结算", "Final scores"), () => this.showSettlement());
     if (seats[you]?.ready) return h("span.prompt", null, tr("等待其他玩家准备", "Waiting for the others"));
     return actionButton(
       "ready",
@@ -89,9 +88,10 @@ export class Endings {
     return orToast(get(`/matches/${this.room.match}`));
   }
 
-  /** @param {Table} table */
-  #showSummary(table) {
-    this.dispose();
+  showSummary() {
+    clearTimeout(this.#timer);
+    const { table } = this.room;
+    if (!table?.view?.summary) return;
     const hand = this.room.shownHand;
     const check = async () => {
       const match = await this.#readMatch();
@@ -102,25 +102,29 @@ export class Endings {
       body: table.module.summary(table),
       footer: [
         actionButton("check", [icon("shield"), tr("验证发牌", "Check the deal")], check, { tone: "plain" }),
-        this.#onward(table),
+        this.#onward(),
       ],
     });
-    openDialog("summary", draw, { wide: true });
+    openDialog("summary", draw, { wide: true, address: "summary" });
   }
 
-  /** @param {Table} table */
-  async #showSettlement(table) {
+  async showSettlement() {
+    clearTimeout(this.#timer);
+    closeDialog("summary");
     const match = await this.#readMatch();
-    if (!match) return;
-    const how = { path: `/matches/${match.id}`, back: () => this.#showSettlement(table), paid: this.room.state.paid };
+    const game = match && (await orToast(loadGame(match.game)));
+    if (!match || !game || this.#disposed) return;
+    const how = { path: `/matches/${match.id}`, back: () => this.showSettlement(), paid: this.room.state.paid };
     const draw = () => ({
-      title: `${text(table.game.names)} · ${tr("总结算", "Final scores")}`,
-      body: matchSheet(table.game, match, how),
+      title: `${text(game.names)} · ${tr("总结算", "Final scores")}`,
+      body: matchSheet(game, match, how),
       footer: [
-        match.hands.length > 0 && shareButton(table.game, match),
-        actionButton("lobby", tr("返回大厅", "Back to the lobby"), this.room.exit),
+        rematchNote(match),
+        actionButton("lobby", tr("返回大厅", "Lobby"), this.room.exit, { tone: match.rematch ? "plain" : "primary" }),
+        match.hands.length > 0 && shareButton(game, match),
+        rematchButton(match),
       ],
     });
-    openDialog("settlement", draw, { wide: true });
+    openDialog("settlement", draw, { wide: true, address: "settlement" });
   }
 }

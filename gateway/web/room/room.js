@@ -154,12 +154,13 @@ export class Room {
 
   /** What follows a hand waits until the hand has been shown. @param {Table} table */
   #onShown(table) {
-    if (!table.playing || this.state.phase === "playing") this.endings.update(table);
+    if (!table.playing || this.state.phase === "playing") this.endings.update();
     else if (!table.view.summary) closeDialog("summary");
   }
 
   #tick() {
-    if (this.state.vote || this.state.deadline || document.querySelector(".bubble, .recording")) redraw();
+    const { vote, deadline, kept } = this.state;
+    if (vote || deadline || kept || document.querySelector(".bubble, .recording")) redraw();
   }
 
   /** @param {Table} table */

@@ -3,31 +3,30 @@
 import { passOnButtons } from "../app/links.js";
 import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
-import { text, tr } from "../core/i18n.js";
+import { clock, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { mark } from "../core/widgets.js";
 import { termList, termsInWords } from "../lobby/terms.js";
 import { frame } from "../table/frame.js";
 import { actionButton } from "../table/pickers.js";
+import { besideSeat, keptNames, startWithBots } from "./seats.js";
 
 /** @import {Table} from "../table/table.js" */
 /** @import {Room} from "./room.js" */
 
 /** @param {Room} room @param {Table} table */
 export function waitingTable(room, table) {
-  const { seats, you, pay } = room.state;
+  const { seats, you, pay, kept } = room.state;
   const empty = seats.filter((seat) => !seat).length;
   const mayAddBots = empty > 0 && you === 0 && pay === "owner";
   const addBot = () => room.command({ t: "add_bot" });
-  const startWithBots = async () => {
-    await Promise.all(Array.from({ length: empty }, addBot));
-    await room.ready();
-  };
+  const keptSeats = keptNames(room).filter(Boolean).length;
+  const keptFor = kept && keptSeats > 0 && clock(kept.until - room.socket.now());
   const waitingFor = empty
     ? tr(`还差${empty}人`, `Waiting for ${empty} more`)
     : tr("等待所有人准备", "Waiting for everyone to be ready");
   return frame(table, {
-    seat: (seat) => ({ marks: seat === 0 && mark(tr("房主", "Owner"), "gold") }),
+    seat: (seat) => ({ marks: seat === 0 && mark(tr("房主", "Owner"), "gold"), held: besideSeat(room, seat) }),
     middle: h(
       "div.notice-board",
       null,
@@ -35,7 +34,7 @@ export function waitingTable(room, table) {
       h("b.big-code", null, room.code),
       termList(table.game, room.state),
     ),
-    prompts: [waitingFor],
+    prompts: [keptFor ? `${waitingFor} · ${tr("留座", "kept for")} ${keptFor}` : waitingFor],
     hand:
       !room.closed &&
       h(
@@ -47,16 +46,17 @@ export function waitingTable(room, table) {
           }),
         mayAddBots &&
           empty > 1 &&
+          empty > keptSeats &&
           actionButton("add-bot", [icon("bot"), tr("加机器人", "Add a bot")], addBot, { tone: "plain" }),
         !seats[you]?.ready &&
           actionButton("ready", tr("准备", "Ready"), () => room.ready(), { tone: mayAddBots ? "plain" : "primary" }),
-        mayAddBots && actionButton("fill", tr("机器人补位开局", "Start with bots"), startWithBots),
+        mayAddBots && actionButton("fill", tr("机器人补位开局", "Start with bots"), () => startWithBots(room)),
       ),
   });
 }
 
 /** @param {Room} room @param {Table} table */
-function showInvite(room, { game }) {
+export function showInvite(room, { game }) {
   const url = `${location.origin}/r/${room.code}`;
   const message = `${text(game.names)} ${tr("房间号", "room")} ${room.code}\n${termsInWords(game, room.state).join(tr("，", ", "))}`;
   const local = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
@@ -68,7 +68,7 @@ function showInvite(room, { game }) {
     src: `/r/${room.code}/qr.svg?${new URLSearchParams({ origin: location.origin })}`,
     alt: tr("邀请二维码", "The invitation as a QR code"),
   };
-  openDialog("invite", () => ({
+  const draw = () => ({
     title: tr("邀请好友", "Invite friends"),
     body: h(
       "div.invite",
@@ -84,5 +84,6 @@ function showInvite(room, { game }) {
       local && h("p.note", null, onlyHere),
     ),
     footer: passOnButtons(message, url),
-  }));
+  });
+  openDialog("invite", draw, { address: "invite" });
 }
