@@ -141,6 +141,8 @@ class RoomRunner:
         elif effects.departure is not None:
             self._send_left(live, now, effects.departure, command_id)
         else:
+            if isinstance(command, MakeMove) and index is not None:
+                self.timers.note_pace(room, index, command.pace)
             self.timers.note_shown(room, effects.events)
             self.timers.watch(room)
 

@@ -22,12 +22,15 @@ let last = null;
 
 export function guardAgainstDoubleTaps() {
   addEventListener("click", onClick, { capture: true });
-  // Keys press a button at no point of the screen. Any other key between two presses shows that both are meant.
-  addEventListener("keydown", ({ key }) => key === "Enter" || key === " " || forget(), { capture: true });
+  addEventListener("keydown", onKey, { capture: true });
 }
 
-function forget() {
-  last = null;
+/** Keys press every button at the same point of the screen, so two presses count as a double tap. @param {KeyboardEvent} press */
+function onKey(press) {
+  // Any other key between two presses shows that both are meant.
+  if (press.key !== "Enter" && press.key !== " ") last = null;
+  // A held Enter would press one button after another.
+  else if (press.repeat && press.key === "Enter") press.preventDefault();
 }
 
 /** @param {MouseEvent} click */

@@ -8,6 +8,7 @@ import { tr } from "../core/i18n.js";
 import { makeEntropy, noteDeal } from "../fair/witness.js";
 import { loadGame, loadModule } from "../table/load.js";
 import { Playback } from "../table/playback.js";
+import { pace } from "../table/speed.js";
 import { Table } from "../table/table.js";
 import { Chat } from "../talk/chat.js";
 import { Places } from "../talk/places.js";
@@ -67,7 +68,8 @@ export class Room {
     clearInterval(this.#ticker);
     this.#playback?.dispose();
     this.endings.dispose();
-    this.chat.microphone.cancel();
+    this.chat.dispose();
+    this.places.dispose();
   }
 
   /** @param {any} frame */
@@ -112,7 +114,8 @@ export class Room {
     }
     this.table = new Table(...loaded, {
       redraw,
-      send: (move) => this.command({ t: "move", ask: this.state.ask, move }),
+      // The move answers the decision on the screen, which may be older than the newest frame's.
+      send: (move) => this.command({ t: "move", ask: this.table?.scene?.ask, move, pace: pace() }),
       hint: async () => (await this.command({ t: "hint" }))?.move,
       request: (command) => this.socket.send({ ...command, room: this.code }),
       now: () => this.socket.now(),

@@ -1,6 +1,6 @@
 /** The queue that shows what happened one step at a time, in a room and in a replay alike. */
 
-import { announce } from "../talk/voices.js";
+import { soundStep } from "../talk/step-sounds.js";
 import { LostChoices } from "./lost-choice.js";
 import { drawInMotion } from "./motion.js";
 import { beatFactor } from "./speed.js";
@@ -18,7 +18,7 @@ const JUMP_FROM_S = 12;
 const NOTICE_MS = 4000;
 
 export class Playback {
-  /** The last call, for screen readers. */
+  /** The calls of the last step that had any, for screen readers. */
   lastCall = "";
   /** @type {(TimedScene & {notice?: string | null})[]} */
   #queue = [];
@@ -57,11 +57,16 @@ export class Playback {
     const steps = timedScenes(this.table, before, scene);
     const moved = steps.some(({ seconds }) => seconds > 0);
     const behindS = moved ? beatFactor() * this.#queue.reduce((sum, { seconds }) => sum + seconds, 0) : 0;
-    if (document.hidden || behindS > JUMP_FROM_S) return this.jump(scene);
+    if (document.hidden || behindS > JUMP_FROM_S) {
+      this.jump(scene);
+      // No call is heard, but a player who is looking elsewhere still needs the chime for their turn.
+      return soundStep(this.table, []);
+    }
     this.#present = scene;
     this.#hurrying ||= behindS > HURRY_FROM_S;
     this.#queue.push({ ...steps[0], notice: this.lostChoices.explain(before, scene, moved) }, ...steps.slice(1));
     if (!this.table.playing) this.#advance();
+    else this.#withdrawLapsedChoice();
   }
 
   /** Show this scene now, and drop what was still to be shown. @param {Scene} scene */
@@ -80,15 +85,22 @@ export class Playback {
     // A step that takes no time is not drawn, so the next one tells its events.
     /** @type {GameEvent[]} */
     const events = [];
+    /** @type {GameEvent[]} */
+    const heard = [];
     for (let step = this.#queue.shift(); step; step = this.#queue.shift()) {
       events.push(...step.scene.events);
-      this.#speak(step.scene.events);
+      heard.push(...step.heard);
       if (step.notice) this.#notify(step.notice);
       const stepMs = step.seconds * factor * 1000;
-      if (stepMs > 0) return this.#showStep({ ...step.scene, events }, stepMs, factor);
+      if (stepMs === 0) continue;
+      this.#noteCalls(heard);
+      this.#showStep({ ...step.scene, events }, stepMs, factor);
+      return soundStep(this.table, heard);
     }
+    this.#noteCalls(heard);
     // A call that is still flashing stays, if nothing has happened since.
     this.#settle(this.table.seq === this.#present.seq && !events.length ? this.table.events : events);
+    soundStep(this.table, heard);
   }
 
   /** @param {Scene} scene @param {number} stepMs @param {number} factor */
@@ -97,15 +109,19 @@ export class Playback {
     const { ask, legal, deadline } = this.#present;
     // Several seats may be choosing at once, and one's move must not take the buttons from under another's finger.
     const stillAsked = table.legal.length > 0 && table.scene?.ask === ask;
-    const asking = stillAsked
-      ? { ask, legal, deadline }
-      : { legal: [], deadline: undefined, view: { ...scene.view, prompts: undefined } };
     this.#stepTimer = setTimeout(() => this.#advance(), stepMs);
     document.documentElement.style.setProperty("--pace", String(factor));
     table.playing = true;
-    table.show({ ...scene, ...asking });
+    table.show(stillAsked ? { ...scene, ask, legal, deadline } : withoutChoice(scene));
     this.onShown();
     this.#flights = drawInMotion(() => table.redraw(), stepMs, factor);
+  }
+
+  /** Buttons that were kept through a step go as soon as their decision does. */
+  #withdrawLapsedChoice() {
+    const { table } = this;
+    if (table.scene && table.legal.length > 0 && table.scene.ask !== this.#present.ask)
+      table.show(withoutChoice(table.scene));
   }
 
   /** @param {GameEvent[]} events */
@@ -123,13 +139,12 @@ export class Playback {
   }
 
   /** @param {GameEvent[]} events */
-  #speak(events) {
+  #noteCalls(events) {
     const { table } = this;
-    for (const { say, seat } of events) {
-      if (!say) continue;
-      announce(table.game.id, say, table.game.calls[say]);
-      this.lastCall = `${seat === undefined ? "" : table.name(seat)} ${table.word(say)}`;
-    }
+    const calls = events.flatMap(({ say, seat }) =>
+      say ? [`${seat === undefined ? "" : table.name(seat)} ${table.word(say)}`] : [],
+    );
+    if (calls.length) this.lastCall = calls.join("; ");
   }
 
   /** @param {string} notice */
@@ -141,4 +156,9 @@ export class Playback {
       this.table.redraw();
     }, NOTICE_MS);
   }
+}
+
+/** @param {Scene} scene @returns {Scene} */
+function withoutChoice(scene) {
+  return { ...scene, legal: [], deadline: undefined, view: { ...scene.view, prompts: undefined } };
 }

@@ -11,6 +11,9 @@ const FACTORS = new Map([
   ["instant", 0],
 ]);
 
+/** The quickest pace that a room accepts. */
+const QUICKEST_PACE = 0.25;
+
 export function speedChoices() {
   return [
     { value: "normal", label: tr("正常", "Normal") },
@@ -31,4 +34,9 @@ export function setSpeed(speed) {
 
 export function beatFactor() {
   return FACTORS.get(chosenSpeed()) ?? 1;
+}
+
+/** The `pace` of a move, by which the room knows how long its bots must wait for this player. */
+export function pace() {
+  return Math.max(QUICKEST_PACE, beatFactor());
 }

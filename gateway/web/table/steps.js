@@ -3,7 +3,12 @@
 /** @import {GameEvent} from "../core/types.js" */
 /** @import {Scene, Step, Table} from "./table.js" */
 
-/** @typedef {{scene: Scene, seconds: number}} TimedScene */
+/**
+ * @typedef {object} TimedScene
+ * @property {Scene} scene
+ * @property {number} seconds
+ * @property {GameEvent[]} heard what sounds as it is shown: its events, and the room's own at the frame's start and end
+ */
 
 /** These two are `CARD_S` and `DEAL_S` of engine/game.py. */
 const CALL_S = 0.7;
@@ -19,17 +24,23 @@ const ROOM_EVENTS = ["hand_ended", "closed", "timed_out"];
  */
 export function timedScenes(table, before, after) {
   const dealt = after.events.findIndex((event) => event.e === "hand_started");
-  if (!after.view || (dealt < 0 && secondsOf(table, after.events) === 0)) return [{ scene: after, seconds: 0 }];
-  const events = after.events.slice(dealt + 1).filter((event) => !ROOM_EVENTS.includes(event.e));
+  if (!after.view || (dealt < 0 && secondsOf(table, after.events) === 0))
+    return [{ scene: after, seconds: 0, heard: after.events }];
+  const opening = after.events.slice(0, dealt + 1);
+  const ending = after.events.filter((event) => ROOM_EVENTS.includes(event.e));
+  const events = after.events.slice(dealt + 1).filter((event) => !ending.includes(event));
+  /** @type {Step[]} */
   const steps = stepsOf(table, dealt < 0 && before.view ? before : null, { ...after, events }) ?? [after];
   // The match's scores would give away how the hand ends.
   const seats = after.seats.map((who, seat) => who && { ...who, score: before.seats[seat]?.score ?? who.score });
-  return steps.map((step, index) => {
-    const { view, events, openHands = after.openHands, beat = secondsOf(table, events) } = /** @type {Step} */ (step);
+  const timed = steps.map(({ view, events, openHands = after.openHands, beat = secondsOf(table, events) }, index) => {
     const seq = after.seq - (steps.length - 1 - index) / steps.length;
-    const seconds = beat + (dealt >= 0 && index === 0 ? DEAL_S : 0);
-    return { scene: { ...after, view, events, openHands, seats, seq }, seconds };
+    const deals = dealt >= 0 && index === 0;
+    const heard = new Set([...(deals ? opening : []), ...events.filter((event) => !ending.includes(event))]);
+    const scene = { ...after, view, events, openHands, seats, seq };
+    return { scene, seconds: beat + (deals ? DEAL_S : 0), heard: [...heard] };
   });
+  return [...timed, { scene: { ...after, events: [] }, seconds: 0, heard: ending }];
 }
 
 /** The same sum as `Game.playing_time`, by which the room delays its bots. @param {Table} table @param {GameEvent[]} events */
