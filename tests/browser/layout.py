@@ -14,7 +14,8 @@ SIZES = {
     "lowest": {"width": 740, "height": 280},
 }
 
-_FAULTS = (Path(__file__).parent / "layout_faults.js").read_text(encoding="utf-8")
+FAULTS_NOW = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8").rstrip(";\n")
+_FAULTS = f"() => new Promise(requestAnimationFrame).then({FAULTS_NOW})"
 # The player's own seat is where the hand is.
 _GAPS = """async () => {
     await new Promise(requestAnimationFrame);
@@ -22,10 +23,9 @@ _GAPS = """async () => {
         (seat.matches(".at-bottom") ? document.querySelector(".own") : seat.querySelector(".plate"))
             .getBoundingClientRect());
     const gaps = (play) => {
-        const { left, top, width, height } = play.getBoundingClientRect();
-        const [x, y] = [left + width / 2, top + height / 2];
-        return seats.map((seat) =>
-            Math.hypot(Math.max(seat.left - x, 0, x - seat.right), Math.max(seat.top - y, 0, y - seat.bottom)));
+        const { left, top, right, bottom } = play.getBoundingClientRect();
+        return seats.map((seat) => Math.hypot(
+            Math.max(seat.left - right, 0, left - seat.right), Math.max(seat.top - bottom, 0, top - seat.bottom)));
     };
     const plays = [...document.querySelectorAll(".front > :first-child")];
     return Object.fromEntries(plays.map((play) => [play.parentElement.dataset.front, gaps(play)]));
@@ -51,7 +51,7 @@ async def check_layout(page, name):
 
 
 async def gaps_to_seats(page):
-    """For each seat with something in front of it, how far the middle of that lies from each seat, in pixels."""
+    """For each seat with something in front of it, how far that lies from each seat, in pixels."""
     return {int(seat): gaps for seat, gaps in (await page.evaluate(_GAPS)).items()}
 
 

@@ -1,5 +1,4 @@
-async () => {
-  await new Promise(requestAnimationFrame);
+() => {
   const SLACK_PX = 2;
   // The things that must keep clear of each other. A table module may add its own with data-solid.
   const SOLIDS = `.bar > *, .lobby-top > *, .brand h1, .game-tile, .lobby-bottom > *, .info > *, .plate, .held > *,
@@ -44,9 +43,11 @@ async () => {
   if (dialog) return faults;
 
   // A picker may lie over the table, but not over the player's cards, the buttons or a card in question.
-  const needed = [...document.querySelectorAll(".own .pick, .controls .actions > *, [data-in-question]")];
+  // A toast must also keep clear of pickers, and of every card that has just been played.
+  const NEEDED = ".own .pick, .controls .actions > *, [data-in-question]";
   for (const cover of document.querySelectorAll(".picker, .toast")) {
     const box = cover.getBoundingClientRect();
+    const needed = [...document.querySelectorAll(cover.matches(".toast") ? `${NEEDED}, [data-shown], .picker` : NEEDED)];
     const hidden = needed.find((one) => !cover.contains(one) && boxes(one).some((own) => meet(own, box)));
     if (hidden) faults.push(`${named(cover)} covers ${named(hidden)}`);
   }

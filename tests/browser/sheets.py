@@ -1,6 +1,10 @@
-"""Checks a summary sheet's arithmetic as a reader would: from what is on the screen."""
+"""Draws a summary sheet, and checks its arithmetic as a reader would: from what is on the screen."""
 
 import operator
+
+from engine.options import read_options
+from engine.registry import GAMES
+from tests.browser.staging import LONG_NAMES
 
 _OPERATIONS = {"+": operator.add, "−": operator.sub, "×": operator.mul, "÷": operator.floordiv}
 
@@ -15,6 +19,24 @@ _READ = """(sheet) => {
             [row.querySelector(".result-name .name").textContent, row.querySelector(":scope > .points").textContent]),
     };
 }"""
+
+_DRAW = """async ([id, scene]) => {
+    const [{ Table }, { loadGame, loadModule }, { openDialog }] = await Promise.all(
+        ["table/table", "table/load", "core/dialog"].map((name) => import(`/static/${name}.js`)));
+    const table = new Table(await loadGame(id), await loadModule(id), { redraw() {} });
+    table.show(scene);
+    openDialog("summary", () => ({ title: id, body: table.module.summary(table) }), { wide: true });
+}"""
+
+
+async def stage_summary(page, scene):
+    """Open the sheet of a scene whose hand is over, without a room. Returns the summary."""
+    game, view = GAMES[scene.record["game"]], scene.hand().view(scene.seat)
+    seats = [{"name": name, "bot": False} for name in LONG_NAMES[: len(view["counts"])]]
+    options = read_options(game.options, scene.record.get("options", {}))
+    shown = {"view": view, "seats": seats, "you": scene.seat, "options": options, "events": [], "hand": 1, "seq": 1}
+    await page.evaluate(_DRAW, [game.id, shown])
+    return view["summary"]
 
 
 def _number(text):

@@ -140,6 +140,7 @@ function status(table, prompts, { waiting, doing, note }) {
 function promptsOf(table, prompts, parts) {
   const left = table.secondsLeft;
   return [
+    table.notice && h("span.prompt.notice", { key: "notice" }, table.notice),
     parts.note ? h("span.table-note", null, parts.note) : null,
     status(table, prompts, parts),
     table.legal.length > 0 && !prompts.length && h("span.prompt", null, tr("轮到你了", "Your turn")),
