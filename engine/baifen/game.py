@@ -8,7 +8,7 @@ from engine.baifen.cards import DECK, HAND_SIZE, SEATS
 from engine.baifen.hand import BaifenHand
 from engine.baifen.state import State
 from engine.baifen.words import CALLS, WORDS
-from engine.game import Deal, Game, Hand, Json
+from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.words import Text
@@ -33,6 +33,17 @@ OPTIONS = (
     ),
 )
 
+# What decides the rest of the hand stays as long as a trick does. Any other event with a call takes a card's time.
+BEATS = {
+    "declarer": CARD_S,
+    "grab": TRICK_S,
+    "call": TRICK_S,
+    "void_call": TRICK_S,
+    "take_kitty": CARD_S,
+    "bury": CARD_S,
+    "trick": TRICK_S,
+}
+
 
 class Baifen(Game):
     id = "baifen"
@@ -41,6 +52,7 @@ class Baifen(Game):
     options = OPTIONS
     words = WORDS
     calls = CALLS
+    beats = BEATS
 
     def deck(self) -> Sequence[str]:
         return DECK

@@ -5,6 +5,7 @@ from playwright.async_api import expect
 
 from deploy.client import Client
 from tests.browser.layout import check_layout
+from tests.browser.sheets import check_sums
 from tests.browser.staging import stacked, stage
 
 
@@ -42,7 +43,7 @@ async def test_a_declarer_plays_a_hand_by_clicks(cluster, visit):
             await page.tap(f"[data-card='{card}']")
         await player.press("bury")
         await expect(page.locator(".pick")).to_have_count(12)
-        await page.get_by_role("button", name="底牌").click()
+        await page.locator("button.chip", has_text="底牌").click()
         await expect(player.dialog("kitty").locator(".poker")).to_have_count(12)
         await player.close("kitty")
         assert await player.play_hand() == 12
@@ -51,6 +52,7 @@ async def test_a_declarer_plays_a_hand_by_clicks(cluster, visit):
     assert (summary["declarer"], summary["contract"], summary["trump"]) == (0, 95, "H")
     assert sorted(summary["buried"]) == sorted(buried)
     await expect(player.dialog("summary").locator(".facts")).to_contain_text(f"闲家得分{summary['points']}")
+    assert await check_sums(player.dialog("summary")) == [summary["points"], 5]
     await check_layout(page, "baifen-summary")
     await player.close("summary")
     await check_layout(page, "baifen-over")

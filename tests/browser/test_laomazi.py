@@ -2,12 +2,18 @@ import re
 
 from playwright.async_api import expect
 
+from engine.laomazi.cards import DECK
 from tests.browser.layout import check_layout, layout_faults
+from tests.browser.sheets import check_sums
 from tests.browser.staging import stacked, stage
 
 
 def play(ranks):
     return {"do": "play", "cards": ranks.split()}
+
+
+def named(cards):
+    return {"do": "play", "cards": [card[:-1] for card in cards.split()], "groups": [cards.split()]}
 
 
 async def test_a_newcomer_plays_a_hand_by_clicks_then_replays_and_shares_it(visit):
@@ -36,7 +42,10 @@ async def test_a_newcomer_plays_a_hand_by_clicks_then_replays_and_shares_it(visi
     scores = [f"{score:+}".replace("-", "−") if score else "0" for score in summary["scores"]]
     await expect(player.dialog("summary").locator(".result > .points")).to_have_text(scores)
     await expect(page.locator(".payments b")).to_have_text([str(paid["points"]) for paid in summary["payments"]])
+    await check_sums(player.dialog("summary"))
     await check_layout(page, "laomazi-summary")
+    shown = [card for cards in player.state["view"]["faces"] for card in cards]
+    assert sorted(shown + [card for cards in summary["hands"] for card in cards]) == sorted(DECK), "Bots name suits too"
 
     await player.press("settlement", "summary")
     await expect(page.locator(".standing .points")).to_have_text(scores)
@@ -87,7 +96,7 @@ async def test_warnings_marks_and_ways_to_lift_cards(visit):
     await player.press("play")
     await player.press("confirm", "confirm")
     await page.wait_for_function("() => movesSent.length")
-    assert await page.evaluate("movesSent") == [play("3")]
+    assert await page.evaluate("movesSent") == [named("3H")]
 
     cards, lifted = page.locator(".pick"), page.locator(".pick[aria-pressed=true]")
     await cards.nth(0).hover()
@@ -118,7 +127,7 @@ async def test_warnings_marks_and_ways_to_lift_cards(visit):
     await expect(page.locator(".front.at-left .poker")).to_have_count(14)
     await check_layout(page, "laomazi-longest-play")
 
-    await page.evaluate("document.querySelector('.seat.at-left').style.translate = '5rem'")
-    await page.evaluate("document.querySelector('.seat.at-right').style.translate = '5rem'")
+    await page.evaluate("document.querySelector('.seat.at-left').style.transform = 'translate(5rem, 4rem)'")
+    await page.evaluate("document.querySelector('.seat.at-right').style.transform = 'translate(5rem, 4rem)'")
     faults = " ".join(await layout_faults(page))
     assert "overlaps" in faults and "leaves the screen" in faults, "The layout check must be able to fail"

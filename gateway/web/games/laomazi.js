@@ -1,34 +1,23 @@
-/** The table of 捉老麻子. Its view is described in docs/games/laomazi.md. */
+/** The table of 捉老麻子. Its view is described in docs/games/protocol/laomazi.md. */
 
-import { confirmed, openDialog } from "../core/dialog.js";
-import { h } from "../core/dom.js";
+import { confirmed } from "../core/dialog.js";
 import { tr } from "../core/i18n.js";
 import { mark } from "../core/widgets.js";
-import { backs, chip, frame, spoken, stamp } from "../table/frame.js";
+import { term } from "../rulebook/term.js";
+import { backs, chip, frame, stamp } from "../table/frame.js";
 import { cardRow, handRow } from "../table/hand.js";
 import { actionButton } from "../table/pickers.js";
 import { pokerCard, readCard } from "../table/poker.js";
-import { summarySheet } from "../table/summary.js";
 import { sameMove } from "../table/table.js";
+import { front, showPlays } from "./laomazi/plays.js";
 
 /** @import {Move} from "../core/types.js" */
 /** @import {Table} from "../table/table.js" */
+/** @import {View} from "./laomazi/plays.js" */
 
-/**
- * @typedef {object} View
- * @property {number} opener
- * @property {number | null} turn
- * @property {number[]} counts
- * @property {(number | null)[]} called
- * @property {{seat: number, cards: string[], shape: string} | null} table
- * @property {[number, string[]][]} plays
- * @property {number[]} passed
- * @property {{seat: number, rank: string, void: boolean, beaten: boolean}[]} bombs
- * @property {string[]} hand
- * @property {string[]} [void]
- * @property {{move: Move, prompt: string}[]} [warnings]
- */
-
+export { pokerCard as cardPicture } from "../table/poker.js";
+export { steps } from "./laomazi/steps.js";
+export { summary } from "./laomazi/summary.js";
 export const stylesheet = new URL("./laomazi.css", import.meta.url);
 
 /** @param {string} card */
@@ -42,74 +31,92 @@ export function emblem() {
 export function draw(table) {
   /** @type {View} */
   const view = table.view;
-  const pass = { do: "pass" };
-  const play = { do: "play", cards: table.picked().map(rankOf) };
-  const bomb = table.events.some((event) => event.shape === "bomb");
+  const picked = table.picked();
   return frame(table, {
     // The deal has no bearing on play, so the opener is marked instead.
     dealer: null,
     info: [
       view.plays.length > 0 && chip(tr("出牌记录", "Plays"), view.plays.length, () => showPlays(table)),
-      view.bombs.length > 0 && chip(table.word("bomb"), view.bombs.length),
+      view.bombs.length > 0 && chip(term(table, "bomb"), view.bombs.length),
     ],
     seat: (seat) => ({ marks: marks(table, seat), held: held(table, seat), front: front(table, seat) }),
+    prompts: prompts(table),
+    doing: !view.table && tr("领出", "to lead"),
     actions: [
-      view.table && warnedButton(table, table.word("pass"), pass, "green"),
-      warnedButton(table, tr("出牌", "Play"), play, "primary"),
+      view.table && warnedButton(table, table.word("pass"), { do: "pass" }, "green"),
+      warnedButton(table, tr("出牌", "Play"), { do: "play", cards: picked.map(rankOf) }, "primary", picked),
     ],
     hand: handRow(table, view.hand, {
       face: pokerCard,
       tag: (card) => view.void?.includes(rankOf(card)) && tr("废", "void"),
     }),
-    effect: bomb && stamp(table, table.word(view.bombs.at(-1)?.void ? "void_bomb" : "bomb")),
+    effect: effect(table),
   });
 }
 
-/** Moves name ranks. The hint lifts the last cards of each. @param {Table} table @param {Move} move */
+/** Moves name ranks. The hint lifts the last cards of each, but the 3 of hearts first. @param {Table} table @param {Move} move */
 export function cardsOf(table, move) {
   /** @type {string[]} */
-  const left = [...table.view.hand].reverse();
+  const hand = [...table.view.hand].reverse();
+  const left = [...hand.filter((card) => card === "3H"), ...hand.filter((card) => card !== "3H")];
   const take = (/** @type {string} */ rank) => left.splice(left.map(rankOf).indexOf(rank), 1);
   return (move.cards ?? []).flatMap(take);
 }
 
 /** @param {Table} table */
-export function summary(table) {
-  /** @type {{winner: number, hands: string[][], caught: {seat: number, title: string}[]}} */
-  const { winner, hands, caught } = table.view.summary;
-  return summarySheet(table, {
-    seat: (seat) => ({
-      marks: [
-        seat === winner && mark(tr("先出完", "Out first"), "gold"),
-        seat !== winner && mark(tr(`剩${hands[seat].length}张`, `${hands[seat].length} left`)),
-        caught.filter((one) => one.seat === seat).map((one) => mark(table.word(one.title), "red")),
-      ],
-      body: cardRow(hands[seat], pokerCard, { size: "tiny" }),
-    }),
-  });
+function prompts(table) {
+  /** @type {View} */
+  const view = table.view;
+  const skipped = table.events.some(({ e }) => e === "cannot_beat");
+  const ids = view.prompts ?? (skipped ? ["cannot_beat"] : []);
+  if (ids.length || !table.legal.length) return ids.map((id) => term(table, id));
+  if (!view.table) return [tr("两家都不出，请你领出", "Both passed: your lead")];
+  const shape = table.word(view.table.shape);
+  return [term(table, view.table.shape, tr(`请出更大的${shape}`, `Beat the ${shape.toLowerCase()}`))];
+}
+
+/** @param {Table} table */
+function effect(table) {
+  const loud = table.events.filter(({ e, shape }) => shape === "bomb" || e === "void_bomb" || e === "caught").pop();
+  return loud && stamp(table, table.word(loud.shape ?? loud.e));
 }
 
 /**
  * Any lifted cards may be sent, so that the server says what is wrong with them.
- * @param {Table} table @param {string} label @param {Move} move @param {"primary" | "green"} tone
+ * @param {Table} table @param {string} label @param {Move} move as `legal` lists it @param {"primary" | "green"} tone
+ * @param {string[]} [cards] the very cards that were tapped
  */
-function warnedButton(table, label, move, tone) {
-  const warning = /** @type {View} */ (table.view).warnings?.find((one) => sameMove(one.move, move));
+function warnedButton(table, label, move, tone, cards) {
+  const warning = warningFor(table, move);
+  const ask = table.scene?.ask;
   const send = async () => {
-    if (!warning || (await confirmed(table.word(warning.prompt), label))) await table.send(move);
+    if (warning && !(await confirmed(warning, label))) return;
+    if (ask === table.scene?.ask) await table.send(cards ? { ...move, groups: [cards] } : move);
   };
-  const disabled = move.cards ? move.cards.length === 0 : !table.isLegal(move);
+  const disabled = cards ? cards.length === 0 : !table.isLegal(move);
   return actionButton(move.do, label, send, { tone, disabled, hinted: table.isHinted(move) });
+}
+
+/** What to ask before a legal move that the player may regret. @param {Table} table @param {Move} move */
+function warningFor(table, move) {
+  /** @type {View} */
+  const { hand, warnings } = table.view;
+  const goesOut = (/** @type {Move} */ one) => one.cards?.length === hand.length;
+  if (table.isLegal(move) && !goesOut(move) && table.legal.some(goesOut))
+    return tr("你可以一手出完赢下这局，确定不出完吗？", "You can play all your cards and win now. Pass that up?");
+  const warning = warnings?.find((one) => sameMove(one.move, move));
+  return warning && table.word(warning.prompt);
 }
 
 /** @param {Table} table @param {number} seat */
 function marks(table, seat) {
   /** @type {View} */
   const { opener, called, bombs } = table.view;
+  const left = called[seat];
   return [
-    seat === opener && mark(tr("红桃3先出", "♥3 opens"), "gold"),
-    called[seat] !== null && mark(tr(table.word(`left_${called[seat]}`), `${called[seat]} left`), "red"),
-    bombs.some((bomb) => bomb.seat === seat && bomb.void) && mark(table.word("void_bomb")),
+    seat === opener && mark(term(table, "opener", tr("红桃3先出", "♥3 opens")), "gold"),
+    left !== null && mark(term(table, `left_${left}`, tr(`剩${left}张`, `${left} left`)), "red"),
+    bombs.some((bomb) => bomb.seat === seat && bomb.void) && mark(term(table, "void_bomb")),
   ];
 }
 
@@ -118,29 +125,4 @@ function held(table, seat) {
   if (seat === table.you) return null;
   const open = table.openHand(seat);
   return open ? cardRow(open, pokerCard, { size: "tiny" }) : backs(table.view.counts[seat]);
-}
-
-/** The play to beat, or a pass. A play that nobody answered stays until the next lead. @param {Table} table @param {number} seat */
-function front(table, seat) {
-  /** @type {View} */
-  const view = table.view;
-  const [player, ranks] = view.plays.at(-1) ?? [];
-  if (seat !== player || !ranks) return seat !== view.turn && view.passed.includes(seat) && spoken(table.word("pass"));
-  return h(
-    "div.play",
-    { key: view.plays.length, class: !view.table && view.turn !== null && "spent" },
-    cardRow(ranks, pokerCard, { size: ranks.length > 6 ? "small" : "medium", key: "cards" }),
-    view.table && ranks.length > 2 && mark(table.word(view.table.shape)),
-  );
-}
-
-/** @param {Table} table */
-function showPlays(table) {
-  /** @param {[number, string[]]} play */
-  const line = ([seat, ranks]) =>
-    h("li", null, h("bdi.name", null, table.name(seat)), cardRow(ranks, pokerCard, { size: "tiny" }));
-  openDialog("plays", () => ({
-    title: tr("出牌记录", "Plays so far"),
-    body: h("ol.log", null, table.view.plays.map(line).reverse()),
-  }));
 }
