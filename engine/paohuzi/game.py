@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.carry import bad_carry, carry_with_defaults
-from engine.game import Deal, Game, Hand, Json
+from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Options
 from engine.paohuzi import rules
@@ -12,11 +12,15 @@ from engine.paohuzi.cards import DECK
 from engine.paohuzi.hand import PaohuziHand
 from engine.paohuzi.options import OPTIONS
 from engine.paohuzi.state import State
+from engine.paohuzi.waits import ready_hands
 from engine.paohuzi.words import CALLS, WORDS
+from engine.waits import Ready
 from engine.words import Text
 
 _HAND_SIZE = 20
 _MOST_DRAWS = 2**31
+_BEATS = {"show": CARD_S, "pile": 0.3, "hu": TRICK_S, "huangzhuang": TRICK_S}
+"""Every other public event has a call, and so takes a card's time."""
 
 
 class Paohuzi(Game):
@@ -26,6 +30,7 @@ class Paohuzi(Game):
     options = OPTIONS
     words = WORDS
     calls = CALLS
+    beats = _BEATS
 
     def seats(self, options: Options) -> int:
         return int(options["seats"])
@@ -50,3 +55,6 @@ class Paohuzi(Game):
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)
+
+    def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
+        return ready_hands(view, seat, options)

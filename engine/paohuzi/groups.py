@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from engine.game import Json
-from engine.paohuzi.cards import BIG, BY_NUMBER, CARDS, NUMBER, SHORT, TWIN, Packed, lowest, pack
+from engine.paohuzi.cards import BIG, BY_NUMBER, CARDS, NUMBER, ONE, SHORT, TWIN, Packed, copies, lowest, pack
 
 SETS = {
     # kind: copies, huxi if small, huxi if big, cards that lie face down on the table
@@ -75,3 +75,20 @@ def splits(cards: Packed, with_pair: bool) -> list[tuple[Group, ...]]:
         for others in splits(rest, False):
             found.append((_PAIRS[digit], *others))
     return found
+
+
+def loose_cards(cards: Packed, with_pair: bool) -> list[str]:
+    """The fewest cards that are left over when the others make threes and, if asked, at most one pair."""
+
+    @cache
+    def fewest(rest: Packed, may_pair: bool) -> tuple[str, ...]:
+        if not rest:
+            return ()
+        digit = (rest & -rest).bit_length() - 1 >> 2
+        card = BY_NUMBER[digit]
+        ways = [fewest(rest - packed, may_pair) for packed, _ in _TRIPLES_FROM[digit] if not (rest - packed) & SHORT]
+        if may_pair and copies(rest, card) >= 2:
+            ways.append(fewest(rest - _PAIRS[digit].packed, False))
+        return min([*ways, (card, *fewest(rest - ONE[card], may_pair))], key=len)
+
+    return list(fewest(cards, with_pair))

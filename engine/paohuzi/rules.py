@@ -7,10 +7,9 @@ from engine.claim import Claim
 from engine.game import Deal, Json
 from engine.moves import Move, find_move
 from engine.options import Options
-from engine.paohuzi.cards import copies
 from engine.paohuzi.groups import chi_group
 from engine.paohuzi.offers import PENG, chi_line, discards, offers, pao_seat, priority
-from engine.paohuzi.refusals import broken_rule, refusal
+from engine.paohuzi.refusals import broken_rule
 from engine.paohuzi.scoring import drawn_result, score_win, won_result
 from engine.paohuzi.seat import Seat
 from engine.paohuzi.state import DISCARD, DRAWN, FIRST_DISCARD, LAID, OPENING, OWES, OWES_FIRST, State
@@ -57,7 +56,7 @@ def legal(state: State, seat: int) -> list[Move]:
 def apply(state: State, seat: int, move: Move) -> None:
     listed = find_move(move, legal(state, seat))
     if listed is None:
-        raise refusal(broken_rule(state, seat, move))
+        raise broken_rule(state, seat, move)
     state.turn_moves = None
     if state.claim is not None:
         _answer(state, state.claim, seat, listed)
@@ -158,17 +157,17 @@ def _draw(state: State) -> None:
     state.card = card = state.wall.pop(0)
     state.events.append({"e": "draw", "seat": drawer, "card": card, "say": card})
     cards = state.seats[drawer]
-    if copies(cards.free, card) == 2:
-        kind = "chouwei" if card in cards.passed else "wei"
-        cards.lay_three(kind, card)
-        state.events.append({"e": kind, "seat": drawer, "card": card, "say": kind})
-    elif card in cards.threes and cards.threes[card].kind != "peng":
-        _lay_four(state, drawer, "ti")
-    else:
+    kind = cards.forced_by_draw(card)
+    if kind is None:
         state.stage = DRAWN
         if not _ask(state):
             _nobody_claims(state)
         return
+    if kind == "ti":
+        _lay_four(state, drawer, kind)
+    else:
+        cards.lay_three(kind, card)
+        state.events.append({"e": kind, "seat": drawer, "card": card, "say": kind})
     state.stage = LAID
     if not _ask(state):
         _after_own_set(state)

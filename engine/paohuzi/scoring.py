@@ -3,7 +3,7 @@
 from engine.game import Json
 from engine.paohuzi.offers import card_to_win_with
 from engine.paohuzi.state import DRAWN, FIRST_DISCARD, LAID, OPENING, State
-from engine.paohuzi.titles import Occasion, titles_of
+from engine.paohuzi.titles import Occasion, rising, titles_of
 from engine.paohuzi.winning import HUXI_TO_WIN, Reading, huxi_of, readings
 from engine.payments import payment, scores_from
 
@@ -52,6 +52,16 @@ def score_win(state: State, seat: int) -> Json:
         "uncapped": uncapped,
         "payment": min(uncapped, options["cap"] or uncapped),
     }
+
+
+def rising_fans(state: State) -> Json:
+    """For each of the win's titles that grows with a count of cards: the count, and how it made the fan."""
+    steps = {}
+    for entry in state.win["fans"] if state.win else ():
+        if rule := rising(entry["title"], state.options):
+            count = rule.least + entry["fan"] - rule.fan
+            steps[entry["title"]] = {"cards": rule.cards, "count": count, "least": rule.least, "base_fan": rule.fan}
+    return steps
 
 
 def _occasion(state: State, seat: int) -> Occasion:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from engine.game import Json
-from engine.paohuzi.cards import ONE, SHORT, in_order, pack
+from engine.paohuzi.cards import ONE, SHORT, copies, in_order, pack
 from engine.paohuzi.groups import SET_OF, Group, make_group
 
 _DIGITS = SHORT >> 3
@@ -50,6 +50,12 @@ class Seat:
     def mark_passed(self, card: str) -> None:
         if card not in self.passed:
             self.passed.append(card)
+
+    def forced_by_draw(self, card: str) -> str | None:
+        """The kind of group that the seat must lay if it draws this card."""
+        if copies(self.free, card) == 2:
+            return "chouwei" if card in self.passed else "wei"
+        return "ti" if card in self.threes and self.threes[card].kind != "peng" else None
 
     def lay_dealt_ti(self, ti: Group) -> None:
         self._unlock(ti)

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from engine.options import Options
 from engine.paohuzi.cards import BIG, RED, TWIN
@@ -48,9 +49,17 @@ def _back_to_back(win: Win) -> bool:
     return sorted(win.occasion.hand_before) == sorted([card, TWIN[card]] * 2)
 
 
-def _rising(count: int, least: int, fan: int) -> int:
-    """`fan` for the least count, and one more for each card beyond it."""
-    return fan + count - least if count >= least else 0
+@dataclass(frozen=True, slots=True)
+class Rising:
+    """A title that pays `fan` for the least count of some cards, and one more for each card beyond it."""
+
+    cards: Literal["red", "big", "small"]
+    least: int
+    fan: int
+
+    def __call__(self, win: Win) -> int:
+        count: int = getattr(win, self.cards)
+        return self.fan + count - self.least if count >= self.least else 0
 
 
 Fan = Callable[[Win], int]
@@ -61,11 +70,11 @@ _BY_MODE: dict[str, dict[str, Fan]] = {
         "tianhu": lambda win: 6 * win.occasion.as_dealt,
         "dihu": lambda win: 6 * win.occasion.on_dealers_first,
         "haidihu": lambda win: 6 * win.occasion.on_last_card,
-        "honghu": lambda win: _rising(win.red, 10, fan=3),
+        "honghu": Rising("red", least=10, fan=3),
         "dianhu": lambda win: 6 * (win.red == 1),
         "heihu": lambda win: 8 * (win.red == 0),
-        "dahu": lambda win: _rising(win.big, 18, fan=8),
-        "xiaohu": lambda win: _rising(win.small, 16, fan=10),
+        "dahu": Rising("big", least=18, fan=8),
+        "xiaohu": Rising("small", least=16, fan=10),
         "duizihu": lambda win: 8 * _only_sets(win),
     },
     HONGHEIDIAN: {
@@ -75,7 +84,7 @@ _BY_MODE: dict[str, dict[str, Fan]] = {
         "heihu": lambda win: 5 * (win.red == 0),
     },
     DUOHONGDUI: {
-        "duohong": lambda win: _rising(win.red, 10, fan=2),
+        "duohong": Rising("red", least=10, fan=2),
         "dianhu": lambda win: 3 * (win.red == 1),
         "heihu": lambda win: 5 * (win.red == 0),
         "duizihu": lambda win: 4 * _only_sets(win),
@@ -100,3 +109,9 @@ def titles_of(groups: Reading, occasion: Occasion, options: Options) -> dict[str
         title: fan for title, fan in _BY_OPTION.items() if extra_is_on(options, title)
     }
     return {title: fan for title, fan_of in played.items() if (fan := fan_of(win))}
+
+
+def rising(title: str, options: Options) -> Rising | None:
+    """How the title's fan grows in this mode, if it does."""
+    fan = _BY_MODE[options["mode"]].get(title)
+    return fan if isinstance(fan, Rising) else None

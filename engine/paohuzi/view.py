@@ -33,6 +33,8 @@ def private_view(state: State, seat: int) -> Json:
     view: Json = {"hand": cards.hand, "columns": cards.columns, "passed": cards.passed, "own_huxi": cards.huxi}
     for group in cards.locked:
         view["own_huxi"] += group.huxi
+    if not cards.takes:
+        view["took_nothing"] = True
     if claim is None:
         if seat == state.turn and state.result is None:
             view["prompts"] = ["discard"]
@@ -53,6 +55,7 @@ def summary(state: State) -> Json:
         "titles": result["titles"],
         "payments": scoring.payments(state),
         "win": state.win,
+        "rising": scoring.rising_fans(state),
         "wall": state.wall,
         "buried": state.buried,
     }

@@ -1,9 +1,12 @@
 from collections import Counter
+from itertools import chain
 
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.layout import check_layout
+from engine.options import read_options
+from engine.registry import GAMES
+from tests.browser.layout import SIZES, check_layout
 from tests.browser.scenes import (
     CARD_HEAD,
     STILL_BOTS,
@@ -16,6 +19,8 @@ from tests.browser.scenes import (
     recorded,
     verbs,
 )
+from tests.browser.sheets import check_sums
+from tests.browser.staging import LONG_NAMES
 from tests.browser.whole_hand import play_and_replay
 
 GAME = "paohuzi"
@@ -27,6 +32,20 @@ _COLUMNS = """() => {
     return [...new Set(cards.map(({ x }) => x))].sort((one, other) => one - other).map((x) =>
         cards.filter((card) => card.x === x).sort((one, other) => one.y - other.y).map(({ name }) => name));
 }"""
+_SMALLEST_NUMBER = """() => Math.min(
+    ...[...document.querySelectorAll(".zipai:not(.down), .zipai.down:last-child")].map((card) => {
+        const { content, visibility, fontSize } = getComputedStyle(card, "::after");
+        return visibility === "visible" && content === `"${card.dataset.number}"` ? parseFloat(fontSize) : 0;
+    }))"""
+_NEAREST_PLATES = """() => [".melds", ".pile"].map((part) => {
+    const own = document.querySelector(`.at-bottom ${part}`).getBoundingClientRect();
+    const gap = (plate) => {
+        const box = plate.getBoundingClientRect();
+        return Math.max(0, box.top - own.bottom, own.top - box.bottom);
+    };
+    const [nearest] = [...document.querySelectorAll(".plate")].sort((one, other) => gap(one) - gap(other));
+    return nearest.closest(".seat").dataset.key;
+})"""
 
 
 def count(lists):
@@ -88,6 +107,7 @@ async def test_cards_are_arranged_by_touch_and_keys_and_stay_so(cluster, visit, 
     assert await columns(page) == suggested
     kan, (one, two, three) = suggested[0], suggested[-2]
     await page.locator(f".fan [data-card={kan[0]}]").first.tap(position=CARD_HEAD)
+    await expect(page.locator(".toast")).to_contain_text("是坎，不能拆")
     await expect(page.locator("[data-act=discard]")).to_be_disabled()
     await expect(page.locator(".fan .lock").first).to_have_text("坎")
 
@@ -137,6 +157,11 @@ async def test_every_claim_by_touch(cluster, visit, monkeypatch):
         f".options >> nth={step} >> .option:has([data-cards='{' '.join(group)}'])"
         for step, group in enumerate(reversed(chi["groups"]))
     ]
+    await expect(page.locator(".picker .taken .zipai")).to_have_attribute("data-number", chi["groups"][0][0][1:])
+    await check_layout(page, "paohuzi-chi-choices")
+    await page.click(steps[0])
+    await page.click(".option[aria-pressed=true]")
+    await expect(page.locator(".picker .step")).to_have_text(["吃"])
     for step in steps:
         await page.click(step)
     await expect(page.locator(".picker .step")).to_have_text(["吃", "比", "比"])
@@ -167,7 +192,7 @@ async def test_every_claim_by_touch(cluster, visit, monkeypatch):
     summary, sheet = player.state["view"]["summary"], player.dialog("summary")
     win = summary["win"]
     await expect(sheet.locator(".scored > b")).to_have_text([str(group["huxi"]) for group in win["groups"]])
-    await expect(sheet.locator(".facts")).to_contain_text(f"{win['tun']} × {win['fan']} = {win['payment']}")
+    assert (await check_sums(sheet))[-1] == summary["scores"][win["seat"]]
     await expect(sheet.locator(".part .strip .zipai")).to_have_count(len(summary["wall"]))
     await check_layout(page, "paohuzi-summary")
 
@@ -191,6 +216,65 @@ async def test_the_fullest_tables_in_english(cluster, visit, monkeypatch):
         await expect(page.locator(".deck b")).to_have_text(str(view["wall"]))
         await expect(page.locator(".info")).to_contain_text("Pays double")
         await check_layout(page, f"paohuzi-fullest-{seats}")
+        for size in SIZES.values():
+            await page.set_viewport_size(size)
+            assert await page.evaluate(_SMALLEST_NUMBER) >= 10, size
+            assert await page.evaluate(_NEAREST_PLATES) == ["bottom", "bottom"], size
+
+    def crowding_at_the_end(view, _):
+        others = [seat for seat, hand in enumerate(view["summary"]["hands"]) if hand != view["hand"]]
+        return max(len(view["piles"][seat]) + view["counts"][seat] * bool(view["tables"][seat]) for seat in others)
+
+    for seats in (3, 2):
+        ends = (moment for moment in played(GAME, preferring("pass"), range(25), seats=seats) if moment[1].result)
+        await room.draw(fullest(ends, crowding_at_the_end))
+        await expect(page.locator(".open-hand")).to_have_count(seats - 1)
+        await check_layout(page, f"paohuzi-open-hands-{seats}")
 
     await room.draw(first(recorded(GAME), lambda view, _: "claimed" in view))
     await expect(page.locator(".prompts")).to_contain_text("waiting for the others")
+    await check_layout(page, "paohuzi-claimed")
+
+    await room.draw(fullest(anywhere(GAME), lambda _, legal: len(set(verbs(legal)))))
+    await expect(page.locator(".claims .button")).to_have_count(4)
+    await check_layout(page, "paohuzi-every-claim")
+
+
+_SHEET = """async ([view, seats, options]) => {
+    const [{ Table }, { loadGame, loadModule }, { openDialog }] = await Promise.all(
+        ["table/table", "table/load", "core/dialog"].map((name) => import(`/static/${name}.js`)));
+    const table = new Table(await loadGame("paohuzi"), await loadModule("paohuzi"), { redraw() {} });
+    table.show({ view, seats, options, you: 0, events: [], hand: 1, seq: 1 });
+    openDialog("summary", () => ({ title: "Summary", body: table.module.summary(table) }), { wide: true });
+}"""
+SUMS = {
+    "capped": lambda win: win["payment"] < win["uncapped"],
+    "doubled": lambda win: win["huangfan"],
+    "raised to one tun": lambda win: win["base_tun"] == 0 and win["huxi"] < 18 and not win["zimo"],
+    "many titles": lambda win: len(win["fans"]) > 2,
+    "more reds than needed": lambda win: any(one["title"] == "honghu" and one["fan"] > 3 for one in win["fans"]),
+    "no title": lambda win: not win["fans"] and win["zimo"],
+    "a three left whole": lambda win: sum(win["card"] in group["cards"] for group in win["groups"]) > 1,
+}
+
+
+async def test_the_sheet_works_out_every_kind_of_win_and_marks_its_card(visit):
+    player = await visit("阿强")
+    page, sheet = player.page, player.dialog("summary")
+    hands = chain(recorded(GAME), played(GAME, seeds=range(20), base_tun=0))
+    wins = [(record, hand.view(0)) for record, hand in hands if hand.result and hand.result["winner"] is not None]
+    for name, holds in SUMS.items():
+        record, view = next((record, view) for record, view in wins if holds(view["summary"]["win"]))
+        summary, win = view["summary"], view["summary"]["win"]
+        if name == "doubled":
+            # As the first release recorded it.
+            del summary["rising"]
+        seats = [{"name": name} for name in LONG_NAMES[: len(view["counts"])]]
+        await page.evaluate(_SHEET, [view, seats, read_options(GAMES[GAME].options, record.get("options", {}))])
+        fan = [win["fan"]] if win["fans"] else []
+        assert await check_sums(sheet) == [win["tun"], *fan, summary["scores"][win["seat"]]], name
+        label = GAMES[GAME].calls[win["card"]].zh
+        await expect(sheet.locator(".winning-card")).to_have_count(1)
+        await expect(sheet.locator(".winning-card .zipai b")).to_have_text(label[1])
+        if name == "many titles":
+            await check_layout(page, "paohuzi-many-titles")

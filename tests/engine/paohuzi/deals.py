@@ -9,15 +9,19 @@ from engine.paohuzi.cards import BIG, CARDS, DECK, NUMBER, RED
 from engine.paohuzi.groups import MIXED, RUNS
 
 
-def written(*hands, wall="", carry=None, **options):
-    """A hand dealt by seat 0. The rest of the deck follows `wall`, in order."""
+def dealt(*hands, wall=""):
+    """A deal by seat 0. The rest of the deck follows `wall`, in order."""
     hands, top = [hand.split() for hand in hands], wall.split()
     rest = Counter(DECK)
     rest.subtract(card for cards in (*hands, top) for card in cards)
     assert min(rest.values()) >= 0, -rest
-    options = read_options(GAME.options, {"seats": len(hands), **options})
-    assert [len(hand) for hand in hands] == GAME.hand_sizes(options, 0)
-    return GAME.start(options, GAME.read_carry(carry or {}), Deal(0, hands, top + list(rest.elements())))
+    return Deal(0, hands, top + list(rest.elements()))
+
+
+def written(*hands, wall="", carry=None, **options):
+    deal, options = dealt(*hands, wall=wall), read_options(GAME.options, {"seats": len(hands), **options})
+    assert [len(hand) for hand in deal.hands] == GAME.hand_sizes(options, 0)
+    return GAME.start(options, GAME.read_carry(carry or {}), deal)
 
 
 def random_options(rng):

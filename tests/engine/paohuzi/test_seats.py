@@ -163,6 +163,7 @@ def test_the_summary_accounts_for_every_point():
         ("wei", 6),
     ]
     assert win["fans"] == [{"title": "honghu", "fan": 8}, {"title": "duizihu", "fan": 8}]
+    assert summary["rising"] == {"honghu": {"cards": "red", "count": 15, "least": 10, "base_fan": 3}}
     assert (win["card"], win["huxi"], win["tun"], win["fan"], win["uncapped"]) == ("b5", 33, 8, 16, 256)
     assert summary["titles"] == ["honghu", "duizihu", "zimo", "huangfan"]
     assert summary["payments"] == [{"from": 0, "to": 1, "points": 200, "why": "zimo"}]
@@ -208,9 +209,36 @@ def test_a_refusal_names_the_rule(card, move, code):
     assert refusal_code(hand, seat, move) == code
 
 
-def test_a_win_short_of_huxi_is_told_so():
+@pytest.mark.parametrize(
+    ("card", "move", "zh", "en"),
+    [
+        (None, discard("s1"), "三张小一是一坎", "your three of Small 1 are one"),
+        (None, discard("s2"), "还缺小二", "you lack Small 2"),
+        (None, discard("s3", "s3"), "你选了2张", "you chose 2"),
+        ("s3", discard("s1"), "可以吃、过", "choose from Chi, Pass"),
+        ("s3", PENG, "能用的小三有1张", "you have 1 of Small 3 free"),
+        ("s3", HU, "还剩小八、小八、小十、大壹、大壹、大肆、大肆、大玖、大拾不成门子", "no group takes Small 8, "),
+        ("s3", chi("s1 s2 s3"), "还有1张小三没有比", "you still hold 1 of Small 3"),
+        ("s3", chi("s1 s3 s5"), "小一、小三、小五两样都不是", "Small 1, Small 3, Small 5 is neither"),
+        ("s3", chi("s3 s4"), "每组三张，这组有2张", "a group has three cards, not 2"),
+        ("s3", chi("b6 b7 b8"), "有一组里没有小三", "one group lacks Small 3"),
+        ("s3", chi("s3 s3 b3"), "还缺大叁", "you lack Big 3"),
+        ("s8", chi("s8 s9 s10"), "三张小九是一坎", "your three of Small 9 are one"),
+    ],
+)
+def test_a_refusal_says_what_is_missing(card, move, zh, en):
+    hand, seat = (offered(card), 1) if card else (written(DEALER, RUNNER), 0)
+    with pytest.raises(IllegalMove) as refused:
+        hand.apply(seat, move)
+    assert refused.value.text.zh.endswith(f"：{zh}")
+    assert f": {en}" in refused.value.text.en
+
+
+def test_a_win_short_of_huxi_is_told_by_how_many():
     hand = after(written(DEALER, THREE_HUXI), (0, discard("s3")))
-    assert refusal_code(hand, 1, HU) == "too_few_huxi"
+    with pytest.raises(IllegalMove, match="you have 3, which is 12 short") as refused:
+        hand.apply(1, HU)
+    assert refused.value.code == "too_few_huxi"
 
 
 def test_a_seat_that_could_win_is_told_why_it_cannot_take_the_card_instead():

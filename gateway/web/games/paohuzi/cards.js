@@ -3,6 +3,7 @@
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
 
+/** @import {Child, Props} from "../../core/dom.js" */
 /** @import {Table} from "../../table/table.js" */
 
 /** @typedef {{kind?: string, cards: string[], huxi?: number, down?: number, locked?: boolean}} Group */
@@ -26,6 +27,8 @@ import { tr } from "../../core/i18n.js";
  * @property {string[]} passed
  * @property {string[]} [prompts]
  * @property {import("../../core/types.js").Move} [claimed]
+ * @property {{win: import("./summary.js").Win | null}} [summary]
+ * @property {{seat: number, index: number, from: string}} [laid] in a step: the latest group, and where it came from
  */
 
 /** @type {Record<string, string>} */
@@ -50,6 +53,11 @@ export function cardFace(card, { label, long = false } = {}) {
   return h("span.zipai", props, h("b", null, character), long && [h("i"), h("b", null, character)]);
 }
 
+/** The head of a card, as wide as the CSS variable `--card-w`. @param {string} card @param {string} [label] */
+export function cardPicture(card, label) {
+  return h("span.zipai-picture", null, cardFace(card, { label }));
+}
+
 /** @param {Table} table @param {string} card */
 export function face(table, card, long = false) {
   return cardFace(card, { label: table.word(card), long });
@@ -66,22 +74,24 @@ export function strip(table, cards) {
 
 /**
  * A group as a column. Everybody saw the card of a wei, so one that lies wholly face down shows it faintly.
- * @param {Table} table @param {Group} group
+ * @param {Table} table @param {Group} group @param {Props} [more] further props
+ * @param {(face: HTMLElement, index: number) => Child} [marked] wraps a face
  */
-export function column(table, { kind, cards, huxi, down = 0 }) {
+export function column(table, { kind, cards, huxi, down = 0 }, more = {}, marked = (face) => face) {
   const names = cards.map((card) => table.word(card)).join(" ");
   const label = [kind && table.word(kind), names, huxi && tr(`${huxi}胡息`, `${huxi} huxi`)].filter(Boolean).join(", ");
   const faces = cards.map((card, index) => {
     const one = cardFace(card);
     one.classList.toggle("down", index < down);
-    return one;
+    return marked(one, index);
   });
   const props = {
     key: [kind, cards].join(),
+    class: (kind === "pao" || kind === "ti") && "four",
     "data-cards": cards.join(" "),
     role: "img",
     "aria-label": label,
     title: label,
   };
-  return h("div.column", props, faces);
+  return h("div.column", { ...props, ...more }, faces);
 }

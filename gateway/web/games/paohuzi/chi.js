@@ -2,8 +2,10 @@
 
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
+import { term } from "../../rulebook/term.js";
+import { byline } from "../../table/frame.js";
 import { picker } from "../../table/pickers.js";
-import { column } from "./cards.js";
+import { column, face } from "./cards.js";
 
 /** @import {Move} from "../../core/types.js" */
 /** @import {Table} from "../../table/table.js" */
@@ -14,14 +16,19 @@ export function chooseChi(table, chosen) {
   table.redraw();
 }
 
-/** @param {Table} table */
+/** It takes the place of the middle and the buttons, so it repeats the card. @param {Table} table */
 export function chiPicker(table) {
   /** @type {string[]} */
   const chosen = table.draft.chi;
   const steps = Array.from({ length: chosen.length + 1 }, (_, step) => choices(table, chosen, step));
-  const title = chosen.length
-    ? tr("手里还有这张牌，请选比牌", "Bi: lay your own copy too")
-    : tr("怎么吃？", "Chi with which group?");
+  const { card, seat } = table.view.offer;
+  const title = [
+    h("span.taken", { "data-in-question": true }, face(table, card)),
+    byline(table, seat),
+    chosen.length
+      ? term(table, "bi", tr("手里这张也要比出", "Lay your own copy too"))
+      : term(table, "chi", tr("怎么吃？", "Which group?")),
+  ];
   const panel = picker(table, title, steps, () => chooseChi(table, undefined));
   panel.querySelectorAll(".options").forEach((options, step) => {
     options.prepend(h("span.step", null, table.word(step ? "bi" : "chi")));
@@ -29,17 +36,20 @@ export function chiPicker(table) {
   return panel;
 }
 
-/** @param {Table} table @param {string[]} chosen @param {number} step */
+/** An earlier step shows only its choice, and a tap on that goes back. @param {Table} table @param {string[]} chosen @param {number} step */
 function choices(table, chosen, step) {
   const before = chosen.slice(0, step);
+  if (step < chosen.length) {
+    const label = column(table, { cards: chosen[step].split(",") });
+    return [{ label, chosen: true, hinted: false, onPick: () => chooseChi(table, before) }];
+  }
   const groups = new Set(table.moves("chi").flatMap((move) => groupsLeft(move, before) ?? []));
-  const hinted = step === chosen.length && table.hinted?.do === "chi" && groupsLeft(table.hinted, before)?.[0];
+  const hinted = table.hinted?.do === "chi" && groupsLeft(table.hinted, before)?.[0];
   return [...groups].map((group) => {
     const after = [...before, group];
     const whole = table.moves("chi").find((move) => groupsLeft(move, after)?.length === 0);
     return {
       label: column(table, { cards: group.split(",") }),
-      chosen: group === chosen[step],
       hinted: group === hinted,
       onPick: () => (whole ? table.send(whole) : chooseChi(table, after)),
     };

@@ -1,8 +1,10 @@
 /** The player's columns: a tap lifts a card, and a drag or Shift with an arrow key moves it. */
 
+import { toast } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
 import { recall, remember } from "../../core/storage.js";
+import { leavesReady } from "../../table/waits.js";
 import { asSuggested, CARDS_IN_A_COLUMN, cardOf, keptUp, moved, nudged, spotOf } from "./arrangement.js";
 import { cardFace } from "./cards.js";
 
@@ -19,6 +21,7 @@ import { cardFace } from "./cards.js";
  */
 
 const STORED_AS = "paohuzi.columns";
+const KAN = 3;
 const DRAG_STARTS_PX = 8;
 /** Near a column's edge, a card is dropped beside the column and not into it. */
 const EDGE_OF_A_COLUMN = 0.16;
@@ -51,24 +54,34 @@ export function ownColumns(table) {
 
 /** Go back to the suggested columns. @param {Table} table */
 export function tidy(table) {
-  rearrange(table, asSuggested(table.view.columns));
+  rearrange(table, suggested(table));
+}
+
+/** In a step of the queue, the view's columns may still hold cards that have left the hand. @param {Table} table */
+function suggested(table) {
+  return keptUp(asSuggested(table.view.columns), table.view.hand, locked(table));
 }
 
 /** @param {Table} table @returns {Columns} */
 function arrangement(table) {
-  /** @type {View} */
-  const { hand, columns: suggested } = table.view;
-  if (table.replaying) return asSuggested(suggested);
+  if (table.replaying) return suggested(table);
   /** @type {Notes} */
   const notes = table.memory;
-  const columns = keptUp(notes.columns ?? stored(table) ?? asSuggested(suggested), hand, locked(table), notes.tapped);
+  const columns = keptUp(
+    notes.columns ?? stored(table) ?? suggested(table),
+    table.view.hand,
+    locked(table),
+    notes.tapped,
+  );
   if (JSON.stringify(columns) !== JSON.stringify(notes.columns)) keep(table, columns);
   return columns;
 }
 
 /** @param {Table} table */
 function locked(table) {
-  return /** @type {View} */ (table.view).columns.flatMap(({ cards, locked }) => (locked ? [cards[0]] : []));
+  /** @type {View} */
+  const { hand } = table.view;
+  return [...new Set(hand)].filter((card) => hand.filter((one) => one === card).length >= KAN);
 }
 
 /** @param {Table} table */
@@ -118,10 +131,16 @@ function cardButton(table, columns, id) {
   const depth = columns[column].length - 1 - row;
   const place = tr(`第${column + 1}列第${row + 1}张`, `column ${column + 1}, card ${row + 1}`);
   const lockName = table.word(columns[column].length === CARDS_IN_A_COLUMN ? "ti" : "kan");
+  const ready = leavesReady(table, card) && tr("打出后听牌", "leaves you ready");
+  const name = table.word(card);
+  const whyLocked = tr(
+    `这几张${name}是${lockName}，不能拆开打`,
+    `Your ${name} cards are a ${lockName}, which cannot be broken up`,
+  );
   const props = {
     key: id,
     // The cards behind a lifted one rise with it: half hidden, 二 would read as 一.
-    class: [isLocked && "locked", drag && "dragged", row <= liftedRow && "raised"],
+    class: [isLocked && "locked", drag && "dragged", row <= liftedRow && "raised", ready && "leaves-ready"],
     style: {
       "--column": column,
       "--depth": depth,
@@ -130,12 +149,12 @@ function cardButton(table, columns, id) {
       "--y": `${drag?.y ?? 0}px`,
     },
     "data-card": card,
-    "aria-label": [table.word(card), isLocked && tr(`${lockName}，不能拆`, `${lockName}, locked`), place]
+    "aria-label": [name, isLocked && tr(`${lockName}，不能拆`, `${lockName}, locked`), ready, place]
       .filter(Boolean)
       .join(", "),
     "aria-pressed": lifted,
     disabled: table.replaying,
-    onclick: () => notes.dropped || isLocked || lift(table, lifted ? undefined : id),
+    onclick: () => notes.dropped || (isLocked ? toast(whyLocked) : lift(table, lifted ? undefined : id)),
     onpointerdown: (/** @type {PointerEvent} */ event) => table.replaying || follow(table, id, event),
     onkeydown: (/** @type {KeyboardEvent} */ event) => onKey(table, id, event),
   };
@@ -157,7 +176,7 @@ function onKey(table, id, event) {
   const columns = arrangement(table);
   if (event.shiftKey) return rearrange(table, nudged(columns, id, across, down, locked(table)));
   const { column, row } = spotOf(columns, id);
-  const ids = columns.at((column + across) % columns.length) ?? [];
+  const ids = columns[(column + across + columns.length) % columns.length];
   const next = ids[Math.max(0, Math.min(ids.length - 1, row + down))];
   /** @type {HTMLElement | null} */ (document.querySelector(`.fan [data-key="${next}"]`))?.focus();
 }
@@ -168,8 +187,6 @@ function follow(table, id, down) {
   /** @type {Notes} */
   const notes = table.memory;
   const fan = /** @type {HTMLElement} */ (/** @type {HTMLElement} */ (down.currentTarget).parentElement);
-  const lifted = new AbortController();
-  const until = { signal: lifted.signal };
   // Play goes on during a drag, and may take the card away.
   const isHeld = () => table.memory === notes && arrangement(table).flat().includes(id);
   /** @param {PointerEvent} event */
@@ -182,7 +199,9 @@ function follow(table, id, down) {
   /** @param {PointerEvent} event */
   const end = (event) => {
     if (!event.isPrimary) return;
-    lifted.abort();
+    removeEventListener("pointermove", move);
+    removeEventListener("pointerup", end);
+    removeEventListener("pointercancel", end);
     const { drag } = notes;
     if (!drag) return;
     Object.assign(notes, { drag: undefined, dropped: true });
@@ -193,9 +212,9 @@ function follow(table, id, down) {
     const thrown = event.clientY < fan.getBoundingClientRect().top && !locked(table).includes(cardOf(id));
     return thrown ? lift(table, id) : table.redraw();
   };
-  addEventListener("pointermove", move, until);
-  addEventListener("pointerup", end, until);
-  addEventListener("pointercancel", end, until);
+  addEventListener("pointermove", move);
+  addEventListener("pointerup", end);
+  addEventListener("pointercancel", end);
 }
 
 /** Where the card would land. @param {Table} table @param {string} id @param {HTMLElement} fan @param {PointerEvent} at */
