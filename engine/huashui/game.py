@@ -1,17 +1,20 @@
 """The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from engine.carry import bad_carry, carry_with_defaults
-from engine.game import Deal, Game, Hand, Json
+from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.huashui import rules
 from engine.huashui.bot import choose_move
 from engine.huashui.hand import HuashuiHand
 from engine.huashui.state import SEATS, STARTING_STACK, State
 from engine.huashui.tiles import DECK
+from engine.huashui.waits import ready_hands
 from engine.huashui.words import CALLS, WORDS
 from engine.moves import Move
 from engine.options import Option, Options, switch
+from engine.waits import Ready
 from engine.words import Text
 
 _POT = STARTING_STACK * len(SEATS)
@@ -30,6 +33,17 @@ class Huashui(Game):
     )
     words = WORDS
     calls = CALLS
+    beats: ClassVar = {
+        "discard": CARD_S,
+        "draw": 0.25,
+        "replacement": 0.35,
+        "pung": 0.8,
+        "adding": 0.8,
+        "kong": 1.0,
+        "win": TRICK_S,
+        "genzhuang": TRICK_S,
+        "liuju": TRICK_S,
+    }
     plays_pot = True
 
     def stake(self, options: Options) -> int:
@@ -66,3 +80,6 @@ class Huashui(Game):
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)
+
+    def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
+        return ready_hands(view, seat, options)

@@ -1,7 +1,9 @@
 """Why a move is not among a seat's legal ones, in the player's words."""
 
+from engine.huashui.bot import distance
 from engine.huashui.state import State
-from engine.huashui.words import WORDS
+from engine.huashui.tiles import ONE, copies
+from engine.huashui.words import CALLS, WORDS
 from engine.moves import Move
 from engine.words import NOT_ALLOWED, NOT_HELD, IllegalMove, Text
 
@@ -17,7 +19,7 @@ REFUSALS = {
     "must_discard": Text("碰牌后必须先出牌", "After a pung you must discard"),
     "no_pass": Text("轮到你出牌，不能过", "You cannot pass your own turn"),
     "not_complete": Text("牌型不成，不能胡", "Your tiles do not make a winning hand"),
-    "wall_empty": Text("牌墙已摸完，不能杠", "No kong is allowed once the wall is empty"),
+    "wall_empty": WORDS["wall_empty"],
     "no_kong": Text("凑不齐四张，不能杠这张牌", "You cannot make a kong of that tile"),
     "no_pung": Text("手里有一对，才能碰别人打出的牌", "A pung needs another seat's discard and two like it in hand"),
     "missed_win": WORDS["missed_win"],
@@ -34,7 +36,31 @@ def refusal(code: str) -> IllegalMove:
     return IllegalMove(code, REFUSALS[code])
 
 
-def broken_rule(state: State, seat: int, move: Move) -> str:
+def explained(state: State, seat: int, move: Move) -> IllegalMove:
+    """The refusal of a move that is not legal. Where the tiles are at fault, it says what is missing."""
+    code = _broken_rule(state, seat, move)
+    missing, rule = _missing(state, seat, move, code), REFUSALS[code]
+    if missing is None:
+        return refusal(code)
+    return IllegalMove(code, Text(f"{rule.zh}：{missing.zh}", f"{rule.en}: {missing.en}"))
+
+
+def _missing(state: State, seat: int, move: Move, code: str) -> Text | None:
+    tally, offer = state.tallies[seat], state.offer
+    offered = offer["tile"] if offer else None
+    if code == "not_complete":
+        short = max(distance(tally + ONE.get(offered or "", 0), len(state.hands[seat]) // 3), 1)
+        return Text(f"至少还要换{short}张牌", f"at least {short} of them must change")
+    tile = move["cards"][0] if move.get("cards") else offered
+    if code not in ("not_held", "no_kong", "no_pung") or tile not in ONE:
+        return None
+    name, held = CALLS[tile], copies(tally, tile)
+    if offered not in (None, tile):
+        return Text(f"别人打出的不是{name.zh}", f"the tile on offer is not the {name.en}")
+    return Text(f"你手里有{held}张{name.zh}" if held else f"你手里没有{name.zh}", f"you hold {held} × {name.en}")
+
+
+def _broken_rule(state: State, seat: int, move: Move) -> str:
     """The code for a move that is not legal, by a seat that is waited for. It rests only on what that seat can see."""
     verb = move["do"]
     if verb not in _TILES_NAMED:

@@ -6,7 +6,7 @@ from engine.claim import Claim
 from engine.game import Deal, Json
 from engine.huashui import scoring
 from engine.huashui.legal import DISCARD, PASS, PUNG, WIN, make_offers, strength, turn_moves
-from engine.huashui.refusals import broken_rule, refusal
+from engine.huashui.refusals import explained
 from engine.huashui.state import OTHERS, State
 from engine.huashui.tiles import copies, display_order
 from engine.moves import Move
@@ -49,7 +49,7 @@ def apply(state: State, seat: int, move: Move) -> None:
         return
     moves = legal(state, seat)
     if move not in moves:
-        raise refusal(broken_rule(state, seat, move))
+        raise explained(state, seat, move)
     if state.claim is not None:
         _answer(state, state.claim, seat, moves[moves.index(move)])
     elif move == WIN:
@@ -61,11 +61,12 @@ def apply(state: State, seat: int, move: Move) -> None:
 def _discard(state: State, seat: int, tile: str) -> None:
     state.take(seat, tile)
     state.discards[seat].append(tile)
-    state.last_discarder = seat
+    state.last_discarder, state.melded = seat, None
     state.events.append({"e": "discard", "seat": seat, "tile": tile, "say": tile})
     if len(state.opening) < 4:
         state.opening.append(tile)
         if state.opening.count(tile) == 4:
+            state.followed = True
             state.side_debts += scoring.following_debts(state.dealer)
             state.events.append({"e": "genzhuang", "seat": state.dealer, "say": "genzhuang"})
     _offer(state, tile, robbing=False)
@@ -74,6 +75,7 @@ def _discard(state: State, seat: int, tile: str) -> None:
 def _declare_kong(state: State, seat: int, tile: str) -> None:
     if copies(state.tallies[seat], tile) == 4:
         state.take(seat, tile, 4)
+        state.melded = tile
         state.melds[seat].append({"kind": "concealed_kong", "cards": [tile] * 4, "down": 3})
         state.events.append({"e": "kong", "seat": seat, "tile": tile, "kind": "concealed_kong", "say": "kong"})
         _kong_made(state, seat, "concealed_kong", OTHERS[seat])
@@ -117,6 +119,8 @@ def _answer(state: State, claim: Claim, seat: int, answer: Move) -> None:
     if not takers:
         _nobody_takes(state, tile, robbing)
     elif claim.answers[takers[0]] == WIN:
+        state.outranked = [other for other in claim.offers if claim.answers.get(other) not in (WIN, PASS)]
+        state.events += [{"e": "outranked", "seat": other, "to": other, "tile": tile} for other in state.outranked]
         if robbing:
             state.discards[state.turn].append(tile)
             state.last_discarder = state.turn
@@ -129,6 +133,7 @@ def _nobody_takes(state: State, tile: str, robbing: bool) -> None:
     seat = state.turn
     if robbing:
         meld = next(meld for meld in state.melds[seat] if meld["cards"][0] == tile)
+        state.melded = tile
         meld.update(kind="added_kong", cards=[tile] * 4)
         state.events.append({"e": "kong", "seat": seat, "tile": tile, "kind": "added_kong"})
         _kong_made(state, seat, "added_kong", OTHERS[seat])
@@ -142,7 +147,7 @@ def _nobody_takes(state: State, tile: str, robbing: bool) -> None:
 def _meld_discard(state: State, seat: int, tile: str, answer: Move) -> None:
     discarder = state.turn
     state.discards[discarder].pop()
-    state.last_discarder = None
+    state.last_discarder, state.melded = None, tile
     verb = answer["do"]
     kind, size = ("pung", 3) if verb == "pung" else ("claimed_kong", 4)
     state.take(seat, tile, size - 1)

@@ -7,6 +7,7 @@ from engine.game import Json
 from engine.huashui.patterns import fours_alike, has_straight, is_flush, is_seven_pairs
 from engine.huashui.state import OTHERS, SEATS, STARTING_STACK, State
 from engine.huashui.tiles import tally_of
+from engine.options import Options
 from engine.payments import payment
 
 
@@ -59,9 +60,9 @@ def following_debts(dealer: int) -> list[Json]:
     return [payment(dealer, seat, FOLLOWING_POINTS, "genzhuang") for seat in OTHERS[dealer]]
 
 
-def value_lines(state: State, seat: int, concealed: list[str], way: str) -> list[Json]:
+def value_lines(options: Options, melds: list[Json], concealed: list[str], way: str, big: bool) -> list[Json]:
     """The titles of one winner with their points. `concealed` includes the winning tile."""
-    options, melds, tally = state.options, state.melds[seat], tally_of(concealed)
+    tally = tally_of(concealed)
     seven_pairs = is_seven_pairs(tally, bool(melds))
     hand = WinningHand(
         way=way,
@@ -71,7 +72,7 @@ def value_lines(state: State, seat: int, concealed: list[str], way: str) -> list
         flush=options["flush"] and is_flush(concealed + [meld["cards"][0] for meld in melds]),
     )
     lines = [(title, points) for title, points, applies in TITLES if applies(hand)] or [("pinghu", PLAIN_POINTS)]
-    if state.big:
+    if big:
         lines.append(("dahu", BIG_HAND_POINTS))
     return [{"title": title, "points": points} for title, points in lines]
 
@@ -98,12 +99,12 @@ def won_account(state: State, winners: list[int], way: str, tile: str | None) ->
     claimed = [] if tile is None or way in _SELF_DRAWN else [tile]
     wins: list[Json] = []
     for seat in winners:
-        lines = value_lines(state, seat, state.hands[seat] + claimed, way)
+        lines = value_lines(state.options, state.melds[seat], state.hands[seat] + claimed, way, state.big)
         wins.append({"seat": seat, "lines": lines, "value": sum(line["points"] for line in lines)})
     values = {win["seat"]: win["value"] for win in wins}
     stacks, settled = settle(state.stacks, _win_debts(state, values, way) + state.side_debts)
     titles = [line["title"] for win in wins for line in win["lines"]] + [way] + _SEVERAL_WINNERS.get(len(wins), [])
-    followed = ["genzhuang"] if _dealer_was_followed(state) else []
+    followed = ["genzhuang"] if state.followed else []
     next_dealer = winners[0] if len(winners) == 1 else state.turn
     return {
         "result": _result(state, stacks, values, titles + followed, next_dealer, next_is_big=bool(followed)),
@@ -115,7 +116,7 @@ def won_account(state: State, winners: list[int], way: str, tile: str | None) ->
 
 
 def drawn_account(state: State) -> Json:
-    titles = ["liuju", "genzhuang"] if _dealer_was_followed(state) else ["liuju"]
+    titles = ["liuju", "genzhuang"] if state.followed else ["liuju"]
     drawn = _result(state, list(state.stacks), {}, titles, state.dealer, next_is_big=True)
     return {"result": drawn, "wins": [], "tile": None, "discarder": None, "payments": []}
 
@@ -127,10 +128,6 @@ def _win_debts(state: State, values: dict[int, int], way: str) -> list[Json]:
     if len(values) == 3 and state.options["triple_reversed"]:
         return [payment(winner, seat, values[winner], "sanxiang_reversed") for winner in OTHERS[seat]]
     return [payment(seat, winner, values[winner], way) for winner in OTHERS[seat] if winner in values]
-
-
-def _dealer_was_followed(state: State) -> bool:
-    return any(debt["why"] == "genzhuang" for debt in state.side_debts)
 
 
 def _result(

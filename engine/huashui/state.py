@@ -56,6 +56,8 @@ class State(BaseState):
     discards: list[list[str]] = field(default_factory=lambda: [[] for _ in SEATS])
     last_discarder: int | None = None
     """None once that discard has been melded."""
+    melded: str | None = None
+    """The tile of the newest meld, until the next discard."""
     opening: list[str] = field(default_factory=list)
     """The hand's first four discards."""
     offer: Json | None = None
@@ -65,6 +67,8 @@ class State(BaseState):
     missed_pungs: list[list[str]] = field(default_factory=lambda: [[] for _ in SEATS])
     kept_from: list[Json | None] = field(default_factory=lambda: [None] * 4)
     """For each seat that a rule barred from taking the latest tile on offer: the `tile`, and those rules as `why`."""
+    outranked: list[int] = field(default_factory=list)
+    """The seats that had not passed when another seat's win took the tile that they could meld."""
     side_debts: list[Json] = field(default_factory=list)
     """Owed for kongs and for following the dealer, oldest first."""
     account: Json | None = None
@@ -73,12 +77,15 @@ class State(BaseState):
     # The rest follows from the fields above, and is not saved.
     tallies: list[int] = field(init=False)
     burst: list[int] = field(init=False)
+    followed: bool = field(init=False)
+    """Whether the dealer has been followed (genzhuang, 跟庄)."""
     turn_moves: list[Move] | None = field(init=False, default=None)
     """The legal moves of this turn, once they have been listed."""
 
     def __post_init__(self) -> None:
         self.tallies = [tally_of(hand) for hand in self.hands]
         self.burst = [seat for seat in SEATS if self.stacks[seat] <= BURST_STACK]
+        self.followed = any(debt["why"] == "genzhuang" for debt in self.side_debts)
 
     def give(self, seat: int, tile: str) -> None:
         insort(self.hands[seat], tile, key=display_order)

@@ -3,6 +3,7 @@
 from engine.game import Json
 from engine.huashui import rules, scoring
 from engine.huashui.state import State
+from engine.huashui.tiles import FOUR_OF_EACH, copies
 from engine.moves import Move
 
 _LIT = {"win": "may_win", "kong": "may_kong", "pung": "may_pung"}
@@ -11,7 +12,7 @@ _LIT = {"win": "may_win", "kong": "may_kong", "pung": "may_pung"}
 def public_view(state: State) -> Json:
     """Nothing here changes while seats answer a claim."""
     account = state.account
-    return {
+    view = {
         "dealer": state.dealer,
         "turn": state.turn if state.claim is None and account is None else None,
         "counts": list(map(len, state.hands)),
@@ -24,12 +25,19 @@ def public_view(state: State) -> Json:
         "burst": state.burst,
         "big": state.big,
     }
+    if state.melded is not None:
+        view["melded"] = state.melded
+    if state.followed:
+        view["followed"] = True
+    return view
 
 
 def private_view(state: State, seat: int) -> Json:
     view: Json = {"hand": state.hands[seat]}
     if state.account is not None:
-        return view
+        return {**view, "prompts": ["outranked"]} if seat in state.outranked else view
+    if state.missed_win[seat]:
+        view["missed_win"] = True
     legal = rules.legal(state, seat) if state.claim is not None or seat == state.turn else []
     prompts = _lit_buttons(legal) if legal else []
     if state.claim is not None:
@@ -42,6 +50,8 @@ def private_view(state: State, seat: int) -> Json:
         if state.drawn is not None:
             view["drawn"] = state.drawn
         prompts.append("discard")
+    if legal and not state.wall and _has_four(state, seat):
+        prompts.append("wall_empty")
     kept_from = state.kept_from[seat]
     if kept_from is not None:
         view["kept_from"] = kept_from["tile"]
@@ -69,6 +79,15 @@ def summary(state: State) -> Json:
         "next_big": result["carry"]["big"],
         "final": result["final"],
     }
+
+
+def _has_four(state: State, seat: int) -> bool:
+    """Whether the seat could make a kong now, if the wall had a replacement for it."""
+    tally, offer = state.tallies[seat], state.offer
+    if offer is not None:
+        return copies(tally, offer["tile"]) == 3
+    adds = any(copies(tally, meld["cards"][0]) for meld in state.melds[seat])
+    return state.turn_from != "pung" and bool(adds or tally & FOUR_OF_EACH)
 
 
 def _lit_buttons(legal: list[Move]) -> list[str]:

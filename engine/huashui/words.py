@@ -37,6 +37,10 @@ _PROMPTS = {
     "may_kong": Text("可以杠", "You may kong"),
     "may_pung": Text("可以碰", "You may pung"),
     "answered": Text("已选择，请稍候", "Your answer is in; please wait"),
+    "outranked": Text(
+        "别人胡了这张牌：胡比碰、杠优先", "Another seat won on that tile: a win outranks a pung or a kong"
+    ),
+    "wall_empty": Text("牌墙已摸完，不能杠", "No kong is allowed once the wall is empty"),
     "missed_win": Text(
         "漏胡：摸牌、碰或杠之前，不能胡别人的牌",
         "Missed win: no winning on another seat's tile until you draw, pung or kong",

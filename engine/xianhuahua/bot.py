@@ -1,22 +1,34 @@
-"""A player that counts the cards that it has not seen, and plays what is likely to stand."""
+"""A player that cashes the plays that are likely to stand, and folds only when it has nothing left to try."""
 
 from collections import Counter
-from functools import lru_cache
-from math import comb, prod
+from math import exp
 
 from engine.game import Json
 from engine.moves import Move
-from engine.xianhuahua.cards import CAP, CARDS, CI, DECK, ENOUGH, mask_of
+from engine.xianhuahua.cards import CAP, CARDS, CI, ENOUGH, mask_of
+from engine.xianhuahua.odds import Odds
 from engine.xianhuahua.patterns import Pattern, is_xi_play, leads, pattern_of
+from engine.xianhuahua.scoring import ENOUGH_CHIPS, LIFT_CHIPS
 from engine.xianhuahua.state import OTHERS
 from engine.xianhuahua.titles import FISH, PATTERN_CHIPS, SPECIAL_CHIPS, STANDING_LEADS, Moment
 
-_LIKELY = 0.6
+_POSSIBLE = 0.15
+"""A play that stands less often than this is left out of the plan."""
+_WORTH_A_TRY = 0.25
+"""A seat that has enough leads such a play before it offers to settle."""
 _SAFE = 0.9
-_HOPELESS = 4.0
-"""A seat that expects fewer cards than this plays for a draw."""
-_LIFT_MARGIN = 1.0
-"""Cards beyond enough that a lifter wants to expect, since it has yet to win the lead."""
+_HOPELESS = 5.0
+"""A seat that expects fewer cards than this, and has no safe lead left, offers a draw."""
+_HOPELESS_AT_THE_START = 2.0
+"""The same before any play. With more, a person would at least try a lead."""
+_LIFT_MARGIN = 0.5
+"""Cards beyond enough that give a lifter an even chance, since it has yet to win the lead."""
+_SPREAD = 0.7
+"""The scale, in cards, on which a lifter's chance rises with what it expects."""
+_COST_OF_A_FAILED_LIFT = {False: 1, True: 9}
+"""In chips, by whether the folder has enough. If it has, it earns the lift chips and gets to add to its value."""
+_LEAD_SHARE = 0.5
+"""How much more the winners in hand are worth to the seat that has the lead."""
 
 
 def choose_move(view: Json, legal: list[Move]) -> Move:
@@ -41,42 +53,21 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
 
 
 class _Outlook:
-    """What one seat can work out from its view."""
+    """What one seat can expect of its cards."""
 
     def __init__(self, view: Json) -> None:
         self.view = view
         self.hand: list[str] = view["hand"]
         self.room: int = CAP - view["total"]
         self.claimed: list[int] = view["claimed"]
-        self.gone = view["beaten"] + [card for plays in view["claimed_plays"] for play in plays for card in play]
-        on_table = [card for step in view["trick"] for card in step["cards"]] if view["phase"] == "follow" else []
-        self.unseen = Counter(DECK) - Counter(self.hand + view["discards"] + self.gone + on_table)
-        self.seat: int | None = view["turn"]
-        # In a squeeze the view names no seat, but nobody will keep many more cards than there is room for.
-        self.rival_counts = (
-            [min(self.room, self.unseen.total() // 2)] * 2
-            if self.seat is None
-            else [view["counts"][other] for other in OTHERS[self.seat]]
-        )
-        self._chances: dict[Pattern, float] = {}
-
-    def chance(self, pattern: Pattern) -> float:
-        """Roughly how likely it is that neither rival can beat the pattern."""
-        if pattern not in self._chances:
-            pool = self.unseen.total()
-            needs = [Counter(beater.cards).items() for beater in pattern.beaters]
-            self._chances[pattern] = prod(
-                1 - prod(_chance_of_holding(copies, self.unseen[card], count, pool) for card, copies in need)
-                for need in needs
-                for count in self.rival_counts
-            )
-        return self._chances[pattern]
+        self.odds = Odds(view)
+        self.chance = self.odds.chance
 
     def plan(self, hand: list[str], room: int) -> list[Pattern]:
-        """Likely winners that share no card and fit the room, the most valuable first."""
-        likely = [pattern for pattern in leads(mask_of(hand), room) if self.chance(pattern) >= _LIKELY]
+        """Possible winners that share no card and fit the room, the most valuable first."""
+        possible = [pattern for pattern in leads(mask_of(hand), room) if self.chance(pattern) >= _POSSIBLE]
         left, plan = Counter(hand), []
-        for pattern in sorted(likely, key=self._worth, reverse=True):
+        for pattern in sorted(possible, key=self._worth, reverse=True):
             cards = Counter(pattern.cards)
             if cards <= left and len(pattern.cards) <= room:
                 plan.append(pattern)
@@ -88,62 +79,79 @@ class _Outlook:
         return sum(self.chance(pattern) * len(pattern.cards) for pattern in plan)
 
     def should_lift(self) -> bool:
-        mine: int = self.claimed[self.view["turn"]]
-        if mine >= ENOUGH:
-            # With two seats at enough the third can never get there, so playing on risks nothing.
-            return self._two_have_enough()
-        return mine + self.expected_cards(self.plan(self.hand, self.room)) >= ENOUGH + _LIFT_MARGIN
+        seat, folder = self.view["turn"], self.view["folded"][0]
+        plan = self.plan(self.hand, self.room)
+        if self.claimed[seat] >= ENOUGH:
+            return self._standings_are_settled() and (bool(plan) or self.claimed[folder] >= ENOUGH)
+        if self.claimed[seat] + self.room < ENOUGH:
+            return False
+        surplus = self.claimed[seat] + self.expected_cards(plan) - ENOUGH - _LIFT_MARGIN
+        success = 1 / (1 + exp(-surplus / _SPREAD))
+        # Reaching enough saves what the seat would pay now.
+        saved = sum(self._value(other) for other in OTHERS[seat])
+        earned = ENOUGH_CHIPS + sum(map(self._chips, plan))
+        return success * (saved + earned) > (1 - success) * _COST_OF_A_FAILED_LIFT[self.claimed[folder] >= ENOUGH]
 
     def should_fold(self) -> bool:
         mine: int = self.claimed[self.view["turn"]]
         plan = self.plan(self.hand, self.room)
+        best = max(map(self.chance, plan), default=0)
         if mine >= CI:
             # Nobody else can reach enough now, so playing on risks nothing.
             return not plan
         if mine >= ENOUGH:
             # A lift by a seat that has enough could wipe out every chip.
-            return not self._two_have_enough() and all(self.chance(pattern) < _SAFE for pattern in plan)
-        return max(self.claimed) < ENOUGH and mine + self.expected_cards(plan) < _HOPELESS
+            return sorted(self.claimed)[1] < ENOUGH and best < _WORTH_A_TRY
+        if max(self.claimed) >= ENOUGH:
+            return False
+        if not self.view["total"]:
+            return self.expected_cards(plan) < _HOPELESS_AT_THE_START
+        # Each winner cashed first leaves the others less room in which to reach enough.
+        return best < _SAFE and mine + self.expected_cards(plan) < _HOPELESS
 
     def best_lead(self, patterns: list[Pattern]) -> Pattern:
         plan = self.plan(self.hand, self.room)
         if plan:
             return max(plan, key=self._urgency)
-        return max(patterns, key=lambda pattern: self.chance(pattern) * len(pattern.cards))
+        return max(
+            patterns, key=lambda pattern: (self.chance(pattern) * len(pattern.cards), -min(pattern.ranks, default=0))
+        )
 
     def worth_of_beating(self, pattern: Pattern) -> tuple[float, int]:
         size = len(pattern.cards)
         rest = list((Counter(self.hand) - Counter(pattern.cards)).elements())
         later = self.expected_cards(self.plan(rest, self.room - size))
-        # Winners in hand are worth more to the seat that has the lead.
-        return self.chance(pattern) * (size + later / 2) + later, -CARDS[pattern.cards[0]].rank
+        return self.chance(pattern) * (size + later * _LEAD_SHARE) + later, -CARDS[pattern.cards[0]].rank
 
     def worst_cards(self, count: int) -> list[str]:
         planned = [card for pattern in self.plan(self.hand, self.room) for card in pattern.cards]
         spare = Counter(self.hand) - Counter(planned)
         return sorted(spare.elements(), key=lambda card: CARDS[card].rank + 2 * spare[card])[:count]
 
-    def _two_have_enough(self) -> bool:
-        return sorted(self.claimed)[1] >= ENOUGH
+    def _standings_are_settled(self) -> bool:
+        """No short seat can reach enough any more."""
+        return all(count >= ENOUGH or count + self.room < ENOUGH for count in self.claimed)
 
-    def _worth(self, pattern: Pattern) -> float:
+    def _value(self, seat: int) -> int:
+        """About what the seat would be paid if the hand ended now."""
+        if self.claimed[seat] < ENOUGH:
+            return 0
+        plays = map(pattern_of, self.view["claimed_plays"][seat])
+        lifts = sum(lift["against"] == seat for lift in self.view.get("lifts", ()))
+        return ENOUGH_CHIPS + LIFT_CHIPS * lifts + sum(PATTERN_CHIPS.get(play.kind, 0) for play in plays)
+
+    def _chips(self, pattern: Pattern) -> int:
         chips = PATTERN_CHIPS.get(pattern.kind, 0)
+        deals = self.view["turn"] == self.view["dealer"]
         if pattern in STANDING_LEADS:
             title, is_earned = STANDING_LEADS[pattern]
-            if is_earned(Moment(self.gone, self.seat == self.view["dealer"], len(pattern.cards) == self.room)):
+            if is_earned(Moment(self.odds.gone, deals, len(pattern.cards) == self.room)):
                 chips += SPECIAL_CHIPS[title]
-        return self.chance(pattern) * (len(pattern.cards) + chips)
+        return chips
+
+    def _worth(self, pattern: Pattern) -> float:
+        return self.chance(pattern) * (len(pattern.cards) + self._chips(pattern))
 
     def _urgency(self, pattern: Pattern) -> tuple[bool, bool, float]:
         """Xi earn chips only when they come first, and so does the dealer's opening fish."""
         return is_xi_play(pattern), pattern is FISH and self.view["total"] == 0, self.chance(pattern)
-
-
-@lru_cache(maxsize=8192)
-def _chance_of_holding(copies: int, unseen_copies: int, hand_size: int, pool: int) -> float:
-    """That a hand drawn from the unseen pool has at least this many copies of a card."""
-    hands = sum(
-        comb(unseen_copies, held) * comb(pool - unseen_copies, hand_size - held)
-        for held in range(copies, min(unseen_copies, hand_size) + 1)
-    )
-    return hands / comb(pool, hand_size)

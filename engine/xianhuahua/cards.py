@@ -13,6 +13,8 @@ ENOUGH = 6
 """The claimed cards that a seat needs in order to be paid (goupai, 够牌)."""
 CI = 11
 """The claimed cards that make a ci (赐牌), which is paid on a higher scale."""
+SQUEEZE_FROM = 6
+"""The cards that must have been claimed in all before a squeeze (紧牌)."""
 MARKS = [None] * ENOUGH + ["goupai"] * (CI - ENOUGH) + ["ci"] * (CAP + 1 - CI)
 """The badge for each number of claimed cards."""
 

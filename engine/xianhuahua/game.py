@@ -1,8 +1,9 @@
 """The game as rooms and the judge see it: its fixed facts, and how a hand starts or loads."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
-from engine.game import Deal, Game, Hand, Json
+from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
@@ -38,6 +39,21 @@ class Xianhuahua(Game):
     )
     words = WORDS
     calls = CALLS
+    # The table explains the cut, a fold, a lift and a squeeze in a sentence, which takes time to read.
+    beats: ClassVar = {
+        "cut": CARD_S,
+        "cut_won": 1.8,
+        "begin": 0.6,
+        "grab": 1.8,
+        "play": CARD_S,
+        "skip": 0.4,
+        "claim": TRICK_S,
+        "fold": TRICK_S,
+        "lift": 1.8,
+        "squeeze": 1.5,
+        "discard": 0.5,
+        "end": CARD_S,
+    }
 
     def deck(self) -> Sequence[str]:
         return DECK

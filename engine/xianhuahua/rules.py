@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from engine.game import Deal, Event, Json
 from engine.moves import Move
 from engine.options import Options
-from engine.xianhuahua.cards import CAP, CI, MARKS, SEATS, in_order
+from engine.xianhuahua import explain
+from engine.xianhuahua.cards import CAP, CI, MARKS, SEATS, SQUEEZE_FROM, in_order
 from engine.xianhuahua.grab import best_grab
 from engine.xianhuahua.patterns import Pattern, can_beat, find_pattern, leads
 from engine.xianhuahua.refusals import refusal
 from engine.xianhuahua.scoring import accounts_of
 from engine.xianhuahua.state import OTHERS, Lift, State, Trick
-
-_SQUEEZE_FROM_TOTAL = 6
 
 _FOLD: Move = {"do": "fold"}
 _SQUEEZE: Move = {"do": "squeeze"}
@@ -34,6 +33,9 @@ def start(options: Options, carry: Json, deal: Deal) -> State:
         turn=deal.dealer,
     )
     state.events.append({"e": "deal", "seat": deal.dealer})
+    if state.cut is not None:
+        state.events += [{"e": "cut", "seat": seat, "card": card} for seat, card in enumerate(state.cut)]
+        state.events.append({"e": "cut_won", "seat": deal.dealer})
     _ask_to_grab(state, 0)
     return state
 
@@ -114,7 +116,7 @@ def _decline(state: State, seat: int) -> None:
 def _held_pattern(state: State, seat: int, cards: list[str]) -> Pattern:
     pattern = find_pattern(cards)
     if pattern is None:
-        raise refusal("not_a_pattern" if _holds(state, seat, cards) else "not_held")
+        raise explain.not_a_pattern(state, seat, cards) if _holds(state, seat, cards) else refusal("not_held")
     if pattern.mask & state.masks[seat] != pattern.mask:
         raise refusal("not_held")
     return pattern
@@ -128,15 +130,16 @@ def _holds(state: State, seat: int, cards: list[str]) -> bool:
 def _lead(state: State, seat: int, cards: list[str]) -> None:
     pattern = _held_pattern(state, seat, cards)
     if len(cards) > state.room:
-        raise refusal("over_cap")
+        raise explain.over_cap(state, len(cards))
     state.steps, state.folded, state.bound = [], [], False
     _play(state, seat, pattern)
 
 
 def _follow(state: State, seat: int, cards: list[str]) -> None:
     pattern, top = _held_pattern(state, seat, cards), state.top
-    if top is None or pattern not in top.beaters:
-        raise refusal("does_not_beat")
+    assert top is not None
+    if pattern not in top.beaters:
+        raise explain.does_not_beat(state, seat, pattern, top)
     _play(state, seat, pattern)
 
 
@@ -196,7 +199,7 @@ def _lift(state: State, seat: int) -> None:
 def _squeeze_bar(state: State, seat: int) -> str | None:
     """The refusal that a squeeze would get now."""
     room, hands = state.room, state.hands
-    if CAP - room < _SQUEEZE_FROM_TOTAL:
+    if CAP - room < SQUEEZE_FROM:
         return "squeeze_too_early"
     one, other = OTHERS[seat]
     return None if len(hands[one]) > room or len(hands[other]) > room else "nothing_to_squeeze"
@@ -205,7 +208,7 @@ def _squeeze_bar(state: State, seat: int) -> str | None:
 def _squeeze(state: State, seat: int) -> None:
     bar = _squeeze_bar(state, seat)
     if bar is not None:
-        raise refusal(bar)
+        raise explain.squeeze_too_early(state) if bar == "squeeze_too_early" else refusal(bar)
     _announce(state, {"e": "squeeze", "seat": seat, "keep": state.room, "say": "squeeze"})
     for other in OTHERS[seat]:
         state.to_discard[other] = max(len(state.hands[other]) - state.room, 0)
@@ -216,7 +219,7 @@ def _squeeze(state: State, seat: int) -> None:
 
 def _discard(state: State, seat: int, cards: list[str]) -> None:
     if len(cards) != state.to_discard[seat]:
-        raise refusal("discard_count")
+        raise explain.discard_count(state.to_discard[seat], len(cards))
     if not _holds(state, seat, cards):
         raise refusal("not_held")
     _announce(state, {"e": "discard", "seat": seat, "count": len(cards)})

@@ -9,8 +9,8 @@ from engine.xianhuahua.grab import best_grab
 from engine.xianhuahua.state import OTHERS, State
 from engine.xianhuahua.titles import PATTERN_CHIPS, SPECIAL_CHIPS, pattern_titles, special_titles
 
-_ENOUGH_CHIPS = 2
-_LIFT_CHIPS = 4
+ENOUGH_CHIPS = 2
+LIFT_CHIPS = 4
 _MOST_CI_COUNT = 28
 _CI_COUNT_OVER_CHIPS = 7
 
@@ -77,12 +77,12 @@ def _account(state: State, seat: int) -> Account:
         return Account(seat, 0, [], "wiped")
 
     patterns = [Line(title, "pattern", PATTERN_CHIPS[title]) for title in pattern_titles(state, seat)]
-    lifts = [Line("beixian", "lift", _LIFT_CHIPS)] * len(failed)
+    lifts = [Line("beixian", "lift", LIFT_CHIPS)] * len(failed)
     specials = [Line(title, "special", SPECIAL_CHIPS[title]) for title in special_titles(state, seat)]
     lines = patterns + lifts + specials
-    basic = _ENOUGH_CHIPS + _chips(patterns + specials)
+    basic = ENOUGH_CHIPS + _chips(patterns + specials)
     if state.claimed[seat] < CI:
-        return Account(seat, basic + _chips(lifts), [Line("goupai", "base", _ENOUGH_CHIPS), *lines], "goupai")
+        return Account(seat, basic + _chips(lifts), [Line("goupai", "base", ENOUGH_CHIPS), *lines], "goupai")
 
     ci_count = min(state.claimed[seat] + _chips(patterns + lifts), _MOST_CI_COUNT)
     ci_chips = ci_count - _CI_COUNT_OVER_CHIPS

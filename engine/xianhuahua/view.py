@@ -2,7 +2,7 @@
 
 from engine.game import Json
 from engine.xianhuahua import scoring
-from engine.xianhuahua.cards import CAP, MARKS, SEATS
+from engine.xianhuahua.cards import CAP, CARDS, MARKS, SEATS
 from engine.xianhuahua.patterns import MIXED_XI
 from engine.xianhuahua.sorting import arrange
 from engine.xianhuahua.state import State
@@ -12,7 +12,7 @@ _OPEN_TURNS = ("lead", "follow", "offer")
 
 def public_view(state: State) -> Json:
     hands, claimed = state.hands, state.claimed
-    view = {
+    view: Json = {
         "phase": state.phase,
         "dealer": state.dealer,
         "turn": state.turn if state.phase in _OPEN_TURNS else None,
@@ -24,8 +24,14 @@ def public_view(state: State) -> Json:
         "total": CAP - state.room,
         "beaten": state.beaten,
     }
+    if state.once_round:
+        view["once_round"] = True
+    if state.bound:
+        view["bound"] = True
     if state.cut is not None:
         view["cut"] = state.cut
+        if not state.steps:
+            view["cut_points"] = [CARDS[card].cut_points for card in state.cut]
     if state.folded:
         view["folded"] = state.folded
     if state.lifts:

@@ -14,10 +14,15 @@ from tests.browser.scenes import (
     recorded,
     verbs,
 )
+from tests.browser.sheets import check_sums
 from tests.browser.whole_hand import play_and_replay
 
 GAME = "huashui"
 SEED_OF_A_LONG_RIVER = 247
+_BEARING = """(arrow) => {
+    const { a, b } = new DOMMatrix(getComputedStyle(arrow).transform);
+    return Math.round((Math.atan2(b, a) * 180) / Math.PI);
+}"""
 still = pytest.mark.parametrize("cluster", [STILL_BOTS], indirect=True)
 
 
@@ -56,19 +61,20 @@ async def test_every_verb_by_touch(cluster, visit, monkeypatch):
     claim = first(anywhere(GAME), lambda _, legal: set(verbs(legal)) == {"kong", "pung", "pass"})
     for verb, tiles in (("pung", 3), ("kong", 4)):
         offer = (await room.show(claim))["view"]["offer"]
-        await expect(page.locator(".offered .tile")).to_have_attribute("data-tile", offer["tile"])
+        await expect(page.locator(".spot.offered .tile")).to_have_attribute("data-tile", offer["tile"])
         assert (await room.make(verb))["do"] == verb
         await expect(page.locator(".own .meld .tile")).to_have_count(tiles)
-        towards = {1: "45deg", 2: "0deg", 3: "-45deg"}[(offer["seat"] - claim.seat) % 4]
-        await expect(page.locator(".own .direction")).to_have_css("rotate", towards)
+        towards = {1: 45, 2: 0, 3: -45}[(offer["seat"] - claim.seat) % 4]
+        assert await page.locator(".own .direction").evaluate(_BEARING) == towards
 
     await room.show(first(recorded(GAME), lambda view, legal: "win" in verbs(legal) and not view["offer"]))
     assert await room.make("win") == {"do": "win"}
 
     state = await room.show(first(recorded(GAME), lambda view, legal: legal and (view["offer"] or {}).get("kong")))
-    await expect(page.locator(".adding .tile")).to_have_attribute("data-tile", state["view"]["offer"]["tile"])
+    await expect(page.locator(".spot .tile")).to_have_attribute("data-tile", state["view"]["offer"]["tile"])
     await check_layout(page, "huashui-robbing")
-    assert await room.make("pass") == {"do": "pass"}
+    await page.click(".controls [data-act=pass]")
+    assert await room.accepted("dialog [data-act=confirm]") == {"do": "pass"}
 
 
 @still
@@ -130,10 +136,11 @@ async def test_the_fullest_table_and_a_summary(cluster, visit, monkeypatch):
     await room.show(Scene(record | {"moves": moves}, last["seat"]))
     await room.make(last["do"])
     summary, sheet = player.state["view"]["summary"], player.dialog("summary")
-    await expect(sheet.locator(".winning .tile")).to_have_count(len(summary["wins"]))
+    await expect(sheet.locator(".winning-card .tile")).to_have_count(len(summary["wins"]))
     for win in summary["wins"]:
         await expect(sheet.locator(".result").nth(win["seat"])).to_contain_text(f"胡 {win['value']}分")
     for seat, stack in enumerate(summary["stacks"]):
         await expect(sheet.locator(".result").nth(seat)).to_contain_text(f"剩{stack}分")
     await expect(sheet.locator(".payments")).to_contain_text("应付")
+    assert len(await check_sums(sheet)) >= len(summary["wins"])
     await check_layout(page, "huashui-summary")

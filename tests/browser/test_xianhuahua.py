@@ -3,6 +3,7 @@ from playwright.async_api import expect
 
 from tests.browser.layout import check_layout
 from tests.browser.scenes import STILL_BOTS, SceneRoom, anywhere, first, fullest, played, preferring, recorded, verbs
+from tests.browser.sheets import check_sums
 from tests.browser.whole_hand import play_and_replay
 
 GAME = "xianhuahua"
@@ -14,7 +15,7 @@ async def test_a_hand_by_clicks_and_its_replay(visit, monkeypatch):
     await play_and_replay(player, monkeypatch, GAME, seed=0)
     await expect(player.page.locator(".held .huahua, .own .huahua")).to_have_count(48)
     await expect(player.page.locator(".front .huahua")).to_have_count(3)
-    await expect(player.page.locator(".front").get_by_text("点大坐庄")).to_have_count(1)
+    await expect(player.page.locator(".commentary")).to_contain_text("是头家，先出牌")
 
 
 @still
@@ -31,7 +32,7 @@ async def test_every_verb_by_touch(cluster, visit, monkeypatch):
     assert await room.make("grab") == {"do": "grab"}
     grabber = player.dialog("summary").locator(".result").nth(may_grab.seat)
     await expect(grabber.locator(".huahua")).to_have_count(16)
-    await expect(grabber).to_contain_text(f"× 2 = {player.state['view']['summary']['winners'][0]['value']}")
+    assert await check_sums(player.dialog("summary")) == [player.state["view"]["summary"]["winners"][0]["value"]]
 
     await room.show(first(recorded(GAME), lambda _, legal: "lift" in verbs(legal)))
     await expect(page.locator(".front").get_by_text("扣牌")).to_have_count(1)
@@ -104,8 +105,9 @@ async def test_prompts_the_fullest_table_and_a_ci_in_english(cluster, visit, mon
 
     summary = (await room.show(first(recorded(GAME), covered)))["view"]["summary"]
     (winner,), sheet = summary["winners"], player.dialog("summary")
-    sums = [f"counts as {winner['ci_count']}", f"= {winner['value']}", f"the basic {winner['basic']}"]
-    await expect(sheet.locator(".reckoning")).to_contain_text(sums)
+    assert await check_sums(sheet) == [winner["value"], winner["basic"], 2 * winner["value"] - winner["basic"]]
+    await expect(sheet.locator(".sum li", has_text="starts above")).to_contain_text("−7")
+    await expect(sheet.locator(".winning-label").last).to_have_text("Ci")
     shown = sum(summary["claimed"]) + sum(map(len, summary["hands"] + summary["discards"]))
     await expect(sheet.locator(".huahua")).to_have_count(shown)
     await check_layout(page, "xianhuahua-summary")

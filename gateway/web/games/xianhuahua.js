@@ -1,128 +1,82 @@
-/** The table of 陕西掀花花. Its view is described in docs/games/xianhuahua.md. */
+/** The table of 陕西掀花花. Its view is described in docs/games/protocol/xianhuahua.md. */
 
-import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
-import { mark } from "../core/widgets.js";
-import { calls } from "../table/calls.js";
-import { backs, chip, frame, spoken } from "../table/frame.js";
+import { term } from "../rulebook/term.js";
+import { chip, frame, stamp } from "../table/frame.js";
 import { cardButton, sweeping } from "../table/hand.js";
+import { shown } from "../table/motion.js";
 import { actionButton, moveButton } from "../table/pickers.js";
-import { section } from "../table/summary.js";
 import { keyed } from "../table/table.js";
-import { face, longFace, longRow, shortRow } from "./xianhuahua/cards.js";
+import { CLAIMABLE, ENOUGH, face, longFace } from "./xianhuahua/cards.js";
+import { commentary } from "./xianhuahua/commentary.js";
+import { showRecord } from "./xianhuahua/record.js";
+import { seatParts } from "./xianhuahua/seats.js";
 
-/** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "../table/table.js" */
 /** @import {View} from "./xianhuahua/cards.js" */
 
+export { steps } from "./xianhuahua/steps.js";
 export { summary } from "./xianhuahua/summary.js";
 export const stylesheet = new URL("./xianhuahua.css", import.meta.url);
 
-const SEAT_CALLS = ["grab", "lift", "squeeze", "goupai", "ci"];
-const CLAIMABLE = 16;
 /** More cards than this lie in two rows on an upright phone. */
 const MOST_IN_A_NARROW_ROW = 8;
 
 export function emblem() {
-  return ["8", "K", "10"].map((card) => h("span.emblem-huahua", null, longFace(card)));
+  return ["8", "K", "10"].map(cardPicture);
+}
+
+/** @param {string} card */
+export function cardPicture(card) {
+  return h("span.emblem-huahua", null, longFace(card));
 }
 
 /** @param {Table} table */
 export function draw(table) {
   /** @type {View} */
   const view = table.view;
+  const drawn = table.events.some((event) => event.say === "draw");
   return frame(table, {
     info: [
-      chip(tr("已占", "Claimed"), `${view.total} / ${CLAIMABLE}`),
-      chip(tr("本局记录", "Record"), undefined, () => showRecord(table)),
+      chip(term(table, "claimed", tr("已占", "Claimed")), `${view.total} / ${CLAIMABLE}`),
+      chip(tr("记录", "Record"), undefined, () => showRecord(table)),
       view.discards.length > 0 && chip(tr("我紧的牌", "My discards"), view.discards.length, () => showRecord(table)),
     ],
-    seat: (seat) => ({ marks: marks(table, seat), held: held(table, seat), front: front(table, seat) }),
+    seat: (seat) => seatParts(table, seat),
+    middle: commentary(table),
     prompts: prompts(table),
     actions: actions(table),
     hand: ownGroups(table),
+    effect: drawn && stamp(table, table.word("draw")),
   });
-}
-
-/** @param {Table} table @param {number} seat */
-function marks(table, seat) {
-  /** @type {View} */
-  const { claimed, marks, lifts = [], squeezes = [] } = table.view;
-  /** @param {string} word @param {unknown[]} times @param {"red" | "blue" | "green"} tone */
-  const tally = (word, { length }, tone) => length > 0 && mark(length > 1 ? `${word}×${length}` : word, tone);
-  const standing = marks[seat] ? ` ${table.word(marks[seat])}` : "";
-  return [
-    mark(tr(`占${claimed[seat]}`, `Won ${claimed[seat]}`) + standing, standing ? "gold" : "grey"),
-    tally(
-      tr("掀", "Lift"),
-      lifts.filter((lift) => lift.seat === seat),
-      "red",
-    ),
-    tally(
-      tr("被掀", "Lifted"),
-      lifts.filter((lift) => lift.against === seat),
-      "blue",
-    ),
-    tally(
-      tr("紧", "Squeeze"),
-      squeezes.filter((by) => by === seat),
-      "green",
-    ),
-    calls(table, seat, SEAT_CALLS),
-  ];
-}
-
-/** @param {Table} table @param {number} seat */
-function held(table, seat) {
-  /** @type {View} */
-  const { counts, claimed_plays } = table.view;
-  const open = table.openHand(seat);
-  const plays = claimed_plays[seat].map((play) => shortRow(table, play));
-  return [
-    seat !== table.you && (open ? h("div.open-hand", null, shortRow(table, open)) : backs(counts[seat])),
-    plays.length > 0 && h("div.plays.won", { role: "group", "aria-label": table.word("claim") }, plays),
-  ];
-}
-
-/** What the seat did last: its cut, its fold, or its part in the trick. @param {Table} table @param {number} seat */
-function front(table, seat) {
-  /** @type {View} */
-  const { phase, cut, dealer, trick, folded, to_discard } = table.view;
-  if (to_discard?.[seat]) return spoken(tr(`紧${to_discard[seat]}张`, `Discards ${to_discard[seat]}`));
-  if (folded?.includes(seat)) return spoken(table.word("fold"), "gold");
-  if (cut && !trick.length) {
-    const label = seat === dealer ? mark(tr("点大坐庄", "Cuts highest"), "gold") : mark(tr("定庄", "Cut"));
-    return h("div.play", { key: "cut" }, longRow(table, [cut[seat]]), label);
-  }
-  const turns = trick.filter((turn) => turn.seat === seat);
-  const play = turns.filter((turn) => turn.cards?.length).at(-1);
-  const skipped = turns.length > 0 && play !== turns.at(-1);
-  if (!play?.cards) return skipped && spoken(table.word("skip"));
-  const best = play === trick.filter((turn) => turn.cards?.length).at(-1);
-  return h(
-    "div.play",
-    { key: `${trick.indexOf(play)} ${play.cards}`, class: !best && "beaten" },
-    longRow(table, play.cards),
-    skipped && mark(table.word("skip")),
-    best && phase !== "follow" && mark(table.word("claim"), "gold"),
-  );
 }
 
 /** @param {Table} table */
 function prompts(table) {
   /** @type {View} */
-  const { phase, total, folded = [], prompts = [] } = table.view;
+  const { phase, total, prompts = [] } = table.view;
   const lifted = table.picked().length;
-  const words = prompts.map((id) => table.word(id));
+  const words = prompts.map((id) => term(table, id));
   const [discard] = table.moves("discard");
-  if (discard) return [`${words.at(-1)} (${lifted}/${discard.choose})`];
+  if (discard) return [term(table, "discard", `${table.word(`discard_${discard.choose}`)} (${lifted}/${discard.choose})`)];
   if (!table.legal.length) return phase === "grab" ? [tr("等待开局", "Waiting for play to begin")] : words;
-  if (phase === "grab") return [tr("这手牌可以抢赐", "You may grab with this hand")];
-  if (phase === "offer") return [tr(`${table.name(folded[0])}扣牌了`, `${table.name(folded[0])} folds`)];
-  if (phase === "follow") return [tr("吃得起就要吃", "You must beat it")];
-  if (lifted > CLAIMABLE - total) return [table.word("over_cap")];
-  return words.length ? words : [tr("请出牌", "Your lead")];
+  if (phase === "grab") return [term(table, "grab", tr("这手牌可以抢赐", "You may grab with this hand"))];
+  if (phase === "offer") return [term(table, ["fold", "lift"], stakesOfLifting(table))];
+  if (phase === "follow") return [term(table, "must_beat", tr("吃得起就要吃", "You must beat it"))];
+  const room = CLAIMABLE - total;
+  if (lifted > room) return [term(table, "over_cap", tr(`超过占牌上限：最多出${room}张`, `Lead at most ${room}`))];
+  if (words.length) return words;
+  return table.moves("fold").length
+    ? [term(table, ["lead", "fold"], tr("你先出，或扣牌提议结算", "Lead, or fold to settle now"))]
+    : [term(table, "lead", tr("请出牌", "Your lead"))];
+}
+
+/** @param {Table} table */
+function stakesOfLifting(table) {
+  const short = ENOUGH - table.view.claimed[table.you];
+  if (short <= 0) return tr("你已够牌：扣是同意，掀是接着打", "You have enough. Fold agrees; lift plays on");
+  return tr(`扣是同意；掀了要再占${short}张才够牌`, `Fold agrees; lift if you can win ${short} more`);
 }
 
 /** @param {Table} table */
@@ -168,10 +122,11 @@ function ownGroups(table) {
     role: "group",
     "aria-label": tr("你的手牌", "Your cards"),
     style: {
-      "--cards": hand.length,
+      "--cards": Math.max(hand.length, 1),
       "--groups": groups.length,
-      "--longer-half": Math.max(halves[0].length, halves[1].length),
+      "--longer-half": Math.max(halves[0].length, halves[1].length, 1),
     },
+    "data-shown": table.view.summary && shown(table.you, hand),
     ...sweeping(table, rules),
   };
   return h("div.spread", props, halves[0], halves[1].length > 0 && h("i.row-break"), halves[1]);
@@ -187,38 +142,4 @@ function liftHintedGroup(table) {
     if (table.isHinted({ do: "play", cards })) table.selected = new Set(ownKeys);
   }
   table.draft.hintPlaced = true;
-}
-
-/** @param {Table} table */
-function showRecord(table) {
-  openDialog("record", () => {
-    /** @type {View} */
-    const { trick, beaten, discards, cut = [], lifts = [], squeezes = [] } = table.view;
-    /** @param {number} seat @param {Child} deed */
-    const line = (seat, deed) => h("li", null, h("bdi.name", null, table.name(seat)), deed);
-    /** @param {string} heading @param {Child[]} lines */
-    const log = (heading, lines) => lines.length > 0 && section(heading, h("ol.log", null, lines));
-    const parts = [
-      discards.length > 0 && section(tr("我紧的牌", "My discards"), shortRow(table, discards)),
-      log(
-        tr("这一轮", "The latest trick"),
-        trick.map(({ seat, cards = [] }) => line(seat, shortRow(table, cards) || table.word("skip"))),
-      ),
-      beaten.length > 0 && section(tr("被吃掉的牌", "Beaten cards"), shortRow(table, beaten)),
-      log(
-        table.word("lift"),
-        lifts.map(({ seat, against }) => line(seat, tr(`掀了${table.name(against)}`, `lifted ${table.name(against)}`))),
-      ),
-      log(
-        table.word("squeeze"),
-        squeezes.map((seat) => line(seat, null)),
-      ),
-      log(
-        tr("定庄", "The cut"),
-        cut.map((card, seat) => line(seat, shortRow(table, [card]))),
-      ),
-    ];
-    const body = parts.some(Boolean) ? parts : h("p.lead", null, tr("还没有人出牌", "Nothing has been played yet"));
-    return { title: tr("本局记录", "This hand so far"), body: h("div.stack.xianhuahua-record", null, body) };
-  });
 }

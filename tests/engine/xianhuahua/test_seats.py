@@ -173,7 +173,8 @@ def test_refusals(moves, refused, code):
     before = hand.save(), deepcopy(hand.events)
     with pytest.raises(IllegalMove) as caught:
         act(hand, refused)
-    assert (caught.value.code, caught.value.text) == (code, REFUSALS[code])
+    assert caught.value.code == code
+    assert all(words.startswith(rule) for words, rule in zip(caught.value.text, REFUSALS[code], strict=True))
     assert (hand.save(), hand.events) == before
 
 

@@ -2,6 +2,8 @@
 
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
+import { explains } from "../../rulebook/term.js";
+import { shown } from "../../table/motion.js";
 import { tileBack, tileFace } from "./tiles.js";
 
 /** @import {Table} from "../../table/table.js" */
@@ -21,12 +23,16 @@ import { tileBack, tileFace } from "./tiles.js";
  * @property {number[]} stacks
  * @property {number[]} burst
  * @property {boolean} big
+ * @property {string} [melded]
+ * @property {boolean} [followed]
+ * @property {import("./summary.js").Summary} [summary]
  * @property {string[]} hand
  * @property {string} [drawn]
  * @property {string[]} [prompts]
  * @property {boolean} [dismiss]
  * @property {string} [answer]
  * @property {string} [kept_from]
+ * @property {boolean} [missed_win]
  */
 
 /** A river with more tiles than this is drawn smaller. */
@@ -47,13 +53,16 @@ export function tileRow(table, kinds) {
   );
 }
 
-/** Concealed tiles, standing. @param {number} count */
-export function standing(count) {
+/** Concealed tiles, standing. @param {Table} table @param {number} seat */
+export function standing(table, seat) {
+  const count = table.view.counts[seat];
+  const drew = table.events.some((event) => event.seat === seat && ["draw", "replacement"].includes(event.e));
   const props = { role: "img", "aria-label": tr(`${count}张牌`, `Holds ${count}`) };
   return h(
     "div.concealed",
     props,
-    Array.from({ length: count }, () => h("i")),
+    Array.from({ length: count - Number(drew) }, () => h("i")),
+    drew && h("i", { key: "drawn", "data-from": "wall" }),
     h("b", null, count),
   );
 }
@@ -63,9 +72,17 @@ export function melds(table, seat) {
   return /** @type {View} */ (table.view).melds[seat].map(({ kind, cards, from, down = 0 }) => {
     const source = from === undefined ? "" : tr(`，${table.name(from)}打出`, `, from ${table.name(from)}`);
     const label = `${table.word(kind)} ${table.word(cards[0])}${source}`;
+    const props = {
+      ...explains(table, kind),
+      key: `${cards[0]} ${kind}`,
+      "aria-label": label,
+      title: label,
+      "data-from": from === undefined ? `seat-${seat}` : "spot",
+      "data-shown": shown(seat, cards),
+    };
     return h(
       "div.meld",
-      { key: `${cards[0]} ${kind}`, role: "img", "aria-label": label, title: label },
+      props,
       cards.map((card, index) => (index < down ? tileBack() : tileFace(card))),
       from !== undefined && h("i.direction", { style: { "--bearing": `${bearing(table, seat, from)}deg` } }),
     );
@@ -81,15 +98,14 @@ function bearing(table, seat, towards) {
 /** A seat's discards. Those like the lifted tile are tinted. @param {Table} table @param {number} seat */
 export function river(table, seat) {
   /** @type {View} */
-  const { discards, last } = table.view;
+  const { discards, last, offer } = table.view;
   const [lifted] = table.picked();
   const laid = discards[seat].map((kind, index) => {
     const newest = seat === last && index === discards[seat].length - 1;
-    return h(
-      "span.discard",
-      { key: index, class: [newest && "newest", kind === lifted && "alike"] },
-      tile(table, kind),
-    );
+    // A tile on offer lies in the middle. Its place in the river is kept for it.
+    if (newest && offer && !offer.kong) return h("span.discard.awaited", { key: "awaited" }, tile(table, kind));
+    const props = { key: index, class: [newest && "newest", kind === lifted && "alike"], "data-from": "spot" };
+    return h("span.discard", props, tile(table, kind));
   });
   const props = {
     class: laid.length > TILES_IN_A_RIVER && "flooded",
@@ -107,6 +123,7 @@ export function compass(table) {
     const props = { class: [`to-${table.place(seat)}`, seat === turn && "lit"], "aria-hidden": true };
     return h("span.wind", props, tr("东南西北", "ESWN")[(seat - dealer + 4) % 4]);
   });
-  const props = { role: "img", "aria-label": tr(`牌墙剩${wall}张`, `${wall} tiles in the wall`) };
+  const label = tr(`牌墙剩${wall}张`, `${wall} tiles in the wall`);
+  const props = { role: "img", "aria-label": label, "data-anchor": "wall" };
   return h("div.compass", props, winds, h("b.wall-count", null, wall));
 }

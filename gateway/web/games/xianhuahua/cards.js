@@ -6,8 +6,8 @@ import { h, svg } from "../../core/dom.js";
 
 /**
  * @typedef {object} View
- * @property {"grab" | "lead" | "follow" | "offer" | "squeeze" | "over"} phase
- * @property {number} dealer
+ * @property {"cut" | "grab" | "lead" | "follow" | "offer" | "squeeze" | "over"} phase `cut` only in a step
+ * @property {number | null} dealer null in the steps of the cut
  * @property {number | null} turn
  * @property {number[]} counts
  * @property {{seat: number, cards?: string[]}[]} trick
@@ -17,6 +17,9 @@ import { h, svg } from "../../core/dom.js";
  * @property {number} total
  * @property {string[]} beaten
  * @property {string[]} [cut]
+ * @property {number[]} [cut_points]
+ * @property {boolean} [bound]
+ * @property {{end: string, winners: {seat: number}[]}} [summary]
  * @property {number[]} [folded]
  * @property {{seat: number, against: number}[]} [lifts]
  * @property {number[]} [squeezes]
@@ -26,6 +29,9 @@ import { h, svg } from "../../core/dom.js";
  * @property {string[]} discards
  * @property {string[]} [prompts]
  */
+
+export const CLAIMABLE = 16;
+export const ENOUGH = 6;
 
 /** What is printed on each card: its name, and its two dice. @type {Record<string, [string, number, number]>} */
 const PRINTS = {
