@@ -20,13 +20,25 @@ def token_from(settings: Settings, nonce: str) -> str:
 
 
 def recovery_code_from(settings: Settings, nonce: str) -> str:
-    return "-".join(re.findall("....", b32encode(_derived(settings, "recovery", nonce)[:10]).decode()))
+    return _in_groups(b32encode(_derived(settings, "recovery", nonce)[:10]).decode())
+
+
+def plain_recovery_code(typed: str) -> str:
+    """As it was issued, however it was typed."""
+    return _in_groups(_letters(typed))
 
 
 def hash_recovery_code(typed: str) -> str:
     """The same however the code is spaced, dashed or capitalised."""
-    letters = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed).upper())
-    return hash_secret(letters.translate(_LOOKALIKES))
+    return hash_secret(_letters(typed))
+
+
+def _letters(typed: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed).upper()).translate(_LOOKALIKES)
+
+
+def _in_groups(letters: str) -> str:
+    return "-".join(re.findall("....", letters))
 
 
 def _derived(settings: Settings, purpose: str, nonce: str) -> bytes:

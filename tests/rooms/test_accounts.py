@@ -1,6 +1,7 @@
 """Signing up, signing in elsewhere, and revoking."""
 
 import pytest
+import segno
 
 from cluster.store import schema
 from deploy.client import Client
@@ -39,6 +40,23 @@ async def test_a_recovery_code_signs_in_a_second_device_however_it_is_typed(clus
     assert (await recover(newer))["id"] == made["id"]
     stored = str([await cluster.rows(table) for table in (schema.players, schema.tokens, schema.idempotency)])
     assert not [secret for secret in (made["token"], second["token"], code, newer) if secret in stored]
+
+
+async def test_a_check_passes_only_the_players_own_current_recovery_code(cluster):
+    made, others = [await Client(cluster.url).request("POST", "/players", {"name": name}) for name in ("阿强", "小芳")]
+    player, code = Client(cluster.url, made["token"]), made["recovery_code"]
+
+    def check(code, origin="https://pai.example"):
+        return player.request("POST", "/me/recovery-code/check", {"recovery_code": code, "origin": origin})
+
+    qr = [list(row) for row in segno.make_qr(f"https://pai.example/#recover={code}", error="m").matrix]
+    assert await check(code.lower().replace("-", " ")) == {"current": True, "qr": qr}
+    assert await check(code, origin=None) == {"current": True, "qr": None}
+    assert await refused(check(code, origin="javascript:alert(1)")) == "bad_request"
+    assert await check(others["recovery_code"]) == {"current": False, "qr": None}
+    await player.request("POST", "/me/recovery-code")
+    assert await check(code) == {"current": False, "qr": None}
+    assert code not in str(await cluster.rows(schema.idempotency))
 
 
 @pytest.mark.parametrize("by_id", [True, False], ids=["one token", "all the others"])

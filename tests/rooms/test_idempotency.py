@@ -51,6 +51,7 @@ async def test_every_post_is_done_once(cluster):
     assert await once("/me/tokens/revoke", token) == {"revoked": 1}
     code = await once("/me/recovery-code", token)
     assert (await http("POST", cluster.url, "/players/recover", json=code))[0] == 200
+    assert await once("/me/recovery-code/check", token, code) == {"current": True, "qr": None}
     await once("/me/name", token, {"name": "强哥"})
     await http("POST", cluster.url, "/me/name", token, json={"name": "老强"})
     await once("/admin/players", cluster.admin_token, {"name": "小芳", "cards": 5})

@@ -94,6 +94,10 @@ def with_recovery_code(db: Connection, recovery_hash: str) -> str:
     return str(row.id)
 
 
+def has_recovery_code(db: Connection, player_id: str, recovery_hash: str) -> bool:
+    return bool(db.scalar(select(players.c.recovery_hash).where(players.c.id == player_id)) == recovery_hash)
+
+
 def change(db: Connection, player_id: str, **columns: str | bool) -> None:
     if not db.execute(update(players).where(players.c.id == player_id).values(**columns)).rowcount:
         raise refusals.no_such_player()

@@ -6,8 +6,10 @@ from cluster.store.accounts.ledger import BALANCES
 from gateway.http.models.answers import Answer, Time, one_of
 from gateway.http.models.common import Page, PlayerName
 from gateway.http.models.inputs import Input, line
+from gateway.http.models.rooms import QrCodeQuery
 
 EntryKind = Annotated[str, one_of(BALANCES)]
+_ORIGIN = QrCodeQuery.rules()["origin"]
 
 
 class NewName(Input):
@@ -16,6 +18,11 @@ class NewName(Input):
 
 class Recovery(Input):
     recovery_code: Annotated[str, line("恢复码", 100)]
+
+
+class RecoveryCodeCheck(Recovery):
+    origin: Annotated[str | None, _ORIGIN] = None
+    """The site's address as the browser knows it. With it, the answer has a QR code."""
 
 
 class TokenRevocation(Input):
@@ -46,6 +53,12 @@ class Renamed(Answer):
 
 class RecoveryCode(Answer):
     recovery_code: str
+
+
+class RecoveryCodeVerdict(Answer):
+    current: bool
+    qr: list[list[int]] | None
+    """The QR code of a link that signs in with this code, row by row, with 1 for a dark square."""
 
 
 class Entry(Answer):

@@ -1,5 +1,6 @@
 """Signing up and in, and a player's own account."""
 
+import segno
 from aiohttp import web
 from sqlalchemy import Connection
 
@@ -8,7 +9,7 @@ from cluster.store.accounts.players import Player, hash_secret
 from engine.game import Json
 from gateway.http.auth import ANYONE_IF_SIGNUP_IS_OPEN, PLAYER, bearer, guessing_is_limited
 from gateway.http.context import GATEWAY, address_of
-from gateway.http.credentials import hash_recovery_code, recovery_code_from, token_from
+from gateway.http.credentials import hash_recovery_code, plain_recovery_code, recovery_code_from, token_from
 from gateway.http.idempotency import write_once
 from gateway.http.models.accounts import (
     Me,
@@ -16,6 +17,8 @@ from gateway.http.models.accounts import (
     PlayerTokenList,
     Recovery,
     RecoveryCode,
+    RecoveryCodeCheck,
+    RecoveryCodeVerdict,
     Renamed,
     Revoked,
     SignedIn,
@@ -98,6 +101,24 @@ async def new_recovery_code(request: web.Request, player: Player) -> Json:
 
     made = await write_once(request, player.id, replace)
     return {"recovery_code": recovery_code_from(wiring.settings, made["nonce"])}
+
+
+@routes.post(
+    "/me/recovery-code/check",
+    "Whether a recovery code is the player's current one",
+    access=PLAYER,
+    answer=RecoveryCodeVerdict,
+)
+async def check_recovery_code(request: web.Request, player: Player, body: RecoveryCodeCheck) -> Json:
+    """The code comes in the body, and follows the # of the link, so that no address that is logged ever holds it."""
+    recovery_hash = hash_recovery_code(body.recovery_code)
+    verdict = await write_once(
+        request, player.id, lambda db: {"current": players.has_recovery_code(db, player.id, recovery_hash)}
+    )
+    if not (verdict["current"] and body.origin):
+        return {**verdict, "qr": None}
+    link = f"{body.origin}/#recover={plain_recovery_code(body.recovery_code)}"
+    return {**verdict, "qr": [list(row) for row in segno.make_qr(link, error="m").matrix]}
 
 
 @routes.get("/me/tokens", "The player's tokens", access=PLAYER, answer=PlayerTokenList)

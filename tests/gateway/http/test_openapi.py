@@ -150,6 +150,7 @@ async def keep_an_account(call):
     await call("POST", "/me/name", name="老王")
     for route in ("/me", "/me/statement", "/me/tokens"):
         await call("GET", route)
+    await call("POST", "/me/recovery-code/check", recovery_code=made["recovery_code"], origin="https://pai.example")
     for route in ("/me/recovery-code", "/me/tokens/revoke"):
         await call("POST", route)
 
