@@ -1,60 +1,92 @@
-/** Starts the players' client, and follows the link that opened it. */
+/** Starts the players' client, and follows the address that opened it. */
 
-import { connect } from "./app/connection.js";
+import { followHistory, placeOf, placeOnShow, takeSecrets, travel, travelling } from "./app/address.js";
+import { showAnnouncements } from "./app/announcements.js";
+import { connect, currentRoom, roomElsewhere } from "./app/connection.js";
+import { waitOutBan } from "./app/disconnected.js";
+import { acceptSecrets } from "./app/handed.js";
+import { watchRelease } from "./app/release.js";
+import { openPlace } from "./app/routes.js";
 import { show } from "./app/screen.js";
 import { session } from "./app/session.js";
-import { Refused, request } from "./core/api.js";
-import { confirmed, orToast } from "./core/dialog.js";
+import { Refused } from "./core/api.js";
+import { closeDialog } from "./core/dialog.js";
 import { h } from "./core/dom.js";
 import { tr } from "./core/i18n.js";
-import { showSharedMatch } from "./history/match.js";
-import { showInvitation } from "./lobby/join.js";
+import { layers, watchLayers } from "./core/layers.js";
 import { loadEmblems, lobby } from "./lobby/lobby.js";
 
-/** Take the token of an operator's own sign-in out of the address, before anyone can copy or bookmark it. */
-function takeHandedToken() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (location.hash) history.replaceState(null, "", location.pathname);
-  return token;
-}
+/** @import {Secrets} from "./app/address.js" */
 
-/** @param {string | null} token */
-async function acceptHandedToken(token) {
-  const player = token && (await orToast(request("GET", "/me", undefined, token)));
-  if (!token || !player || player.id === session.me?.id) return;
-  // Anyone can send such a link, and it must not silently cost a player the account that they have.
-  const question = tr(
-    `要从“${session.me?.name}”切换到“${player.name}”吗？回到原账号需要它的恢复码。`,
-    `Switch from ${session.me?.name} to ${player.name}? You will need your recovery code to switch back.`,
-  );
-  if (!session.me || (await confirmed(question))) await orToast(session.signIn({ token }));
-}
+/** A tab that was opened on a shared match has no socket while it shows that, since a socket takes the seat. */
+let onlyLooking = false;
 
-/** @param {unknown} error */
-function failed(error) {
-  const reason = error instanceof Refused ? error.message : tr("页面没有加载完整", "The page did not load in full");
-  const retry = h("button.button.primary", { onclick: () => location.reload() }, tr("重试", "Try again"));
+/** @param {unknown} error @param {Secrets} secrets */
+function failed(error, secrets) {
+  const refused = error instanceof Refused;
+  const reason = refused ? error.message : tr("页面没有加载完整", "The page did not load in full");
+  // A browser fetches a failed module again only after a reload, but a reload would lose the link's secrets.
+  const onclick = () => (refused ? start(secrets) : location.reload());
+  const retry = h("button.button.primary", { "data-act": "retry", onclick }, tr("重试", "Try again"));
   return h("div.stack.centred", null, h("p.splash", null, "牌桌"), h("p.splash-note", null, reason), retry);
 }
 
-async function start() {
-  const token = takeHandedToken();
+/** @param {Secrets} secrets */
+async function load(secrets) {
+  await session.load();
   try {
-    await session.load();
-    await loadEmblems();
+    await session.resume();
   } catch (error) {
-    show(() => failed(error));
+    if (!(error instanceof Refused && error.code === "banned")) throw error;
+    await waitOutBan(error);
+  }
+  // With no account to lose there is nothing to ask, and a later failure can no longer cost the sign-in.
+  if (!session.me) {
+    await acceptSecrets(secrets);
+    Object.assign(secrets, { token: null, recover: null });
+  }
+  await loadEmblems();
+}
+
+/** @param {Secrets} secrets */
+function arrive(secrets) {
+  const place = placeOf();
+  return travel(async (wanted) => {
+    await acceptSecrets(secrets);
+    await openPlace(place, wanted);
+  });
+}
+
+async function stopLooking() {
+  if (!onlyLooking || travelling() || layers().length > 0 || placeOnShow().kind === "s") return;
+  onlyLooking = false;
+  await session.refresh();
+  // A seat is taken from another tab only when the player asks for that, in the lobby.
+  if (!roomElsewhere()) connect();
+}
+
+/** @param {Secrets} secrets */
+async function start(secrets) {
+  show(() => h("p.splash", null, "牌桌"));
+  try {
+    await load(secrets);
+  } catch (error) {
+    show(() => failed(error, secrets));
     return;
   }
+  onlyLooking = placeOf().kind === "s";
   show(lobby);
-  session.addEventListener("player", connect);
-  addEventListener("hashchange", () => acceptHandedToken(takeHandedToken()));
-  connect();
-  await acceptHandedToken(token);
-  const [, kind, code] = location.pathname.split("/");
-  if (kind === "r") await showInvitation(code);
-  if (kind === "s") await showSharedMatch(code);
+  session.addEventListener("player", () => {
+    closeDialog("recovery");
+    if (!onlyLooking) connect();
+  });
+  if (!onlyLooking) connect();
+  followHistory(() => arrive(takeSecrets()));
+  watchLayers(stopLooking);
+  watchRelease(() => !currentRoom() && !roomElsewhere() && !travelling() && layers().length === 0);
+  await arrive(secrets);
+  showAnnouncements();
 }
 
 // too-old.js has told a browser that cannot play.
-if (!document.getElementById("too-old")) start();
+if (!document.getElementById("too-old")) start(takeSecrets());

@@ -138,3 +138,18 @@ async def test_a_frozen_phone_whose_socket_died_silently_catches_up_without_a_ta
         await expect(player.dialog("vote")).to_be_visible()
         assert (await player.turn(), player.state["view"]) == (ask, view)
         await friend.until(lambda state: state["seats"][1]["online"])
+
+
+async def test_a_guest_whose_network_was_down_at_a_disband_is_told_in_the_lobby(cluster, network, visit):
+    player = await visit("小芳", url=network.url, go=False)
+    async with table(cluster.url, people=1) as (owner,):
+        await player.join(owner.state["room"])
+        network.up.clear()
+        network.close("browser", "gateway")
+        await expect(player.page.locator(".trouble")).to_be_visible()
+        await owner.send({"t": "dissolve"})
+        network.up.set()
+        await expect(player.dialog("closed")).to_contain_text("房主解散了房间")
+        await player.press("ok", "closed")
+        await expect(player.page.locator(".lobby")).to_be_visible()
+        await expect(player.page).to_have_url(f"{network.url}/")

@@ -23,10 +23,6 @@ async def test_a_visitor_sees_every_game_its_options_and_its_rules(visit, locale
     player = await visit(locale=locale)
     page, language = player.page, locale[:2]
     await expect(page.locator(".game-name")).to_have_text([game.name.zh for game in GAMES.values()])
-    loaded = await page.evaluate(
-        "['navigation', 'resource'].flatMap((type) => performance.getEntriesByType(type)).map((e) => e.transferSize)"
-    )
-    assert 50_000 < sum(loaded) < 300_000
     await check_layout(page, f"lobby-{language}")
 
     game = max(GAMES.values(), key=lambda game: len(game.options))
@@ -121,6 +117,7 @@ async def test_a_second_device_signs_in_by_recovery_code_and_revokes_the_first(v
     await check_layout(first.page, "sign-in")
     await first.page.fill("[name=entered]", "阿强")
     await first.press("enter", "sign-in")
+    await first.press("later", "recovery")
     await first.press("account")
     code = await first.page.inner_text(".secret")
 

@@ -1,16 +1,26 @@
 /** Keeps a socket for the signed-in player, and shows their room whenever they have one. */
 
-import { closeDialogs, openDialog, tell, toast } from "../core/dialog.js";
-import { h } from "../core/dom.js";
-import { tr } from "../core/i18n.js";
+import { closeDialogs, tell, toast } from "../core/dialog.js";
+import { text, tr } from "../core/i18n.js";
+import { layers, watchLayers } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
+import { endingInWords } from "../history/standings.js";
 import { lobby } from "../lobby/lobby.js";
 import { Room } from "../room/room.js";
+import { placeOf, setRoom, travelling } from "./address.js";
+import { announce } from "./announcements.js";
+import { showDisconnected } from "./disconnected.js";
+import { checkRelease } from "./release.js";
 import { redraw, show } from "./screen.js";
 import { session } from "./session.js";
 import { Socket } from "./socket.js";
 
 /** @import {Refused} from "../core/api.js" */
+/** @import {State} from "../core/types.js" */
+
+/** How long `settled` waits for a room that does not answer. */
+const SETTLE_MS = 10_000;
+const PLAIN_TITLE = document.title;
 
 /** @type {Socket | null} */
 let socket = null;
@@ -20,6 +30,14 @@ let room = null;
 let dismissed = null;
 /** The room on show when the server last said that the player has no seat. @type {Room | null} */
 let unseated = null;
+/** The last frame of an old room, which waits while the player is busy with something newer. @type {State | null} */
+let unread = null;
+/** The code of a room that has just been reported closed. @type {string | null} */
+let justClosed = null;
+/** What the latest welcome said of the player's seat. @type {{room: string | null} | null} */
+let welcome = null;
+let settling = Promise.resolve();
+let settle = () => {};
 
 /** The code of the room that the player is in, unless it has ended. @returns {string | null} */
 const lastRoom = () => recall(`room.${session.me?.id}`, null);
@@ -27,77 +45,165 @@ const lastRoom = () => recall(`room.${session.me?.id}`, null);
 /** @param {string | null} code */
 const keepRoom = (code) => remember(`room.${session.me?.id}`, code);
 
-/** Start afresh for whoever is signed in now. */
+export const currentRoom = () => room;
+
+/** The id of a match whose final settlement the player has yet to see. */
+export const unreadMatch = () => (unread?.view ? unread.match : null);
+
+/** Whether the player has just been told that this room has closed. @param {string} code */
+export const reportedClosed = (code) => code === justClosed;
+
+/** The code of the player's room, if this tab has left the seat to another. */
+export const roomElsewhere = () => (socket ? null : (session.me?.room ?? null));
+
+/** Resolves once the player's room is on show, or it is known that there is none, or the network has failed. */
+export async function settled() {
+  await settling;
+  await room?.loaded;
+}
+
+/** Start afresh for whoever is signed in now. This takes the seat from any other tab. */
 export function connect() {
   socket?.stop();
+  [unread, welcome] = [null, null];
   if (room) leaveRoom();
-  const listener = { room: lastRoom, onFrame, onChange: redraw, onStop };
+  watchLayers(showUnread);
+  const listener = { room: lastRoom, onFrame, onChange, onStop };
   socket = session.credentials && new Socket(session.credentials.token, listener);
+  settle();
+  settling = new Promise((resolve) => {
+    settle = resolve;
+    setTimeout(resolve, socket ? SETTLE_MS : 0);
+  });
   redraw();
 }
 
-function leaveRoom() {
+/** @param {Room | null} next */
+function changeRoom(next) {
+  room = next;
+  setRoom(next);
+  // WeChat names a forwarded page by its title.
+  const game = session.games.find(({ id }) => id === next?.state.game);
+  document.title = next && game ? `${text(game.names)} · ${tr("房间", "Room")} ${next.code}` : PLAIN_TITLE;
+}
+
+function closeRoom() {
+  if (session.me) session.me.room = null;
   room?.dispose();
-  room = null;
+  changeRoom(null);
   closeDialogs();
   show(lobby);
+}
+
+function leaveRoom() {
+  closeRoom();
   session.refresh();
+}
+
+function onChange() {
+  if (socket?.lost) settle();
+  redraw();
 }
 
 /** @param {any} frame */
 function onFrame(frame) {
-  if (frame.t === "welcome") unseated = frame.room ? null : room;
-  // A last frame comes before the first pong. There is none if the player has since sat in another room.
-  if (frame.t === "pong" && room && room === unseated && !room.closed) leaveRoom();
-  if (frame.t === "announcement") tell("announcement", tr("公告", "Announcement"), frame.text);
+  if (frame.t === "welcome") onWelcome(frame);
+  if (frame.t === "pong" && !welcome?.room) onNoSeat();
+  if (frame.t === "announcement") announce(frame.text);
+  else if (frame.t === "balance") session.setBalance(frame);
   else if (frame.t === "state") onState(frame);
-  else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) {
-    keepRoom(null);
-    leaveRoom();
-    if (frame.reason === "offline") toast(tr("离线太久，座位已让出", "You were offline too long and lost your seat"));
-  } else room?.receive(frame);
+  else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) onLeft(frame.reason);
+  else room?.receive(frame);
 }
 
-/** @param {import("../core/types.js").State} state */
+/** @param {{room: string | null}} frame */
+function onWelcome(frame) {
+  // While the socket was down, a grant may have been missed, or the server upgraded.
+  if (welcome) {
+    session.refresh();
+    checkRelease();
+  }
+  welcome = frame;
+  if (session.me) session.me.room = frame.room;
+  unseated = frame.room ? null : room;
+}
+
+/** A last frame comes before the first pong. There is none if the player has since sat in another room. */
+function onNoSeat() {
+  settle();
+  if (!room || room !== unseated || room.closed) return;
+  keepRoom(null);
+  leaveRoom();
+  toast(tr("你已不在那个房间里", "You are no longer in that room"));
+}
+
+/** @param {string} reason */
+function onLeft(reason) {
+  if (reason === "kicked") justClosed = room?.code ?? lastRoom();
+  keepRoom(null);
+  if (room) leaveRoom();
+  else session.refresh();
+  if (reason === "offline") toast(tr("离线太久，座位已让出", "You were offline too long and lost your seat"));
+  if (reason !== "kicked") return;
+  tell(
+    "kicked",
+    tr("已被移出房间", "Removed from the room"),
+    tr("房主把你移出了房间，不能再加入这个房间。", "The host removed you, and you cannot join that room again."),
+  );
+}
+
+/** @param {State} state */
 function onState(state) {
   if (!socket || state.match === dismissed) return;
+  const closed = state.phase === "closed";
+  // An old room's last frame must not pull the player out of a newer one.
+  if (closed && room && !room.closed && room.match !== state.match) return;
+  if (closed && !room && busyBeyond(state.room)) {
+    unread = state;
+    keepRoom(state.room);
+    return;
+  }
+  unread = null;
+  if (closed && !state.view) {
+    dismiss(state);
+    justClosed = state.room;
+    tell("closed", tr("房间已关闭", "The room has closed"), endingInWords(state.reason));
+    return;
+  }
   if (room?.match !== state.match) {
-    // An old room's last frame must not pull the player out of a newer one.
-    if (room && !room.closed && state.phase === "closed") return;
     room?.dispose();
     closeDialogs();
     keepRoom(state.room);
-    room = new Room(socket, state, () => {
-      dismissed = state.match;
-      keepRoom(null);
-      leaveRoom();
-    });
+    changeRoom(new Room(socket, state, () => dismiss(state)));
   }
-  room.receive(state);
+  room?.receive(state);
+  settle();
+}
+
+/** @param {State} state */
+function dismiss({ match }) {
+  dismissed = match;
+  keepRoom(null);
+  leaveRoom();
+}
+
+/** Whether the player has a dialog open, or is on the way to some place but this room. @param {string} code */
+function busyBeyond(code) {
+  const place = placeOf();
+  return layers().some(({ lasting }) => !lasting) || (travelling() && place.kind !== "" && place.code !== code);
+}
+
+function showUnread() {
+  if (unread) onState(unread);
 }
 
 /** @param {Refused} refusal */
 function onStop(refusal) {
-  if (refusal.code === "unauthorized") {
-    session.signOut();
-    tell("signed-out", tr("已退出登录", "Signed out"), tr("这台设备的登录已失效", "This device's sign-in was revoked"));
-    return;
-  }
-  room?.dispose();
-  closeDialogs();
-  const replaced = refusal.code === "replaced";
-  const elsewhere = tr(
-    "你的账号已在另一个页面或设备上打开。",
-    "Your account is now open in another tab or on another device.",
-  );
-  const takeBack = { onclick: () => location.reload(), "data-act": "take-back" };
-  const parts = () => ({
-    title: tr("连接已断开", "Disconnected"),
-    body: [
-      h("p.lead", null, replaced ? elsewhere : refusal.message),
-      !replaced && h("p.lead", null, session.info.operator_contact),
-    ],
-    footer: replaced && h("button.button.primary", takeBack, tr("在这里继续", "Continue here")),
-  });
-  openDialog(refusal.code, parts, { locked: true });
+  settle();
+  unread = null;
+  if (refusal.code === "replaced") {
+    room?.dispose();
+    closeDialogs();
+  } else closeRoom();
+  showDisconnected(refusal);
 }

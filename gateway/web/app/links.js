@@ -5,11 +5,6 @@ import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { topLayer } from "../core/layers.js";
 
-/** Once a link has been dealt with, a reload should lead to the lobby. */
-export function forgetLink() {
-  history.replaceState(null, "", "/");
-}
-
 /** @param {string} text */
 export async function copy(text) {
   const copied = await navigator.clipboard?.writeText(text).then(

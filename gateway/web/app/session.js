@@ -1,6 +1,6 @@
 /** What the client knows of the server and of its player. */
 
-import { get, Refused, request, useToken } from "../core/api.js";
+import { get, Refused, readSite, request, useToken } from "../core/api.js";
 import { recall, remember } from "../core/storage.js";
 import { redraw } from "./screen.js";
 
@@ -16,7 +16,13 @@ import { redraw } from "./screen.js";
  * @property {string | null} amap_key
  */
 /** @typedef {{id: string, name: string, cards: number, held: number, room: string | null}} Player */
-/** @typedef {{token: string, recoveryCode?: string}} Credentials */
+/**
+ * @typedef {object} Credentials
+ * @property {string} token
+ * @property {string} [recoveryCode]
+ * @property {boolean} [saved] the player has the recovery code somewhere else too
+ * @property {boolean} [replaced] this device had a recovery code, which a newer one has replaced
+ */
 
 class Session extends EventTarget {
   info = /** @type {Info} */ ({});
@@ -27,13 +33,18 @@ class Session extends EventTarget {
   /** @type {Player | null} */
   me = null;
   credentials = recall("credentials", /** @type {Credentials | null} */ (null));
+  /** How many balances the socket has brought. */
+  #balances = 0;
 
   async load() {
-    const site = fetch("/site.json").then((response) => response.json());
-    const [info, { games }, { tables, clips }] = await Promise.all([get("/info"), get("/games"), site]);
+    const [info, { games }, { tables, clips }] = await Promise.all([get("/info"), get("/games"), readSite()]);
     this.info = info;
     this.games = games.filter((/** @type {Game} */ game) => tables.includes(game.id));
     this.clips = new Set(clips);
+  }
+
+  /** Sign in as the player whom this browser remembers, if any. Throws `Refused`. */
+  async resume() {
     try {
       if (this.credentials) await this.signIn(this.credentials);
     } catch (error) {
@@ -52,16 +63,27 @@ class Session extends EventTarget {
     this.#become(null, null);
   }
 
-  /** @param {string} recoveryCode */
-  keepRecoveryCode(recoveryCode) {
-    if (this.credentials) this.credentials = { ...this.credentials, recoveryCode };
+  /** @param {Partial<Credentials>} changes */
+  keep(changes) {
+    if (this.credentials) this.credentials = { ...this.credentials, ...changes };
     remember("credentials", this.credentials);
   }
 
-  /** Read the name and balance again. A failure leaves the old ones in view. */
+  /** Fires `balance`. @param {{cards: number, held: number}} balance */
+  setBalance({ cards, held }) {
+    if (this.me) this.me = { ...this.me, cards, held };
+    this.#balances += 1;
+    this.dispatchEvent(new Event("balance"));
+    redraw();
+  }
+
+  /** Read the name and balance again. A failure leaves the old ones in view. @returns {Promise<void>} */
   async refresh() {
     const asked = this.me;
+    const balances = this.#balances;
     const fresh = asked && (await get("/me").catch(() => null));
+    // The answer may be older than a balance that the socket has brought meanwhile.
+    if (balances !== this.#balances) return this.refresh();
     if (fresh && fresh.id === this.me?.id) this.me = fresh;
     redraw();
   }

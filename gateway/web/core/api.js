@@ -53,13 +53,13 @@ export async function request(method, path, body, token = bearer) {
   const init = { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) };
   for (const pauseMs of RETRY_PAUSES_MS) {
     try {
-      return await attempt(path, init);
+      return await attempt(`/api/v1${path}`, init);
     } catch (error) {
       if (!(error instanceof Refused && ["network", "unavailable"].includes(error.code))) throw error;
       await new Promise((resolve) => setTimeout(resolve, pauseMs));
     }
   }
-  return attempt(path, init);
+  return attempt(`/api/v1${path}`, init);
 }
 
 /** @param {string} path */
@@ -68,13 +68,16 @@ export const get = (path) => request("GET", path);
 /** @param {string} path @param {object} [body] */
 export const post = (path, body = {}) => request("POST", path, body);
 
-/** @param {string} path @param {RequestInit} init */
-async function attempt(path, init) {
+/** What the gateway serves beside the API: `tables`, `clips` and `release`. Throws `Refused`. */
+export const readSite = () => attempt("/site.json", {});
+
+/** @param {string} url @param {RequestInit} init */
+async function attempt(url, init) {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
   let answer;
   try {
-    const response = await fetch(`/api/v1${path}`, { ...init, signal: timeout.signal });
+    const response = await fetch(url, { ...init, signal: timeout.signal });
     answer = await (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.blob());
     if (response.ok) return answer;
   } catch {

@@ -28,6 +28,10 @@ const STROKES = {
   crown: "M4 18L3 7l5.5 4L12 5l3.5 6L21 7l-1 11z",
   keypad: "M6 6h.1M12 6h.1M18 6h.1M6 12h.1M12 12h.1M18 12h.1M6 18h.1M12 18h.1M18 18h.1",
   erase: "M9 5h12v14H9l-6-7zM12 9l6 6M18 9l-6 6",
+  picture: "M4 5h16v14H4zM4 16l5-5 4 4 2.5-2.5L20 17M15.5 9h.1",
+  download: "M12 4v11M8 11l4 4 4-4M5 20h14",
+  key: "M8 11a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM11 12l8-8M16 7l3 3",
+  refresh: "M19 8a8 8 0 1 0 1 5M20 4v5h-5",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
 };
 

@@ -11,7 +11,7 @@ import { witnessed } from "./witness.js";
 
 /** @param {Match} match @param {number} hand */
 export function showDealCheck(match, hand) {
-  const record = match.hands.find(({ number }) => number === hand) ?? match.voided;
+  const record = match.hands.find(({ number }) => number === hand) ?? (match.voided?.hand === hand && match.voided);
   if (!record) return;
   const seen = witnessed(match.id, hand, match.you ?? -1);
   const bots = match.seats.flatMap((who, seat) => (who?.bot ? [seat] : []));
@@ -37,7 +37,7 @@ export function showDealCheck(match, hand) {
   );
   /** @param {string} label @param {string | null} value */
   const figure = (label, value) => [h("dt", null, h("bdi", null, label)), h("dd.code", null, value ?? "–")];
-  openDialog("deal-check", () => ({
+  const draw = () => ({
     title: tr(`第${hand}局 · 验证发牌`, `Hand ${hand} · Deal check`),
     body: h(
       "div.stack",
@@ -75,5 +75,6 @@ export function showDealCheck(match, hand) {
         ),
       ),
     ),
-  }));
+  });
+  openDialog("deal-check", draw, { address: `check=${hand}` });
 }

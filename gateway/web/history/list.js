@@ -13,7 +13,14 @@ import { showMatch } from "./match.js";
 
 export function showHistory() {
   const empty = tr("还没有战绩，去开一桌吧", "No matches yet. Start a table!");
-  return showPaged("history", { path: "/matches", key: "matches", title: tr("战绩", "History"), empty, row });
+  return showPaged("history", {
+    path: "/matches",
+    key: "matches",
+    address: "history",
+    title: tr("战绩", "History"),
+    empty,
+    row,
+  });
 }
 
 /** @param {Match} match */

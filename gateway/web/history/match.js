@@ -1,57 +1,57 @@
 /** A match's settlement (总结算), hand by hand: at its end, in the history and behind a shared link. */
 
-import { forgetLink, passOnButtons } from "../app/links.js";
-import { get, post } from "../core/api.js";
-import { openDialog, orToast } from "../core/dialog.js";
+import { passOnButtons } from "../app/links.js";
+import { get, post, Refused } from "../core/api.js";
+import { openDialog, orToast, tell } from "../core/dialog.js";
 import { h } from "../core/dom.js";
-import { dateTime, signed, text, tr } from "../core/i18n.js";
+import { signed, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, iconButton, mark, points } from "../core/widgets.js";
 import { showDealCheck } from "../fair/dialog.js";
-import { handCount, roomCards } from "../lobby/terms.js";
+import { roomCards, termList } from "../lobby/terms.js";
 import { loadGame } from "../table/load.js";
+import { showMatchPicture } from "./match-picture.js";
 import { showReplay } from "./replay.js";
+import { aboutMatch, endingInWords, stakeRows, standings } from "./standings.js";
 
 /** @import {GameInFull, Match} from "../core/types.js" */
 
-/** @param {string | null | undefined} reason */
-export function endingInWords(reason) {
-  /** @type {Record<string, string>} */
-  const endings = {
-    dissolved: tr("房间经投票解散", "The room was dissolved by a vote"),
-    disbanded: tr("房主解散了房间", "The owner disbanded the room"),
-    expired: tr("房间长时间未开始，已关闭", "The room did not start in time"),
-    abandoned: tr("玩家长时间离线，房间已解散", "The room closed after everyone had left"),
-    operator: tr("运营方结束了房间", "The operator ended the room"),
-  };
-  return endings[reason ?? ""] ?? "";
+export { endingInWords };
+
+/** Throws `Refused`. @param {string} path the match's own, in the API */
+export async function loadMatch(path) {
+  /** @type {Match} */
+  const match = await get(path);
+  return { game: await loadGame(match.game), match, path };
 }
 
 /** @param {string} id */
 export function showMatch(id) {
-  return showMatchAt(`/matches/${encodeURIComponent(id)}`, true);
+  return showMatchAt(`/matches/${encodeURIComponent(id)}`, `match=${id}`, true);
 }
 
 /** @param {string} shareCode */
 export function showSharedMatch(shareCode) {
-  return showMatchAt(`/shared/${encodeURIComponent(shareCode)}`, false);
+  return showMatchAt(`/shared/${encodeURIComponent(shareCode)}`, `/s/${shareCode}`, false);
 }
 
-/** @param {string} path @param {boolean} own */
-async function showMatchAt(path, own) {
-  /** @type {Match | undefined} */
-  const match = await orToast(get(path));
-  const game = match && (await orToast(loadGame(match.game)));
-  if (!match || !game) return forgetLink();
-  const open = () => {
+/** @param {string} path @param {string} address @param {boolean} own @returns {Promise<boolean>} whether it opened */
+async function showMatchAt(path, address, own) {
+  try {
+    const { game, match } = await loadMatch(path);
     const draw = () => ({
       title: `${text(game.names)} · ${tr("战绩", "Scores")}`,
-      body: matchSheet(game, match, { path, back: open }),
-      footer: own && match.closed_at !== null && shareButton(game, match),
+      body: matchSheet(game, match, { path }),
+      footer: match.closed_at !== null &&
+        match.hands.length > 0 && [own && shareButton(game, match), pictureButton(game, match)],
     });
-    openDialog("match", draw, { wide: true, onClose: forgetLink });
-  };
-  open();
+    openDialog("match", draw, { wide: true, address });
+    return true;
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    tell("no-match", tr("无法打开战绩", "Cannot show the match"), error.message);
+    return false;
+  }
 }
 
 /**
@@ -59,33 +59,21 @@ async function showMatchAt(path, own) {
  * @param {Match} match
  * @param {object} how
  * @param {string} how.path the match's own, in the API
- * @param {() => void} how.back reopens the sheet after a replay
  * @param {number[]} [how.paid]
  */
-export function matchSheet(game, match, { path, back, paid }) {
-  const best = Math.max(...match.totals);
+export function matchSheet(game, match, { path, paid }) {
   const ended = match.closed_at !== null;
-  const standings = match.seats.map((who, seat) => {
-    const top = ended && best > 0 && match.totals[seat] === best;
-    const handsWon = match.hands.filter(({ result }) => result.scores[seat] > 0).length;
-    return (
-      who &&
-      h(
-        "li.standing",
-        { class: [top && "top", seat === match.you && "mine"] },
-        top && h("span.crown", null, mark([icon("crown"), tr("大赢家", "Top winner")], "gold")),
-        avatar(who),
-        h("bdi.name", null, who.name),
-        points(match.totals[seat]),
-        h(
-          "span.note",
-          null,
-          tr(`赢${handsWon}局`, `Won ${handsWon}`),
-          paid?.[seat] ? ` · ${roomCards(paid[seat])}` : "",
-        ),
-      )
-    );
-  });
+  const cards = standings(game, match).map(({ who, seat, total, top, wins }) =>
+    h(
+      "li.standing",
+      { class: [top && "top", seat === match.you && "mine"] },
+      top && h("span.crown", null, mark([icon("crown"), tr("大赢家", "Top winner")], "gold")),
+      avatar(who),
+      h("bdi.name", null, who.name),
+      points(total),
+      h("span.note", null, wins, paid?.[seat] ? ` · ${roomCards(paid[seat])}` : ""),
+    ),
+  );
   /** @param {number} hand */
   const checkButton = (hand) =>
     iconButton("shield", tr("验证发牌", "Check the deal"), {
@@ -96,7 +84,7 @@ export function matchSheet(game, match, { path, back, paid }) {
   const replayButton = (hand) =>
     iconButton("play", tr("回放", "Replay"), {
       "data-act": "replay",
-      onclick: () => showReplay(game, match, path, hand, back),
+      onclick: () => showReplay(game, match, path, hand),
     });
   const rows = match.hands.map(({ number, result }) =>
     h(
@@ -108,20 +96,24 @@ export function matchSheet(game, match, { path, back, paid }) {
     ),
   );
   const { voided } = match;
-  const about = [
-    `${tr("房间", "Room")} ${match.room}`,
-    dateTime(match.created_at),
-    handCount(match.hands_played),
-    endingInWords(match.reason),
-  ];
+  const about = [aboutMatch(match), endingInWords(match.reason)];
+  const sums = stakeRows(match).map(({ label, scores }) =>
+    h(
+      "tr",
+      null,
+      h("th", { scope: "row" }, scores && label),
+      scores?.map((score) => h("td", null, points(score))) ?? h("td.note", { colspan: match.seats.length }, label),
+      h("td.hand-tools"),
+    ),
+  );
   return h(
     "div.stack",
     null,
-    h("ul.standings", null, standings),
+    h("ul.standings", null, cards),
     h("p.note.centred", null, about.filter(Boolean).join(" · ")),
     h(
       "table.hands",
-      null,
+      { class: sums.length > 0 && "staked" },
       h(
         "thead",
         null,
@@ -146,8 +138,16 @@ export function matchSheet(game, match, { path, back, paid }) {
             h("td.hand-tools", null, checkButton(voided.hand)),
           ),
       ),
+      sums.length > 0 && h("tfoot", null, sums),
     ),
+    termList(game, { options: match.options }),
   );
+}
+
+/** @param {GameInFull} game @param {Match} match */
+export function pictureButton(game, match) {
+  const onclick = () => showMatchPicture(game, match);
+  return h("button.button.blue", { "data-act": "picture", onclick }, icon("picture"), tr("保存图片", "Picture"));
 }
 
 /** @param {GameInFull} game @param {Match} match */

@@ -1,5 +1,6 @@
 /** The player's name, recovery code, devices and room cards. */
 
+import { currentRoom } from "../app/connection.js";
 import { copy } from "../app/links.js";
 import { showPaged } from "../app/paged.js";
 import { session } from "../app/session.js";
@@ -9,6 +10,8 @@ import { h } from "../core/dom.js";
 import { dateTime, tr } from "../core/i18n.js";
 import { facts, mark, points } from "../core/widgets.js";
 import { section } from "../table/summary.js";
+import { CheckedCode, codeIsUnsaved, showRecoveryCode } from "./recovery.js";
+import { roomCards } from "./terms.js";
 
 /** @typedef {{id: string, created_at: number, current: boolean}} Token */
 /** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null}} Entry */
@@ -16,9 +19,10 @@ import { section } from "../table/summary.js";
 /** @param {string} act @param {string} label @param {(() => void) | null} onclick */
 const smallButton = (act, label, onclick) => h("button.button.small", { "data-act": act, onclick }, label);
 
-export async function showAccount() {
+export function showAccount() {
   /** @type {Token[]} */
   let tokens = [];
+  const checked = new CheckedCode();
   const readTokens = async () => {
     tokens = (await orToast(get("/me/tokens")))?.tokens ?? tokens;
     dialog.redraw();
@@ -29,10 +33,12 @@ export async function showAccount() {
     await readTokens();
   };
   const signOut = async () => {
-    const warning = tr(
-      "退出后只能凭恢复码找回账号和房卡。",
-      "After signing out, only the recovery code brings your account back.",
-    );
+    const warning = [
+      tr("退出后只能凭恢复码找回账号和房卡。", "After signing out, only the recovery code brings your account back. "),
+      codeIsUnsaved() && tr("你还没有保存恢复码。", "You have not saved it yet. "),
+      currentRoom()?.closed === false &&
+        tr("你的座位还在，同桌会等你。", "You keep your seat, and the table will wait for you."),
+    ];
     if (!(await confirmed(warning, tr("退出登录", "Sign out")))) return;
     const id = tokens.find((token) => token.current)?.id;
     const revoking = id && post("/me/tokens/revoke", { id });
@@ -40,12 +46,14 @@ export async function showAccount() {
     session.signOut();
     if (revoking) await orToast(revoking);
   };
-  const dialog = openDialog("account", () => ({
+  const draw = () => ({
     title: tr("我的账号", "Your account"),
-    body: h("div.stack", null, nameForm(), recovery(), devices(tokens, revoke)),
+    body: h("div.stack", null, nameForm(), recovery(checked), devices(tokens, revoke)),
     footer: h("button.button", { "data-act": "sign-out", onclick: signOut }, tr("退出登录", "Sign out")),
-  }));
-  await readTokens();
+  });
+  const dialog = openDialog("account", draw, { address: "account", onClose: () => checked.dispose() });
+  checked.check();
+  readTokens();
 }
 
 function nameForm() {
@@ -62,32 +70,45 @@ function nameForm() {
   return section(
     tr("昵称", "Name"),
     h("form.inline", { onsubmit }, h("input.input", field), smallButton("rename", tr("修改", "Change"), null)),
+    currentRoom() && h("p.note", null, tr("新昵称从下一个房间起生效。", "A new name shows from your next room on.")),
     h("p.note", null, tr("玩家ID：", "Player ID: "), h("span.code", null, session.me?.id)),
   );
 }
 
-function recovery() {
-  const code = session.credentials?.recoveryCode;
+/** @param {CheckedCode} checked */
+function recovery(checked) {
+  const code = checked.current?.code;
   const renew = async () => {
-    if (!(await confirmed(tr("生成新恢复码后，旧的立即失效。", "The old recovery code will stop working.")))) return;
+    const warning = tr(
+      "生成新恢复码后，旧的立即失效，保存过的图片也一样。",
+      "The old recovery code will stop working, and so will any picture of it.",
+    );
+    if (!(await confirmed(warning))) return;
     const made = await orToast(post("/me/recovery-code"));
-    if (made) session.keepRecoveryCode(made.recovery_code);
-    await session.refresh();
+    if (made) session.keep({ recoveryCode: made.recovery_code, saved: false });
+    // Even after a failure: the server may have replaced the code, and only its answer been lost.
+    await checked.check();
   };
   const advice = tr(
-    "换手机或在第二台设备登录时要用它。请抄下来，不要告诉别人。",
-    "It signs you in on a new or second device. Write it down and keep it secret.",
+    "换手机或在第二台设备登录时要用它。请保存好，不要告诉别人。",
+    "It signs you in on a new or second device. Save it and keep it secret.",
   );
   return section(
     tr("恢复码", "Recovery code"),
     h(
       "div.stack",
       null,
-      code && h("p.code.secret", null, code),
+      checked.view(),
       h("p.note", null, advice),
       h(
         "div.row",
         null,
+        code &&
+          h(
+            "button.button.small",
+            { class: codeIsUnsaved() && "primary", "data-act": "picture", onclick: showRecoveryCode },
+            tr("存为图片", "Save as a picture"),
+          ),
         code && smallButton("copy", tr("复制", "Copy"), () => copy(code)),
         smallButton("renew", tr("生成新恢复码", "Make a new code"), renew),
       ),
@@ -115,10 +136,29 @@ function devices(tokens, revoke) {
   );
 }
 
+/** What the player has, what a room costs, and where more cards come from. */
+function balance() {
+  const { me, info } = session;
+  const { cards_per_seat: cards, hands_per_card: hands } = info.price;
+  const price = tr(
+    `房费：每人每${hands}局${roomCards(cards)}，由房主支付或AA。`,
+    `A room costs ${roomCards(cards)} per seat for every ${hands} hands. The owner pays, or the seats split it.`,
+  );
+  return (
+    me && [
+      facts([
+        [tr("可用", "Available"), me.cards - me.held],
+        [tr("冻结中", "Held"), me.held],
+      ]),
+      h("p.note", null, cards > 0 ? price : tr("现在开房免费。", "Rooms are free at present.")),
+      info.operator_contact && h("p.note", null, tr("获取房卡请联系：", "For more cards: "), info.operator_contact),
+    ]
+  );
+}
+
 export async function showStatement() {
   await session.refresh();
-  const { me, info } = session;
-  if (!me) return;
+  if (!session.me) return;
   /** @type {Record<string, string>} */
   const kinds = {
     grant: tr("获得", "Received"),
@@ -140,14 +180,10 @@ export async function showStatement() {
   await showPaged("statement", {
     path: "/me/statement",
     key: "entries",
+    address: "cards",
     title: tr("房卡明细", "Room cards"),
-    above: [
-      facts([
-        [tr("可用", "Available"), me.cards - me.held],
-        [tr("冻结中", "Held"), me.held],
-      ]),
-      info.operator_contact && h("p.note", null, tr("获取房卡请联系：", "For more cards: "), info.operator_contact),
-    ],
+    above: balance,
+    changesWith: "balance",
     empty: tr("还没有记录", "Nothing yet"),
     row,
   });

@@ -1,20 +1,11 @@
-/** Joining a room: by its code, or from an invitation. */
+/** Joining a room by its code. */
 
-import { forgetLink } from "../app/links.js";
-import { session } from "../app/session.js";
-import { get, Refused } from "../core/api.js";
-import { closeDialog, openDialog, tell, toast } from "../core/dialog.js";
+import { Refused } from "../core/api.js";
+import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
-import { text, tr } from "../core/i18n.js";
+import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { avatar } from "../core/widgets.js";
-import { loadGame } from "../table/load.js";
-import { takeSeat } from "./create.js";
-import { showRules } from "./rules.js";
-import { signedIn } from "./sign-in.js";
-import { roomCards, termList } from "./terms.js";
-
-/** @import {Seat} from "../core/types.js" */
+import { invite } from "./invitation.js";
 
 const CODE_LENGTH = 6;
 
@@ -67,7 +58,7 @@ export function showKeypad() {
       enter(event.clipboardData?.getData("text") ?? "");
     },
   });
-  const dialog = openDialog("keypad", () => ({
+  const draw = () => ({
     title: tr("加入房间", "Join a room"),
     body: [
       h("input.input.room-code", field()),
@@ -85,62 +76,6 @@ export function showKeypad() {
         ),
       ),
     ],
-  }));
-}
-
-/** For a link. @param {string} code */
-export async function showInvitation(code) {
-  if (session.me?.room) {
-    if (session.me.room !== code) toast(tr("你已在另一个房间里", "You already sit in another room"));
-    forgetLink();
-    return;
-  }
-  try {
-    await invite(code);
-  } catch (error) {
-    if (!(error instanceof Refused)) throw error;
-    forgetLink();
-    tell("no-room", tr("无法加入", "Cannot join"), error.message);
-  }
-}
-
-/** Show a room's terms before the player takes a seat and, perhaps, a share of its price. @param {string} code */
-async function invite(code) {
-  const room = await get(`/rooms/${encodeURIComponent(code)}`);
-  const game = await loadGame(room.game);
-  const full = room.seats.every(Boolean);
-  const join = async () => {
-    if ((await signedIn()) && (await takeSeat(`/rooms/${code}/join`))) closeDialog("invitation");
-  };
-  /** @param {Seat | null} seat */
-  const sitter = (seat) =>
-    h(
-      "li",
-      null,
-      seat ? avatar(seat) : h("span.vacancy", null, icon("plus")),
-      h("bdi.name", null, seat?.name ?? tr("空位", "Empty")),
-    );
-  const cost = () =>
-    room.pay === "split"
-      ? tr(`你需支付${roomCards(room.share)}，结算时扣除`, `Your share is ${roomCards(room.share)}, taken at the end`)
-      : tr("房主请客，你无需房卡", "The owner pays: it costs you nothing");
-  const draw = () => ({
-    title: `${text(game.names)} · ${code}`,
-    body: h(
-      "div.stack.centred",
-      null,
-      h("ul.sitters", null, room.seats.map(sitter)),
-      termList(game, room),
-      h("p.cost", null, cost()),
-    ),
-    footer: [
-      h("button.button", { onclick: () => showRules(game.id) }, tr("玩法", "Rules")),
-      h(
-        "button.button.primary",
-        { "data-act": "sit", disabled: full, onclick: join },
-        full ? tr("房间已满", "The room is full") : tr("入座", "Take a seat"),
-      ),
-    ],
   });
-  openDialog("invitation", draw, { onClose: forgetLink });
+  const dialog = openDialog("keypad", draw, { address: "join" });
 }

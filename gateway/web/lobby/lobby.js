@@ -1,16 +1,19 @@
 /** The lobby (大厅). */
 
+import { connect, roomElsewhere } from "../app/connection.js";
 import { redraw } from "../app/screen.js";
 import { session } from "../app/session.js";
+import { toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { language, setLanguage, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { avatar } from "../core/widgets.js";
+import { avatar, mark } from "../core/widgets.js";
 import { showHistory } from "../history/list.js";
 import { loadModule } from "../table/load.js";
 import { showAccount, showStatement } from "./account.js";
 import { showCreate } from "./create.js";
 import { showKeypad } from "./join.js";
+import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { showRules } from "./rules.js";
 import { showSettings } from "./settings.js";
 import { signedIn } from "./sign-in.js";
@@ -39,20 +42,34 @@ export function lobby() {
       h("h1", null, "牌桌"),
       h("p", null, tr("约上老友，打家乡的牌", "Hometown games with old friends")),
     ),
+    codeIsUnsaved() && saveReminder(),
     h("ul.tiles", null, session.games.map(tile)),
     h(
       "nav.lobby-bottom",
       null,
-      h(
-        "button.button.primary.join",
-        { "data-act": "join", onclick: showKeypad },
-        icon("keypad"),
-        tr("加入房间", "Join a room"),
-      ),
+      joinButton(),
       entry("history", tr("战绩", "History"), async () => (await signedIn()) && showHistory()),
       entry("book", tr("玩法", "Rules"), () => showRules(session.games[0].id)),
       entry("settings", tr("设置", "Settings"), showSettings),
     ),
+  );
+}
+
+function joinButton() {
+  const code = roomElsewhere();
+  const [act, onclick, label] = code
+    ? ["return", connect, tr(`回到房间 ${code}`, `Back to ${code}`)]
+    : ["join", showKeypad, [icon("keypad"), tr("加入房间", "Join a room")]];
+  return h("button.button.primary.join", { "data-act": act, onclick }, label);
+}
+
+function saveReminder() {
+  return h(
+    "button.reminder",
+    { "data-act": "save-code", onclick: showRecoveryCode },
+    icon("key"),
+    tr("保存恢复码，账号不怕丢", "Save your recovery code"),
+    icon("next"),
   );
 }
 
@@ -68,6 +85,7 @@ function player() {
       icon("ticket"),
       tr("房卡", "Cards"),
       h("b", null, me.cards - me.held),
+      me.cards - me.held < session.info.price.cards_per_seat && mark(tr("不足", "Low"), "red"),
     ),
   ];
 }
@@ -87,13 +105,14 @@ function languageSwitch() {
 /** @param {Game} game @param {number} index */
 function tile(game, index) {
   const props = { "data-game": game.id, style: { "--hue": TILE_HUES[index % TILE_HUES.length] } };
+  const seated = () => tr(`你还在房间 ${roomElsewhere()} 里`, `You are still in room ${roomElsewhere()}`);
   const faces = [modules.get(game.id)?.emblem()].flat();
   return h(
     "li",
     null,
     h(
       "button.game-tile",
-      { ...props, onclick: () => showCreate(game) },
+      { ...props, onclick: () => (roomElsewhere() ? toast(seated()) : showCreate(game)) },
       h(
         "span.emblem",
         { "aria-hidden": true },

@@ -5,23 +5,30 @@ import { post, Refused } from "../core/api.js";
 import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 
 /** Ask the visitor to sign in, unless they have. @returns {Promise<boolean>} */
 export function signedIn() {
-  if (session.me) return Promise.resolve(true);
+  return session.me ? Promise.resolve(true) : showSignIn(false);
+}
+
+/** @param {boolean} returning the visitor is likely to have an account @returns {Promise<boolean>} */
+export function showSignIn(returning) {
   return new Promise((resolve) => {
-    let recovering = !session.info.open_signup;
+    let recovering = returning || !session.info.open_signup;
     let busy = false;
     let problem = "";
     /** @param {SubmitEvent} event */
     const onsubmit = async (event) => {
       event.preventDefault();
+      if (busy) return;
       const entered = String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get("entered")).trim();
       busy = true;
       dialog.redraw();
       try {
         await (recovering ? recover(entered) : signUp(entered));
         dialog.close();
+        if (codeIsUnsaved()) showRecoveryCode();
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
         [busy, problem] = [false, error.message];
@@ -41,13 +48,24 @@ export function signedIn() {
         { id: "sign-in", onsubmit },
         field(recovering),
         problem && h("p.problem", { role: "alert" }, problem),
-        session.info.open_signup
-          ? h("button.link", { type: "button", "data-act": "swap", onclick: swap }, other())
-          : closedNote(),
+        recovering &&
+          h(
+            "p.note",
+            null,
+            tr(
+              "保存过恢复码图片？扫图上的二维码也能登录。",
+              "If you saved the code as a picture, scanning its QR code signs you in too.",
+            ),
+          ),
+        session.me && switchNote(session.me.name),
+        !session.me &&
+          session.info.open_signup &&
+          h("button.link", { type: "button", "data-act": "swap", onclick: swap }, other()),
+        !session.info.open_signup && closedNote(),
       ),
       footer: h("button.button.primary", { form: "sign-in", "data-act": "enter", disabled: busy }, tr("进入", "Enter")),
     });
-    const dialog = openDialog("sign-in", draw, { onClose: () => resolve(session.me !== null) });
+    const dialog = openDialog("sign-in", draw, { address: "sign-in", onClose: () => resolve(session.me !== null) });
   });
 }
 
@@ -56,6 +74,15 @@ function field(recovering) {
   const label = recovering ? tr("恢复码", "Recovery code") : tr("你的昵称", "Your name");
   const plain = { required: true, autofocus: true, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
   return h("input.input", { key: recovering, name: "entered", placeholder: label, "aria-label": label, ...plain });
+}
+
+/** @param {string} name */
+function switchNote(name) {
+  const warning = tr(
+    `这会退出“${name}”，回到它需要它自己的恢复码。`,
+    `This signs ${name} out. Switching back takes that account's own recovery code.`,
+  );
+  return h("p.note", null, warning);
 }
 
 function closedNote() {
@@ -69,8 +96,8 @@ async function signUp(name) {
   await session.signIn({ token, recoveryCode: recovery_code });
 }
 
-/** @param {string} recoveryCode */
-async function recover(recoveryCode) {
+/** Throws `Refused`. @param {string} recoveryCode */
+export async function recover(recoveryCode) {
   const { token } = await post("/players/recover", { recovery_code: recoveryCode });
-  await session.signIn({ token, recoveryCode });
+  await session.signIn({ token, recoveryCode: recoveryCode.normalize("NFKC").toUpperCase(), saved: true });
 }

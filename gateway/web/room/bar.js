@@ -1,15 +1,19 @@
 /** The bar above the table, and the menu behind it. */
 
+import { isOutdated } from "../app/release.js";
 import { confirmed, openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { iconButton } from "../core/widgets.js";
+import { iconButton, mark } from "../core/widgets.js";
 import { showMatch } from "../history/match.js";
+import { showAccount } from "../lobby/account.js";
+import { codeIsUnsaved } from "../lobby/recovery.js";
 import { showRules } from "../lobby/rules.js";
 import { showSettings } from "../lobby/settings.js";
 import { termList } from "../lobby/terms.js";
 
+/** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "../table/table.js" */
 /** @import {Room} from "./room.js" */
 
@@ -24,7 +28,11 @@ export function bar(room, table) {
   return h(
     "header.bar",
     null,
-    iconButton("menu", tr("菜单", "Menu"), { "data-act": "menu", onclick: () => showMenu(room, table) }),
+    iconButton("menu", tr("菜单", "Menu"), {
+      class: (codeIsUnsaved() || isOutdated()) && "dotted",
+      "data-act": "menu",
+      onclick: () => showMenu(room, table),
+    }),
     h(
       "h1.bar-title",
       null,
@@ -38,8 +46,8 @@ export function bar(room, table) {
 }
 
 /** @param {Room} room @param {Table} table */
-function showMenu(room, table) {
-  /** @param {Parameters<typeof icon>[0]} name @param {string} label @param {() => void} act */
+export function showMenu(room, table) {
+  /** @param {Parameters<typeof icon>[0]} name @param {Child} label @param {() => void} act */
   const item = (name, label, act) => {
     const onclick = () => {
       dialog.close();
@@ -47,7 +55,7 @@ function showMenu(room, table) {
     };
     return h("button.menu-item", { "data-act": name, onclick }, icon(name), label);
   };
-  const dialog = openDialog("menu", () => ({
+  const draw = () => ({
     title: `${text(table.game.names)} · ${room.code}`,
     body: h(
       "div.stack",
@@ -56,9 +64,16 @@ function showMenu(room, table) {
       h(
         "div.menu",
         null,
-        item("book", tr("玩法", "Rules"), () => showRules(table.game.id)),
+        item("book", tr("玩法", "Rules"), () => showRules(table.game.id, room.state.options)),
         room.state.view && !room.closed && item("history", tr("本场战绩", "Scores"), () => showMatch(room.match)),
         item("settings", tr("设置", "Settings"), showSettings),
+        item(
+          "user",
+          [tr("我的账号", "Account"), codeIsUnsaved() && mark(tr("恢复码未保存", "Code not saved"), "red")],
+          showAccount,
+        ),
+        isOutdated() &&
+          item("refresh", tr("更新到新版本", "Load the new version"), () => queueMicrotask(() => location.reload())),
         item("exit", ...wayOut(room)),
       ),
       h(
@@ -68,7 +83,8 @@ function showMenu(room, table) {
         h("p.code", null, room.state.deal.commitment),
       ),
     ),
-  }));
+  });
+  const dialog = openDialog("menu", draw, { address: "menu" });
 }
 
 /** @param {Room} room @returns {[string, () => void]} */
