@@ -8,26 +8,13 @@ from playwright.async_api import expect
 
 from gateway.http.pages import AMAP_ORIGIN
 from tests.browser.layout import check_layout
+from tests.browser.listening import listening, silence
 from tests.support.local_cluster import LocalCluster
 
 MARKUP_NAME = "<img src=x><b>芳</b>"
 MARKUP_LINE = "<script>alert(1)</script> &amp; <i>你好</i>"
 BELL_TOWER = {"latitude": 34.2610, "longitude": 108.9423}
 NEXT_DOOR = {"latitude": 34.2614, "longitude": 108.9423}
-
-# The test browser has no speakers, so note what would have come out of them.
-LISTEN = """
-    window.heard = [];
-    const start = AudioBufferSourceNode.prototype.start;
-    AudioBufferSourceNode.prototype.start = function () { heard.push(this.buffer.duration); start.call(this); };
-    speechSynthesis.speak = (speech) => { if (speech.text) heard.push(speech.text); speech.onend?.(); };
-"""
-
-
-async def listening(visit, name, **device):
-    player = await visit(name, go=False, **device)
-    await player.page.add_init_script(LISTEN)
-    return player
 
 
 async def test_two_browsers_share_a_room_talk_and_vote(visit):
@@ -122,14 +109,6 @@ async def test_a_refused_microphone_gets_a_plain_message_and_the_table_still_wor
         b64encode(silence(seconds=20)).decode(),
     )
     assert size == 44 + 15 * 16_000 * 2 < 512_000
-
-
-def silence(seconds):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as clip:
-        clip.setparams((1, 1, 8000, 0, "NONE", ""))
-        clip.writeframes(b"\x80" * int(8000 * seconds))
-    return file.getvalue()
 
 
 class TestWithVoices:

@@ -1,5 +1,6 @@
 """The browser linter finds each kind of thing that the oldest browsers lack, and passes what has a fallback."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -109,3 +110,19 @@ def test_the_notice_for_older_browsers_is_es3():
     parse = [CHECKOUT / "node_modules/.bin/acorn", "--ecma3", "--silent"]
     assert subprocess.run([*parse, CHECKOUT / "gateway/web/too-old.js"]).returncode == 0
     assert subprocess.run([*parse, CHECKOUT / "gateway/web/main.js"]).returncode == 1
+
+
+def test_the_notice_tests_for_what_came_with_exactly_the_oldest_browsers():
+    script = """
+        import { data, lacking, OLDEST } from "./tests/compat/browsers.js";
+        const probes = {
+            chrome: data.api.Element.replaceChildren,
+            safari_ios: data.javascript.builtins.BigInt64Array,
+            firefox: data.api.HTMLElement.enterKeyHint,
+        };
+        console.log(JSON.stringify(Object.entries(probes).map(([browser, probe]) =>
+            [probe.__compat.support[browser].version_added, OLDEST.get(browser), lacking(probe)])));
+    """
+    printed = subprocess.check_output(["node", "--input-type=module", "--eval", script], cwd=CHECKOUT)
+    for added, oldest, lacking in json.loads(printed):
+        assert (float(added), lacking) == (float(oldest), [])

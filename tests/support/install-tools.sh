@@ -7,6 +7,9 @@ has() { command -v "$1" >/dev/null; }
 
 missing=""
 has chromium || has chromium-browser || has google-chrome || missing="$missing chromium"
+has firefox-esr || has firefox || missing="$missing firefox-esr"
+has WebKitWebDriver || missing="$missing webkit2gtk-driver"
+{ has xvfb-run && has xauth; } || missing="$missing xvfb xauth"
 { has fc-list && [ -n "$(fc-list :lang=zh-cn)" ]; } || missing="$missing fontconfig fonts-noto-cjk"
 has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
 has ip || missing="$missing iproute2"

@@ -20,21 +20,20 @@ import { announce } from "./voices.js";
 const EMOJI = ["😀", "😂", "😎", "😭", "😡", "🤔", "👍", "👏", "🙏", "🍵", "🌹", "💣"];
 const BUBBLE_MS = 4500;
 const LINES_KEPT = 50;
+const MUTES_KEPT = 100;
 const LONGEST_LINE = 200;
 
 export class Chat {
   /** @type {Line[]} */
   #lines = [];
   #linesSoFar = 0;
-  /** Players, not seats: a lobby's seats change hands. @type {Set<string | undefined>} */
-  #muted;
+  /** Players, not seats, so that a mute follows them into a rematch. @type {Set<string | undefined>} */
+  #muted = new Set(recall("muted-players", /** @type {string[]} */ ([])));
   #clips = new Clips(() => this.room.redraw());
 
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
-    const kept = recall("muted", { match: "", players: /** @type {string[]} */ ([]) });
-    this.#muted = new Set(kept.match === room.match ? kept.players : []);
     /** @param {Blob} wav @param {number} seconds */
     const send = (wav, seconds) => orToast(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
     this.microphone = new Microphone(send, () => room.redraw());
@@ -52,9 +51,14 @@ export class Chat {
     if (talk.clip && talk.seat !== you) this.#clips.add(talk.clip, who.player);
   }
 
-  /** @param {number} seat */
+  /** What a seat is saying, or a sign that it is muted. @param {number} seat */
   bubble(seat) {
-    const line = this.#lines.filter((one) => one.seat === seat && one.untilMs > performance.now()).pop();
+    const player = this.room.state.seats[seat]?.player;
+    if (this.#muted.has(player)) {
+      const label = tr("已屏蔽", "Muted");
+      return h("span.muted", { role: "img", "aria-label": label, title: label }, icon("muted"));
+    }
+    const line = this.#lines.filter((one) => one.player === player && one.untilMs > performance.now()).pop();
     return line && h("div.bubble", { key: line.number, class: line.emoji && "emoji", role: "status" }, said(line));
   }
 
@@ -152,7 +156,7 @@ export class Chat {
           this.#muted.add(who.player);
           this.#clips.silence(who.player);
         }
-        remember("muted", { match: this.room.match, players: [...this.#muted] });
+        remember("muted-players", [...this.#muted].slice(-MUTES_KEPT));
         this.room.redraw();
       };
       return h(
@@ -161,7 +165,11 @@ export class Chat {
         h("bdi.name", null, who.name),
       );
     });
-    return switches.length > 0 && section(tr("屏蔽", "Mute"), h("div.tabs", null, switches));
+    const note = tr(
+      "点名字屏蔽对方的文字和语音，以后同桌也有效，再点一下取消。",
+      "Tap a name to mute that player, here and at later tables. Tap it again to undo.",
+    );
+    return switches.length > 0 && section(tr("屏蔽", "Mute"), h("div.tabs", null, switches), h("p.note", null, note));
   }
 }
 

@@ -85,6 +85,7 @@ export class Places {
       remember("sharing-position", this.room.match);
       this.#shared = { lat: coords.latitude, lon: coords.longitude };
       this.shareAgain();
+      this.room.redraw();
     };
     /** @param {GeolocationPositionError} error */
     const failed = (error) => {

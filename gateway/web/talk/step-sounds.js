@@ -7,7 +7,7 @@ import { announce } from "./voices.js";
 /** @import {Table} from "../table/table.js" */
 /** @import {Effect} from "./synthesis.js" */
 
-/** The events that sound each effect. A game of another's making is heard as far as it uses these names. */
+/** The events that sound each effect, in any game that uses these names. */
 const EVENTS = {
   deal: ["deal", "hand_started"],
   draw: ["draw", "replacement", "bupai", "show", "take_kitty", "bury", "fold"],
@@ -40,12 +40,14 @@ export function soundStep(table, events = table.events) {
 }
 
 /** @param {Table} table @param {GameEvent} event @returns {Effect | undefined} */
-function effectOf({ view, you }, { e, shape }) {
+function effectOf({ view, you }, { e, shape, say }) {
   if (e === "hand_ended") {
     const score = view?.summary?.scores?.[you] ?? 0;
     if (score === 0) return "even";
     return score > 0 ? "win" : "lose";
   }
   if (e === "play" && shape === "bomb") return "bomb";
-  return /** @type {Effect | undefined} */ (Object.entries(EVENTS).find(([, names]) => names.includes(e))?.[0]);
+  const named = /** @type {Effect | undefined} */ (Object.entries(EVENTS).find(([, names]) => names.includes(e))?.[0]);
+  // Where calls cannot be spoken, each still makes a sound.
+  return named ?? (say ? "bid" : undefined);
 }
