@@ -9,9 +9,14 @@ from gateway.rulebook.source import Entry, Section, name_of, shared_source, sour
 
 def book_of(game: Game) -> Json:
     source = source_of(game)
+    own = {term for section in source.sections for entry in section.entries for term in entry.terms}
+    shared = [
+        section.model_copy(update={"entries": [entry for entry in section.entries if own.isdisjoint(entry.terms)]})
+        for section in shared_source().sections
+    ]
     return {
         "about": source.about and source.about.json(),
-        "sections": [_section(game, section) for section in (*source.sections, *shared_source().sections)],
+        "sections": [_section(game, section) for section in (*source.sections, *shared)],
     }
 
 

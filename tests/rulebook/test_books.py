@@ -49,10 +49,19 @@ def test_every_word_call_and_option_is_explained(game):
 @each_game
 def test_every_term_that_the_client_names_is_explained(game):
     own = ids_written_in([WEB / f"games/{game.id}.js", *(WEB / "games" / game.id).rglob("*.js")])
-    shared = ids_written_in(path for path in WEB.rglob("*.js") if WEB / "games" not in path.parents)
+    on_every_table = ids_written_in([WEB / "table/frame.js", WEB / "table/summary.js"])
 
-    assert shared
-    assert unexplained(game, own | shared) == []
+    assert on_every_table
+    assert unexplained(game, own | on_every_table) == []
+
+
+def test_a_term_of_the_table_that_a_game_explains_in_its_own_way_has_only_that_entry():
+    scores = {
+        game: [entry["name"]["en"] for entry in entries_of(GAMES[game]) if "score" in entry["terms"]]
+        for game in ("huashui", "laomazi")
+    }
+
+    assert scores == {"huashui": ["Stack"], "laomazi": ["Score"]}
 
 
 @each_game

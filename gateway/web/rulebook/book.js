@@ -91,8 +91,8 @@ export function isPlayed(book, section, entry) {
 }
 
 /**
- * The entries that explain a term, from the first section that has any. Those that the room does not play are left
- * out, unless they are all that there is, or the term is an option and they are its other choices.
+ * The entries that explain a term. Those that the room does not play are left out, unless they are all that there is,
+ * or the term is an option and they are its other choices.
  * @param {Book} book @param {string} id
  */
 export function lookUp(book, id) {
@@ -103,7 +103,6 @@ export function lookUp(book, id) {
     );
   const named = search((term) => term === id);
   const found = named.length ? named : search((term) => term.endsWith("*") && id.startsWith(term.slice(0, -1)));
-  const own = found.filter(({ section }) => section === found[0].section);
-  const played = own.filter(({ section, entry }) => isPlayed(book, section, entry));
-  return played.length && !id.startsWith("option:") ? played : own;
+  const played = found.filter(({ section, entry }) => isPlayed(book, section, entry));
+  return played.length && !id.startsWith("option:") ? played : found;
 }

@@ -38,7 +38,7 @@ export function openBubble(beside, draw) {
   };
   /** @type {[string, (event: any) => unknown][]} */
   const listeners = [
-    ["pointerdown", (event) => bubble.contains(event.target) || close()],
+    ["pointerdown", (event) => bubble.contains(event.target) || isTapOn(beside, event) || close()],
     ["wheel", (event) => bubble.contains(event.target) || close()],
     ["keydown", closeOnEscape],
     ["resize", close],
@@ -55,6 +55,12 @@ export function openBubble(beside, draw) {
   changes.observe(document.body, { childList: true, subtree: true });
   for (const [type, listener] of listeners) addEventListener(type, listener, true);
   closeOpenOne = close;
+}
+
+/** The second tap of a double tap makes no click, so it must not undo the first. @param {DOMRect} term @param {PointerEvent} tap */
+export function isTapOn(term, { target }) {
+  const tapped = target instanceof Element && target.closest("[data-term]");
+  return Boolean(tapped && covered(tapped.getBoundingClientRect(), [term]) > 0);
 }
 
 function topScreen() {

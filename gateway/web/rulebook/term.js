@@ -4,7 +4,7 @@ import { orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { loadBook, lookUp } from "./book.js";
-import { openBubble } from "./bubble.js";
+import { isTapOn, openBubble } from "./bubble.js";
 import { explanation } from "./entry.js";
 
 /** @import {Child} from "../core/dom.js" */
@@ -55,8 +55,9 @@ async function explain({ game, options }, ids, element) {
   const tapped = element.getBoundingClientRect();
   // On a slow network the player may have moved on by the time that the book arrives.
   let wanted = true;
-  const moveOn = () => {
-    wanted = false;
+  /** @param {PointerEvent} tap */
+  const moveOn = (tap) => {
+    wanted &&= isTapOn(tapped, tap);
   };
   addEventListener("pointerdown", moveOn, true);
   const book = await orToast(loadBook(game.id, options));
