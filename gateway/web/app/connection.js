@@ -6,6 +6,7 @@ import { layers, watchLayers } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
 import { endingInWords } from "../history/standings.js";
 import { lobby } from "../lobby/lobby.js";
+import { followRematches } from "../room/rematch.js";
 import { Room } from "../room/room.js";
 import { placeOf, setRoom, travelling } from "./address.js";
 import { announce } from "./announcements.js";
@@ -114,6 +115,7 @@ function onFrame(frame) {
   else if (frame.t === "state") onState(frame);
   else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) onLeft(frame.reason);
   else room?.receive(frame);
+  followRematches(frame);
 }
 
 /** @param {{room: string | null}} frame */

@@ -5,7 +5,7 @@ import { showDealCheck } from "../fair/dialog.js";
 import { showHistory } from "../history/list.js";
 import { loadMatch, showMatch, showSharedMatch } from "../history/match.js";
 import { showMatchPicture } from "../history/match-picture.js";
-import { showReplay } from "../history/replay.js";
+import { showReplay, showReplaySummary } from "../history/replay.js";
 import { showAccount, showStatement } from "../lobby/account.js";
 import { showCreate } from "../lobby/create.js";
 import { invitedTo, showInvitation } from "../lobby/invitation.js";
@@ -15,6 +15,7 @@ import { showRules } from "../lobby/rules.js";
 import { showSettings } from "../lobby/settings.js";
 import { showSignIn, signedIn } from "../lobby/sign-in.js";
 import { showMenu } from "../room/bar.js";
+import { showInvite } from "../room/waiting.js";
 import { placeOnShow } from "./address.js";
 import { currentRoom, settled } from "./connection.js";
 import { session } from "./session.js";
@@ -61,6 +62,13 @@ const OPENERS = {
     const room = currentRoom();
     return room?.table && showMenu(room, room.table);
   },
+  invite: () => {
+    const room = currentRoom();
+    return room?.table && room.state.phase === "waiting" && showInvite(room, room.table);
+  },
+  summary: () => currentRoom()?.endings.showSummary(),
+  "replay-summary": showReplaySummary,
+  settlement: () => currentRoom()?.closed && currentRoom()?.endings.showSettlement(),
 };
 
 /** @param {string} id */

@@ -9,14 +9,13 @@ import { icon } from "../core/icons.js";
 import { avatar, iconButton, mark, points } from "../core/widgets.js";
 import { showDealCheck } from "../fair/dialog.js";
 import { roomCards, termList } from "../lobby/terms.js";
+import { rematchButton, rematchNote } from "../room/rematch.js";
 import { loadGame } from "../table/load.js";
 import { showMatchPicture } from "./match-picture.js";
 import { showReplay } from "./replay.js";
 import { aboutMatch, endingInWords, stakeRows, standings } from "./standings.js";
 
 /** @import {GameInFull, Match} from "../core/types.js" */
-
-export { endingInWords };
 
 /** Throws `Refused`. @param {string} path the match's own, in the API */
 export async function loadMatch(path) {
@@ -43,7 +42,12 @@ async function showMatchAt(path, address, own) {
       title: `${text(game.names)} · ${tr("战绩", "Scores")}`,
       body: matchSheet(game, match, { path }),
       footer: match.closed_at !== null &&
-        match.hands.length > 0 && [own && shareButton(game, match), pictureButton(game, match)],
+        match.hands.length > 0 && [
+          own && rematchNote(match),
+          own && shareButton(game, match),
+          pictureButton(game, match),
+          own && rematchButton(match),
+        ],
     });
     openDialog("match", draw, { wide: true, address });
     return true;

@@ -17,14 +17,16 @@ import { Table } from "../table/table.js";
 /** The pause between two moves, in place of the time that the players took. */
 const PAUSE_MS = 350;
 
+/** @type {Replay | null} */
+let onShow = null;
+
 /**
  * @param {GameInFull} game
  * @param {Match} match
  * @param {string} path the match's own, in the API
  * @param {number} hand
- * @param {() => void} [back] called once the screen before is shown again
  */
-export async function showReplay(game, match, path, hand, back) {
+export async function showReplay(game, match, path, hand) {
   /** @type {Steps | undefined} */
   const steps = await orToast(get(`${path}/hands/${hand}/replay`));
   if (!steps) return;
@@ -37,7 +39,11 @@ export async function showReplay(game, match, path, hand, back) {
       ),
     );
   if (!steps.steps.length) return;
-  new Replay(table, match, hand, steps).open(back);
+  new Replay(table, match, hand, steps).open();
+}
+
+export function showReplaySummary() {
+  if (onShow?.record.complete) onShow.showSummary();
 }
 
 class Replay {
@@ -59,15 +65,15 @@ class Replay {
     this.playback = new Playback(table, this.#sceneAt(0), () => this.#onShown());
   }
 
-  /** @param {() => void} [back] */
-  open(back) {
+  open() {
     const before = shown();
     const onClose = () => {
       this.#close();
       if (shown() === this.#screen) show(before);
-      back?.();
+      onShow = null;
     };
     this.#leave = openPage("replay", { address: `replay=${this.hand}`, onClose });
+    onShow = this;
     show(this.#screen);
   }
 
@@ -122,10 +128,11 @@ class Replay {
     this.#timer = setTimeout(() => this.#stepOn(), PAUSE_MS * beatFactor());
   }
 
-  #showSummary() {
+  showSummary() {
     this.#seek(this.last);
     const title = tr(`第${this.hand}局 · 小结算`, `Hand ${this.hand} · Summary`);
-    openDialog("summary", () => ({ title, body: this.table.module.summary(this.table) }), { wide: true });
+    const draw = () => ({ title, body: this.table.module.summary(this.table) });
+    openDialog("summary", draw, { wide: true, address: "replay-summary" });
   }
 
   #draw() {
@@ -134,7 +141,7 @@ class Replay {
       this.seat = (this.seat + 1) % table.seats.length;
       this.#seek(this.#step);
     };
-    const summary = { "data-act": "summary", onclick: () => this.#showSummary() };
+    const summary = { "data-act": "summary", onclick: () => this.showSummary() };
     return h(
       "main.screen.at-table.replay",
       { key: "replay", "data-playing": table.playing },

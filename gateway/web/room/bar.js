@@ -90,19 +90,13 @@ export function showMenu(room, table) {
 /** @param {Room} room @returns {[string, () => void]} */
 function wayOut(room) {
   const { phase, you } = room.state;
-  /** @param {string} question */
-  const dissolve = (question) => async () => (await confirmed(question)) && room.command({ t: "dissolve" });
   if (phase === "closed") return [tr("返回大厅", "Lobby"), room.exit];
-  if (phase !== "waiting") {
-    const question = tr(
-      "发起解散投票？没打完的这一局不计分。",
-      "Ask the table to end the match? An unfinished hand will not count.",
-    );
-    return [tr("申请解散", "Vote to end"), dissolve(question)];
-  }
+  if (phase !== "waiting") return [tr("申请解散", "Vote to end"), () => room.voting.propose()];
   if (you !== 0) return [tr("离开房间", "Leave"), () => room.command({ t: "leave" })];
-  return [
-    tr("解散房间", "Disband"),
-    dissolve(tr("解散房间？还没开始，不扣房卡。", "Disband the room? It has not started, so it costs nothing.")),
-  ];
+  const question = tr("解散房间？还没开始，不扣房卡。", "Disband the room? It has not started, so it costs nothing.");
+  const disband = async () => {
+    // The last guest may have got ready while the question was open, and then this would open a vote.
+    if ((await confirmed(question)) && room.state.phase === "waiting") await room.command({ t: "dissolve" });
+  };
+  return [tr("解散房间", "Disband"), disband];
 }

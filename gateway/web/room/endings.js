@@ -1,12 +1,12 @@
 /** What follows a hand (小结算) and a match (总结算). */
 
 import { get } from "../core/api.js";
-import { closeDialog, closeDialogs, isOpen, openDialog, orToast, tell } from "../core/dialog.js";
+import { closeDialog, closeDialogs, isOpen, openDialog, orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { showDealCheck } from "../fair/dialog.js";
-import { endingInWords, matchSheet, shareButton } from "../history/match.js";
+import { matchSheet, pictureButton, shareButton } from "../history/match.js";
 import { loadGame } from "../table/load.js";
 import { actionButton } from "../table/pickers.js";
 import { isAskedFor, noteTable, rematchButton, rematchNote } from "./rematch.js";
@@ -36,17 +36,14 @@ export class Endings {
   }
 
   update() {
-    const { phase, hand, reason, events, seats, you, view } = this.room.state;
+    const { phase, hand, reason, events, seats, you } = this.room.state;
     if (this.#seen === `${phase} ${hand}`) return;
     this.#seen = `${phase} ${hand}`;
     clearTimeout(this.#timer);
     if (isAskedFor(this.room.state)) this.room.ready();
     closeDialog("summary");
     closeDialog("invite");
-    if (phase === "closed" && !view) {
-      this.room.exit();
-      tell("closed", tr("房间已关闭", "The room has closed"), endingInWords(reason));
-    } else if (phase === "closed" && reason !== "finished") {
+    if (phase === "closed" && reason !== "finished") {
       closeDialogs();
       this.showSettlement();
     } else if (phase === "closed" || (phase === "between" && !seats[you]?.ready)) {
@@ -114,14 +111,14 @@ export class Endings {
     const match = await this.#readMatch();
     const game = match && (await orToast(loadGame(match.game)));
     if (!match || !game || this.#disposed) return;
-    const how = { path: `/matches/${match.id}`, back: () => this.showSettlement(), paid: this.room.state.paid };
+    const how = { path: `/matches/${match.id}`, paid: this.room.state.paid };
     const draw = () => ({
       title: `${text(game.names)} · ${tr("总结算", "Final scores")}`,
       body: matchSheet(game, match, how),
       footer: [
         rematchNote(match),
         actionButton("lobby", tr("返回大厅", "Lobby"), this.room.exit, { tone: match.rematch ? "plain" : "primary" }),
-        match.hands.length > 0 && shareButton(game, match),
+        match.hands.length > 0 && [shareButton(game, match), pictureButton(game, match)],
         rematchButton(match),
       ],
     });
