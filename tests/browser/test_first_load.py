@@ -45,7 +45,9 @@ async def test_an_older_browser_is_told_so_and_asks_the_server_for_nothing(clust
     await remove_features(page, [LACKS[browser]])
     async with table(cluster.url, people=1) as (owner,):
         await page.goto(f"{cluster.url}/r/{owner.state['room']}#token={player.api.token}", wait_until="networkidle")
-    await expect(page.get_by_role("heading")).to_have_text(["浏览器版本太旧，无法打牌", "This browser is too old to play"])
+    await expect(page.get_by_role("heading")).to_have_text(
+        ["浏览器版本太旧，无法打牌", "This browser is too old to play"]
+    )
     await expect(page.get_by_role("button")).to_have_count(0)
     assert [url for url in requested if "/api/" in url] == []
     await check_layout(page, "too-old")

@@ -16,7 +16,8 @@ RUNS = [
 
 _ROWS = """() => [...document.querySelectorAll(".front .cards")].map((row) => {
     const cards = [...row.querySelectorAll(".poker")].map((card) => card.getBoundingClientRect());
-    return { rows: new Set(cards.map((card) => card.top)).size, shows: (cards[1].left - cards[0].left) / cards[0].width };
+    const shows = (cards[1].left - cards[0].left) / cards[0].width;
+    return { rows: new Set(cards.map((card) => card.top)).size, shows };
 })"""
 
 
@@ -76,7 +77,7 @@ async def test_a_play_and_each_pass_after_it_are_shown_in_turn(cluster, visit, m
     room = await StepRoom.open(cluster, visit, monkeypatch, "laomazi", hand, browsers=(0,))
     player = room.players[0]
     await player.set_speed("normal")
-    await room.lift(0, *"3H 4H 5H 6H 7H 8H 9H 10H JH QH KH".split())
+    await room.lift(0, *(f"{rank}H" for rank in (*range(3, 11), *"JQK")))
     await watch_steps(player.page)
     await player.press("play")
     await expect(player.page.locator(".prompt")).to_have_text("两家都不出，请你领出")

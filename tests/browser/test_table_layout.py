@@ -14,7 +14,8 @@ from tests.engine.room.rig import Table
 PHONES = ("short", "upright", "low", "lowest")
 LONGEST_REFUSAL = {
     "zh-CN": "2连的飞机须带2张单牌或2对；只有领出最后一手才能少带",
-    "en-GB": "An aeroplane of 2 triples carries 2 cards or 2 pairs. Fewer are allowed only when you lead your last cards",
+    "en-GB": "An aeroplane of 2 triples carries 2 cards or 2 pairs. "
+    "Fewer are allowed only when you lead your last cards",
 }
 _SWEEP = Path(__file__).with_name("sweep.js").read_text(encoding="utf-8").rstrip(";\n")
 _OPEN_REPLAY = """async ([id, match]) => {

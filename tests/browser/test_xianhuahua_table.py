@@ -48,8 +48,14 @@ async def test_the_cut_is_made_card_by_card_before_the_deal_and_names_the_leader
 @pytest.mark.parametrize(
     ("locale", "told"),
     [
-        ("zh-CN", ["玩家p0提议和局", "玩家p0提议和局", "玩家p2不同意结算，玩家p0必须接着出", "玩家p0最大，占3张，接着先出"]),
-        ("en-GB", ["p0 offers a draw", "p0 offers a draw", "p2 refuses, so 玩家p0 must lead", "p0 wins 3, and leads next"]),
+        (
+            "zh-CN",
+            ["玩家p0提议和局", "玩家p0提议和局", "玩家p2不同意结算，玩家p0必须接着出", "玩家p0最大，占3张，接着先出"],
+        ),
+        (
+            "en-GB",
+            ["p0 offers a draw", "p0 offers a draw", "p2 refuses, so 玩家p0 must lead", "p0 wins 3, and leads next"],
+        ),
     ],
 )
 async def test_a_fold_a_lift_and_the_next_lead_are_said_and_survive_a_reload(visit, monkeypatch, locale, told):

@@ -102,6 +102,7 @@ export function downloadButton({ url, file }) {
 export function sendButton({ file }) {
   if (inWeChat() || !navigator.canShare?.({ files: [file] })) return null;
   // Closing the device's share sheet is a rejection, and no fault.
+  // compat-ignore: a browser with `canShare` has `share`
   const onclick = () => navigator.share({ files: [file] }).catch(() => {});
   return h("button.button.green", { "data-act": "send", onclick }, icon("share"), tr("发给朋友", "Send"));
 }

@@ -139,7 +139,7 @@ function hands(room) {
     /** @param {number} hand */
     const replay = async (hand) => {
       const game = await orToast(loadGame(match.game));
-      if (game) await showReplay(game, match, path, hand, () => {});
+      if (game) await showReplay(game, match, path, hand);
     };
     /** @param {string} act @param {"play" | "shield"} sign @param {string} label @param {() => void} onclick */
     const button = (act, sign, label, onclick) =>

@@ -6,6 +6,7 @@ from typing import Annotated
 import pytest
 
 from engine.registry import GAMES, find_game
+from engine.room.terms import Setup
 from engine.words import Refusal
 from gateway.http.api import ROUTES
 from gateway.http.models.common import PostHeaders
