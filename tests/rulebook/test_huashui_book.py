@@ -40,7 +40,8 @@ def lines_of(example, **options):
     assert is_complete(tally_of(cards), False)
     carry = {"big": example.given("big", False)}
     state = laid_out(IDLE[0] + "2s", *IDLE[1:], carry=carry, **example.options(**options)).state
-    return {line["title"]: line["points"] for line in value_lines(state, 0, cards, example.given("way", "dianpao"))}
+    lines = value_lines(state.options, [], cards, example.given("way", "dianpao"), state.big)
+    return {line["title"]: line["points"] for line in lines}
 
 
 def check_title(example):

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from engine.xianhuahua import GAME, rules, scoring
-from engine.xianhuahua.cards import CAP, CARDS, CI, ENOUGH
+from engine.xianhuahua import GAME, scoring
+from engine.xianhuahua.cards import CAP, CARDS, CI, ENOUGH, SQUEEZE_FROM
 from engine.xianhuahua.grab import _GRABS
 from engine.xianhuahua.patterns import PATTERNS, pattern_of
 from engine.xianhuahua.state import Lift, State, Trick
@@ -73,7 +73,7 @@ def check_grab(example):
 
 
 def by_engine(example):
-    example.agrees(cap=CAP, enough=ENOUGH, ci=CI, most=scoring._MOST_CI_COUNT, squeeze_from=rules._SQUEEZE_FROM_TOTAL)
+    example.agrees(cap=CAP, enough=ENOUGH, ci=CI, most=scoring._MOST_CI_COUNT, squeeze_from=SQUEEZE_FROM)
     example.agrees(lift_chips=chips(ended([], after=FILLER, lifts=1), "lift")["beixian"])
     example.agrees(late_wrap=sum(chips(ended([["Q"], ["5r", "5b", *"JJJJ"]]), "pattern").values()))
     example.agrees_on_order(lambda one, other: pattern_of(one).beats(pattern_of(other)))
