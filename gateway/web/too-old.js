@@ -6,9 +6,13 @@
   // Each of these came with the oldest supported release of one engine.
   var chrome86 = document.documentElement.replaceChildren;
   var safari15 = window.BigInt64Array;
-  var firefox94 = "enterKeyHint" in document.documentElement;
+  // Some desktop builds of WebKit leave out the first of these, and old phones lack the second.
+  var firefox94 = "enterKeyHint" in document.documentElement || "structuredClone" in window;
   var app = document.getElementById("app");
   if (!app || (!!chrome86 && !!safari15 && firefox94)) return;
+
+  // The fragment may hold a token, which must not be forwarded with the address.
+  if (history.replaceState) history.replaceState(null, "", location.pathname);
 
   var note = document.createElement("div");
   note.id = "too-old";

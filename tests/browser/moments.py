@@ -42,7 +42,9 @@ def _sights(record):
     (_, hand), count = start_record(record), len(record["deal"]["hands"])
     views = [None] * count
     for move in [None, *record["moves"]]:
-        events = hand.apply(*read_seat_move(move, count)) if move else []
+        if move:
+            hand.apply(*read_seat_move(move, count))
+        events = hand.events if move else []
         for seat in range(count):
             before, views[seat] = views[seat], orjson.dumps(hand.view(seat))
             legal = hand.legal(seat) if seat in hand.waiting() else []

@@ -41,6 +41,8 @@ async def make_oldest(page, url):
         policy = response.headers["content-security-policy"].replace("connect-src 'self'", f"connect-src {url}")
         await route.fulfill(response=response, headers=response.headers | {"content-security-policy": policy})
 
+    # Chromium does not count a document from the handler above as the loopback's own, and would refuse it its socket.
+    await page.context.grant_permissions(["local-network-access"], origin=url)
     await remove_features(page, _oldest()["removed"])
     await page.route("**/static/**/*.css", stylesheet)
     await page.route(lambda address: urlsplit(address).path.split("/")[1] in ("", "r", "s"), document)

@@ -51,7 +51,7 @@ class Player:
         self._expected_refusals = Counter()
         page.set_default_timeout(PATIENCE_MS)
         page.on("console", self._on_console)
-        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or f"{error.name}: {error.message}"))
         page.on("websocket", self._on_socket)
 
     def expect_refusal(self, status):

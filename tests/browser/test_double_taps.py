@@ -95,8 +95,7 @@ async def test_a_phrase_is_sent_once_and_so_is_a_slow_one(room):
     await page.evaluate(
         "() => { window.held = []; WebSocket.prototype.send = (text) => held.push(JSON.parse(text).t) }"
     )
-    for _ in range(2):
-        await page.locator(".phrases button").first.dispatch_event("click")
+    await page.locator(".phrases button").first.evaluate("(button) => { button.click(); button.click(); }")
     assert await page.evaluate("held.filter((kind) => kind === 'talk').length") == 1
 
 

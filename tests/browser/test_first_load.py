@@ -10,9 +10,9 @@ from tests.support.playing import table
 
 MOST_BYTES = 300_000
 LACKS = {
-    "Chrome 85": "Element.prototype.replaceChildren",
-    "iOS 14": "BigInt64Array",
-    "Firefox 93": "HTMLElement.prototype.enterKeyHint",
+    "Chrome 85": ["Element.prototype.replaceChildren"],
+    "iOS 14": ["BigInt64Array"],
+    "Firefox 93": ["HTMLElement.prototype.enterKeyHint", "structuredClone"],
 }
 
 
@@ -42,7 +42,7 @@ async def test_an_older_browser_is_told_so_and_asks_the_server_for_nothing(clust
     player = await visit("小芳", go=False)
     page, requested = player.page, []
     page.on("request", lambda request: requested.append(request.url))
-    await remove_features(page, [LACKS[browser]])
+    await remove_features(page, LACKS[browser])
     async with table(cluster.url, people=1) as (owner,):
         await page.goto(f"{cluster.url}/r/{owner.state['room']}#token={player.api.token}", wait_until="networkidle")
     await expect(page.get_by_role("heading")).to_have_text(
@@ -50,4 +50,5 @@ async def test_an_older_browser_is_told_so_and_asks_the_server_for_nothing(clust
     )
     await expect(page.get_by_role("button")).to_have_count(0)
     assert [url for url in requested if "/api/" in url] == []
+    assert "token" not in page.url
     await check_layout(page, "too-old")

@@ -76,9 +76,9 @@ async def test_the_dialog_gives_way_to_a_turn_and_the_table_hears_who_refused(cl
 @pytest.mark.parametrize(
     ("pay", "seat", "brief", "in_full", "cards"),
     [
-        ("owner", 0, "you pay 3 cards", "you pay 3 room cards", 17),
+        ("owner", 0, "you pay 3 room cards", "you pay 3 room cards", 17),
         ("owner", 1, "host pays 3", "the host pays 3 room cards", 20),
-        ("split", 1, "you pay 1 card", "each player pays 1 room card", 19),
+        ("split", 1, "you pay 1 room card", "each player pays 1 room card", 19),
     ],
 )
 async def test_the_cost_that_a_vote_names_is_what_is_charged(cluster, visit, pay, seat, brief, in_full, cards):

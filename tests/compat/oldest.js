@@ -17,8 +17,12 @@ const owners = [
 const removed = owners.flatMap(([name, feature]) => {
   const holders = name === "Window" ? [""] : [`${name}.`, `${name}.prototype.`];
   const members = Object.keys(feature).filter((key) => key !== name && lacking(feature[key]).length > 0);
-  const spelled = members.map((key) => key.replace(/_static$/, "").replace(/(.+)_event$/, "on$1"));
-  const paths = holders.flatMap((holder) => spelled.map((member) => holder + member));
+  const paths = members.flatMap((key) =>
+    // A static member may share its name with an older method, as `Response.json` does.
+    key.endsWith("_static")
+      ? `${name}.${key.replace(/_static$/, "")}`
+      : holders.map((holder) => holder + key.replace(/(.+)_event$/, "on$1")),
+  );
   return lacking(feature).length > 0 ? [...paths, name] : paths;
 });
 

@@ -148,7 +148,11 @@ function ownTiles(table) {
   fresh?.classList.add("drawn");
   fresh?.setAttribute("data-from", "wall");
   const laid = melds(table, table.you);
-  const props = { role: "group", "aria-label": tr("你的手牌", "Your tiles"), style: { "--slots": 14 - 3 * laid.length } };
+  const props = {
+    role: "group",
+    "aria-label": tr("你的手牌", "Your tiles"),
+    style: { "--slots": 14 - 3 * laid.length },
+  };
   return [h("div.melds", null, laid), h("div.rack", props, rest.map(button), fresh, won)];
 }
 

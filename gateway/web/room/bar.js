@@ -21,10 +21,6 @@ const SLOW_MS = 300;
 
 /** @param {Room} room @param {Table} table */
 export function bar(room, table) {
-  const { hands } = room.state;
-  const { latencyMs, connected } = room.socket;
-  const count = hands ? `${room.shownHand}/${hands}` : room.shownHand;
-  const signal = { class: (!connected || (latencyMs ?? 0) > SLOW_MS) && "slow", title: tr("网络延迟", "Latency") };
   return h(
     "header.bar",
     null,
@@ -33,16 +29,29 @@ export function bar(room, table) {
       "data-act": "menu",
       onclick: () => showMenu(room, table),
     }),
+    room.voting.reminder() ?? [room.chat.clipsWaiting() ?? title(room, table), latency(room), room.places.button()],
+  );
+}
+
+/** @param {Room} room @param {Table} table */
+function title(room, table) {
+  const { hands } = room.state;
+  const count = hands ? `${room.shownHand}/${hands}` : room.shownHand;
+  return [
     h(
       "h1.bar-title",
       null,
       h("b", null, text(table.game.names)),
       h("span", null, `${tr("房间", "Room")} ${room.code}`),
     ),
-    room.voting.reminder() ?? h("span.hand-number", null, tr(`第${count}局`, `Hand ${count}`)),
-    h("span.latency", signal, connected && latencyMs !== null ? `${latencyMs}ms` : "–"),
-    room.places.button(),
-  );
+    h("span.hand-number", null, tr(`第${count}局`, `Hand ${count}`)),
+  ];
+}
+
+/** @param {Room} room */
+function latency({ socket: { latencyMs, connected } }) {
+  const signal = { class: (!connected || (latencyMs ?? 0) > SLOW_MS) && "slow", title: tr("网络延迟", "Latency") };
+  return h("span.latency", signal, connected && latencyMs !== null ? `${latencyMs}ms` : "–");
 }
 
 /** @param {Room} room @param {Table} table */

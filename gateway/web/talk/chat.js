@@ -66,8 +66,12 @@ export class Chat {
     return [
       iconButton("chat", tr("聊天", "Chat"), { "data-act": "chat", onclick: () => this.open() }),
       this.microphone.button(),
-      this.#clips.hint(),
     ];
+  }
+
+  /** A button for the clips that wait for a tap, if there are any. */
+  clipsWaiting() {
+    return this.#clips.hint();
   }
 
   dispose() {

@@ -50,7 +50,7 @@ const bells = (tune, stepS, level) => tune.map((hertz, index) => bell(index * st
 
 const SCORES = {
   deal: () => Array.from({ length: 8 }, (_, index) => swish(index * 0.07, 0.5, 0.08)),
-  draw: () => [swish(0, 0.45)],
+  draw: () => [swish(0, 0.45, 0.15)],
   card: () => [swish(0, 0.3, 0.06), knock(0.03, 620, 0.55)],
   pass: () => [knock(0, 330, 0.3)],
   bid: () => [bell(0, SHANG, 0.3, 0.25)],

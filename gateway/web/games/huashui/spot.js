@@ -54,7 +54,8 @@ function latestOf({ summary, offer, melded, melds, last, discards }) {
   if (offer) return { seat: offer.seat, kind: offer.tile, deed: offer.kong ? "added_kong" : "discard" };
   for (const [seat, row] of melds.entries()) {
     const meld = row.find(({ cards }) => cards[0] === melded);
-    if (meld) return { seat, kind: meld.cards[0], deed: meld.kind, from: meld.kind === "added_kong" ? seat : meld.from };
+    if (meld)
+      return { seat, kind: meld.cards[0], deed: meld.kind, from: meld.kind === "added_kong" ? seat : meld.from };
   }
   return last === null ? null : { seat: last, kind: discards[last][discards[last].length - 1], deed: "discard" };
 }

@@ -16,14 +16,24 @@ export function commentary(table) {
   const line = lineOf(table);
   if (!line) return null;
   const [id, heading, ...sentence] = line;
-  return h("p.commentary", { "data-about": id, "aria-live": "polite" }, h("b", null, term(table, id, heading)), sentence);
+  return h(
+    "p.commentary",
+    { "data-about": id, "aria-live": "polite" },
+    h("b", null, term(table, id, heading)),
+    sentence,
+  );
 }
 
 /** @param {Table} table @returns {Line | null} */
 function lineOf(table) {
   /** @type {View} */
   const { phase, trick, folded, bound, cut, summary } = table.view;
-  if (summary?.end === "grab") return ["grab", table.word("grab"), ...named(table, summary.winners[0].seat, "起手成牌，不用打就赢", " wins on the deal")];
+  if (summary?.end === "grab")
+    return [
+      "grab",
+      table.word("grab"),
+      ...named(table, summary.winners[0].seat, "起手成牌，不用打就赢", " wins on the deal"),
+    ];
   if (phase === "squeeze" || (bound && !folded)) return squeezeLine(table);
   if (folded) return bound ? liftLine(table) : foldLine(table, folded);
   if (phase === "follow") return beatLine(table);
@@ -41,7 +51,8 @@ function cutLine(table) {
   /** @type {View} */
   const { dealer, cut_points = [] } = table.view;
   const heading = tr("定庄", "The cut");
-  if (dealer === null) return ["cut", heading, tr("每人抽一张，点数最大的先出", "Each draws a card; most points leads")];
+  if (dealer === null)
+    return ["cut", heading, tr("每人抽一张，点数最大的先出", "Each draws a card; most points leads")];
   const tied = cut_points.filter((points) => points === cut_points[dealer]).length > 1;
   const words = tied
     ? named(table, dealer, "同点数里最后抽，是头家，先出牌", " drew last of the tied, and leads")
@@ -51,7 +62,11 @@ function cutLine(table) {
 
 /** @param {Table} table @returns {Line} */
 function dealerLine(table) {
-  return ["lead", tr("先出", "Lead"), ...named(table, table.view.dealer, "轮到做头家，先出牌", " deals this hand, and leads")];
+  return [
+    "lead",
+    tr("先出", "Lead"),
+    ...named(table, table.view.dealer, "轮到做头家，先出牌", " deals this hand, and leads"),
+  ];
 }
 
 /** @param {Table} table @returns {Line} */
@@ -61,7 +76,11 @@ function beatLine(table) {
   const plays = trick.filter(({ cards }) => cards?.length);
   const { seat } = plays[plays.length - 1];
   return plays.length > 1
-    ? ["must_beat", tr("吃牌", "Beaten"), ...named(table, seat, "现在最大，能吃的必须吃", " is on top; whoever can must beat it")]
+    ? [
+        "must_beat",
+        tr("吃牌", "Beaten"),
+        ...named(table, seat, "现在最大，能吃的必须吃", " is on top; whoever can must beat it"),
+      ]
     : ["lead", tr("先出", "Lead"), ...named(table, seat, "出牌，能吃的必须吃", " leads; whoever can must beat it")];
 }
 
@@ -71,7 +90,8 @@ function claimLine(table) {
   const { trick, phase, total } = table.view;
   const { seat, cards = [] } = trick.filter((turn) => turn.cards?.length).reverse()[0];
   const count = cards.length;
-  const ending = total === CLAIMABLE ? ["十六张占满，结算", "all 16 are claimed"] : ["没有牌了，结算", "no cards left, so it ends"];
+  const ending =
+    total === CLAIMABLE ? ["十六张占满，结算", "all 16 are claimed"] : ["没有牌了，结算", "no cards left, so it ends"];
   const [zh, en] = phase === "over" ? ending : ["接着先出", "and leads next"];
   return ["claimed", table.word("claim"), ...named(table, seat, `最大，占${count}张，${zh}`, ` wins ${count}, ${en}`)];
 }
@@ -85,14 +105,22 @@ function foldLine(table, folded) {
   if (phase !== "over") {
     const words = drawn
       ? named(table, folded[0], "提议和局：都扣就和，有人掀就接着打", " offers a draw; one lift and play goes on")
-      : named(table, folded[0], "提议结算：都扣就算芯子，有人掀就接着打", " offers to settle; one lift and play goes on");
+      : named(
+          table,
+          folded[0],
+          "提议结算：都扣就算芯子，有人掀就接着打",
+          " offers to settle; one lift and play goes on",
+        );
     return ["fold", heading, ...words];
   }
-  if (folded.length === 1) return ["fold", heading, ...named(table, folded[0], "已是赐牌，扣牌不能掀", " has a ci, so nobody may lift")];
+  if (folded.length === 1)
+    return ["fold", heading, ...named(table, folded[0], "已是赐牌，扣牌不能掀", " has a ci, so nobody may lift")];
   return [
     "fold",
     heading,
-    drawn ? tr("三家都扣，没人够牌，和局", "All fold and nobody has enough: a draw") : tr("三家都扣，算芯子", "All fold: chips are counted"),
+    drawn
+      ? tr("三家都扣，没人够牌，和局", "All fold and nobody has enough: a draw")
+      : tr("三家都扣，算芯子", "All fold: chips are counted"),
   ];
 }
 
@@ -101,7 +129,10 @@ function liftLine(table) {
   /** @type {View} */
   const { lifts = [] } = table.view;
   const { seat, against } = lifts[lifts.length - 1];
-  const words = [...named(table, seat, "不同意结算，", " refuses, so "), ...named(table, against, "必须接着出", " must lead")];
+  const words = [
+    ...named(table, seat, "不同意结算，", " refuses, so "),
+    ...named(table, against, "必须接着出", " must lead"),
+  ];
   return ["lift", table.word("lift"), ...words];
 }
 
@@ -111,5 +142,9 @@ function squeezeLine(table) {
   const { squeezes = [], total } = table.view;
   const room = CLAIMABLE - total;
   const seat = squeezes[squeezes.length - 1];
-  return ["squeeze", tr("紧牌", "Squeeze"), ...named(table, seat, `让另两家只留${room}张，再先出`, ` cuts the others to ${room}, then leads`)];
+  return [
+    "squeeze",
+    tr("紧牌", "Squeeze"),
+    ...named(table, seat, `让另两家只留${room}张，再先出`, ` cuts the others to ${room}, then leads`),
+  ];
 }

@@ -24,7 +24,8 @@ function marks(table, seat) {
   /** @type {View} */
   const { claimed, marks, lifts = [], squeezes = [] } = table.view;
   /** @param {string} id @param {string} word @param {number} times @param {"red" | "blue" | "green"} tone */
-  const tally = (id, word, times, tone) => times > 0 && mark(term(table, id, times > 1 ? `${word}×${times}` : word), tone);
+  const tally = (id, word, times, tone) =>
+    times > 0 && mark(term(table, id, times > 1 ? `${word}×${times}` : word), tone);
   const standing = marks[seat];
   const count = tr(`占${claimed[seat]}`, `Won ${claimed[seat]}`);
   return [
@@ -46,7 +47,9 @@ function held(table, seat) {
   const plays = claimed_plays[seat].map((play, index) =>
     h("div.claimed-play", { key: index, "data-from": `play-${seat}` }, shortRow(table, play)),
   );
-  const cards = open ? h("div.open-hand", { "data-shown": shown(seat, open) }, shortRow(table, open)) : backs(counts[seat]);
+  const cards = open
+    ? h("div.open-hand", { "data-shown": shown(seat, open) }, shortRow(table, open))
+    : backs(counts[seat]);
   return [
     seat !== table.you && cards,
     plays.length > 0 && h("div.plays.won", { role: "group", "aria-label": table.word("claim") }, plays),

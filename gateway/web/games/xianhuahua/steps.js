@@ -36,7 +36,18 @@ function during(before, after, { e }, later) {
   if (e === "play" || e === "skip") {
     const { claimed_plays, claimed, marks, total, beaten } = before;
     const trick = after.trick.slice(0, after.trick.length - later.filter((event) => event.e === "skip").length);
-    return { ...after, claimed_plays, claimed, marks, total, beaten, trick, phase: "follow", turn: null, summary: undefined };
+    return {
+      ...after,
+      claimed_plays,
+      claimed,
+      marks,
+      total,
+      beaten,
+      trick,
+      phase: "follow",
+      turn: null,
+      summary: undefined,
+    };
   }
   // A grab shows its cards, and so does the end.
   return e === "grab" || !later.length ? after : { ...after, summary: undefined };

@@ -99,7 +99,10 @@ function chips(table, { lines }, ...kinds) {
 
 /** @param {Table} table @param {Winner} winner @param {number} count @returns {Parameters<typeof sum>[0]} */
 function ciSteps(table, winner, count) {
-  const cards = { label: term(table, "claimed", tr("占牌张数", "Cards claimed")), value: table.view.summary.claimed[winner.seat] };
+  const cards = {
+    label: term(table, "claimed", tr("占牌张数", "Cards claimed")),
+    value: table.view.summary.claimed[winner.seat],
+  };
   const counted = [cards, ...chips(table, winner, "pattern", "lift")];
   const whole = counted.reduce((total, step) => total + step.value, 0);
   const [{ value: single }] = chips(table, winner, "base");
