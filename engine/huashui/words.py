@@ -36,7 +36,7 @@ _PROMPTS = {
     "may_win": Text("可以胡", "You may win"),
     "may_kong": Text("可以杠", "You may kong"),
     "may_pung": Text("可以碰", "You may pung"),
-    "answered": Text("已选择，请稍候", "Your answer is in; please wait"),
+    "answered": Text("已选择，等待其他玩家", "Waiting for the others"),
     "outranked": Text(
         "别人胡了这张牌：胡比碰、杠优先", "Another seat won on that tile: a win outranks a pung or a kong"
     ),

@@ -25,7 +25,15 @@
     box.left < -SLACK_PX || box.top < -SLACK_PX || box.right > innerWidth + SLACK_PX || box.bottom > innerHeight + SLACK_PX;
 
   const found = dialog ? dialog.querySelectorAll("header > *, footer > *") : document.querySelectorAll(SOLIDS);
-  const solids = [...found].map((element) => ({ element, boxes: boxes(element) }));
+  // What is scrolled out of the lobby's list is not painted.
+  const inSight = (element) => {
+    const pane = element.closest(".tiles")?.getBoundingClientRect();
+    if (!pane) return boxes(element);
+    const cut = ({ left, right, top, bottom }) =>
+      ({ left, right, top: Math.max(top, pane.top), bottom: Math.min(bottom, pane.bottom) });
+    return boxes(element).map(cut);
+  };
+  const solids = [...found].map((element) => ({ element, boxes: inSight(element) }));
   const faults = [];
   solids.forEach((one, index) => {
     if (one.boxes.some(outside)) faults.push(`${named(one.element)} leaves the screen`);

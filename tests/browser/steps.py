@@ -80,5 +80,8 @@ class StepRoom:
             await client.move(move)
 
     async def lift(self, seat, *cards):
+        # A card that waits its turn in the deal lies still, but not in its place.
+        dealt = "() => !document.querySelector('.own').getAnimations({ subtree: true }).length"
+        await self.players[seat].page.wait_for_function(dealt)
         for card in cards:
             await self.players[seat].page.tap(f".pick[data-card='{card}']", position={"x": 10, "y": 15})

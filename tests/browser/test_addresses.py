@@ -44,7 +44,9 @@ async def test_history_and_replays_survive_reload_back_and_forward_and_back_leav
     await shows(player, f"{sheet}/replay=1")
     await page.reload()
     await player.press("summary")
-    await shows(player, f"{sheet}/replay=1", "summary")
+    await shows(player, f"{sheet}/replay=1/replay-summary", "summary")
+    await page.reload()
+    await shows(player, f"{sheet}/replay=1/replay-summary", "summary")
 
     await back(player)
     await shows(player, f"{sheet}/replay=1")
@@ -171,7 +173,7 @@ async def test_an_unread_settlement_waits_behind_a_new_invitation_or_a_shared_ma
             await shows(player, address, dialog)
             await expect(page.locator(".lobby")).to_be_visible()
             await player.close(dialog)
-            await shows(player, f"/r/{old}", "summary")
+            await shows(player, f"/r/{old}#summary", "summary")
 
         await player.press("settlement", "summary")
         await player.press("replay", "settlement")

@@ -28,8 +28,9 @@ def frames_of(monkeypatch):
     """What a seat is sent from the deal on, for moves written like `0 discard 3m`."""
 
     def frames(hand, seat, *moves):
-        monkeypatch.setattr(GAME, "start", lambda *_: hand)
-        feed = Feed(GAME.id, seat, options=hand.state.options).deal()
+        with monkeypatch.context() as patch:
+            patch.setattr(GAME, "start", lambda *_: hand)
+            feed = Feed(GAME.id, seat, options=hand.state.options).deal()
         for text in moves:
             feed.move(int(text[0]), move(text[2:]))
         return feed.frames, feed.frame(seat)

@@ -56,7 +56,7 @@ async def test_creating_hides_idle_options_shows_the_price_and_remembers(visit):
     await page.click(".game-tile[data-game=baifen]")
     await player.choose("hands", 16)
     await player.choose("teams", "solo")
-    await expect(page.locator(".price")).to_have_text("共需 8张房卡")
+    await expect(page.locator(".price")).to_have_text("共需 8张房卡只有4张，还差4张")
     player.expect_refusal(402)
     await player.press("create", "create")
     await expect(player.dialog("too-few-cards")).to_contain_text("微信 <paizhuo>")

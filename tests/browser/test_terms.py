@@ -49,7 +49,7 @@ async def test_every_term_explains_itself_and_leaves_the_controls_free(visit, ga
 
     read = await page.evaluate("scenes => terms.read(scenes)", scenes)
 
-    assert read["faults"] == []
+    assert not read["faults"], "\n".join(read["faults"])
     scoring = [section for section in source_of(game).sections if section.id in ("titles", "specials", "scoring")]
     paid = {entry.terms[0] for section in scoring for entry in section.entries if entry.values}
     assert paid - set(read["seen"]) == set()

@@ -89,7 +89,8 @@ function playPrompt(table) {
 }
 
 /** @param {Table} table */
-function doing({ view }) {
+function doing(table) {
+  const { step } = table.view;
   /** @type {Record<string, string>} */
   const deeds = {
     bid: tr("叫分", "to bid"),
@@ -98,7 +99,7 @@ function doing({ view }) {
     bury: tr("扣底牌", "to bury"),
     play: tr("出牌", "to play"),
   };
-  return deeds[view.step];
+  return deeds[step] && term(table, `ask_${step}`, deeds[step]);
 }
 
 /** @param {Table} table @param {number} seat */

@@ -91,7 +91,7 @@ function prompts(table) {
   const { prompts = [], kept_from, answer } = table.view;
   const lit = table.draft.dismissed ? [] : prompts.filter((id) => LIT.includes(id));
   const worded = prompts.map((id) => {
-    if (id === "discard") return !lit.length && table.word(id);
+    if (id === "discard") return !lit.length && term(table, id);
     if (id === "answered") return term(table, "waiting", `${table.word(answer ?? "pass")} · ${table.word(id)}`);
     if (id === "outranked" || LIT.includes(id)) return false;
     return term(table, id, kept_from && id !== "wall_empty" ? barInBrief(table, id, kept_from) : table.word(id));

@@ -70,7 +70,7 @@ function prompts(table) {
   const skipped = table.events.some(({ e }) => e === "cannot_beat");
   const ids = view.prompts ?? (skipped ? ["cannot_beat"] : []);
   if (ids.length || !table.legal.length) return ids.map((id) => term(table, id));
-  if (!view.table) return [tr("两家都不出，请你领出", "Both passed: your lead")];
+  if (!view.table) return [term(table, "lead", tr("两家都不出，请你领出", "Both passed: your lead"))];
   const shape = table.word(view.table.shape);
   return [term(table, view.table.shape, tr(`请出更大的${shape}`, `Beat the ${shape.toLowerCase()}`))];
 }

@@ -61,6 +61,8 @@ function prompts(table) {
   const [discard] = table.moves("discard");
   if (discard)
     return [term(table, "discard", `${table.word(`discard_${discard.choose}`)} (${lifted}/${discard.choose})`)];
+  if (!table.legal.length && phase === "squeeze" && !table.playing)
+    return [term(table, "squeeze", tr("等待其他玩家紧牌", "Waiting for the others to discard"))];
   if (!table.legal.length) return phase === "grab" ? [tr("等待开局", "Waiting for play to begin")] : words;
   if (phase === "grab") return [term(table, "grab", tr("这手牌可以抢赐", "You may grab with this hand"))];
   if (phase === "offer") return [term(table, ["fold", "lift"], stakesOfLifting(table))];

@@ -97,9 +97,12 @@ export function chip(label, value, onclick) {
   return onclick ? h("button.chip", { onclick }, shown, icon("next")) : h("div.chip", null, shown);
 }
 
-/** A word that stays in front of a seat, such as 不出. @param {string} word @param {"gold" | "plain"} [tone] */
-export function spoken(word, tone = "plain") {
-  return h("span.spoken", { key: word, class: tone }, word);
+/**
+ * A word that stays in front of a seat, such as 不出.
+ * @param {string} word @param {"gold" | "plain"} [tone] @param {import("../core/dom.js").Props} [props] as from `explains`
+ */
+export function spoken(word, tone = "plain", props = {}) {
+  return h("span.spoken", { ...props, key: word, class: tone }, word);
 }
 
 /** A large word that flashes once over the table, for the frame's `effect`. @param {Table} table @param {string} word */
@@ -162,7 +165,7 @@ function plate(table, seat, deals, onTurn, { marks, score }) {
     return h("div.plate.empty", null, h("div.portrait", null, h("span.avatar", null, icon("user"))), name);
   }
   const inPlay = table.view && !table.view.summary;
-  const offline = who.online === false && !who.bot;
+  const offline = who.online === false && !who.bot && seat !== table.you;
   const total = score ?? who.score;
   return h(
     "div.plate",

@@ -166,10 +166,10 @@ function readyTable(table, { discard, waits }, face) {
           face(discard),
         )
       : term(table, "waits", tr("已听牌", "You are ready")),
-    h("span", null, tr(`听${waits.length}种，共${unseen}张未见`, `${waits.length} to win on, ${unseen} unseen`)),
+    term(table, "waits", tr(`听${waits.length}种，共${unseen}张未见`, `${waits.length} to win on, ${unseen} unseen`)),
   );
   const columns = [
-    tr("胡", "Win on"),
+    term(table, "waits", tr("胡", "Win on")),
     term(table, "unseen", tr("未见", "Unseen")),
     tr("别家的牌", "Another's"),
     term(table, "zimo", tr("自摸", "Self-drawn")),

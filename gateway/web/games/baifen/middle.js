@@ -33,7 +33,7 @@ export function front(table, seat) {
   if (step !== "bid") return seat === declarer && announcement(table);
   const bid = lastBid(table, seat);
   if (!bid || seat === turn) return null;
-  const said = spoken(table.word(bidWord(bid)), bid.do === "pass" ? "plain" : "gold");
+  const said = spoken(table.word(bidWord(bid)), bid.do === "pass" ? "plain" : "gold", explains(table, bid.do));
   return [said, bid.cards && shownCard(seat, bid.cards[0])];
 }
 
@@ -53,12 +53,12 @@ export function middle(table) {
 function announcement(table) {
   const { declarer, contract, trump, called, void_call } = table.view;
   const event = table.playing ? table.events.find(({ e }) => e === "call" || e === "bury") : undefined;
-  if (event?.e === "bury") return spoken(tr("扣好了", "Buried"), "gold");
+  if (event?.e === "bury") return spoken(tr("扣好了", "Buried"), "gold", explains(table, "bury"));
   const card = event?.e === "call" ? event.value : (called ?? void_call);
   if (card && card === void_call) return shownCard(declarer, card, term(table, "void_call", tr("在底牌", "In kitty")));
   if (card) return shownCard(declarer, card, term(table, "called", tr("叫帮手", "Called")));
-  if (trump) return spoken(table.word(`trump_${trump.toLowerCase()}`), "gold");
-  return spoken(tr(`${contract}分当庄`, `Declares ${contract}`), "gold");
+  if (trump) return spoken(table.word(`trump_${trump.toLowerCase()}`), "gold", explains(table, "trump"));
+  return spoken(tr(`${contract}分当庄`, `Declares ${contract}`), "gold", explains(table, "declarer"));
 }
 
 /** A card that is named or shown, and not played. @param {number} seat @param {string} card @param {import("../../core/dom.js").Child} [label] */
@@ -111,7 +111,13 @@ function lastTrick(table) {
   return h(
     "div.last-trick",
     { key: index },
-    h("span.row", null, tr("上一轮", "Last trick"), byline(table, winners[index]), tr("赢", "won")),
+    h(
+      "span.row",
+      null,
+      term(table, "trick", tr("上一轮", "Last trick")),
+      byline(table, winners[index]),
+      tr("赢", "won"),
+    ),
     h(
       "span.row",
       null,

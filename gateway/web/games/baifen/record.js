@@ -3,6 +3,7 @@
 import { openDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
+import { term } from "../../rulebook/term.js";
 import { cardRow } from "../../table/hand.js";
 import { cardInText, pokerCard } from "../../table/poker.js";
 import { section } from "../../table/summary.js";
@@ -39,7 +40,7 @@ export function showRecord(table) {
         table.seats.map((_, seat) => h("td", null, cell(seat))),
       );
     const bidsOf = (/** @type {number} */ seat) =>
-      bids.filter((bid) => bid.seat === seat).map((bid) => h("div", null, table.word(bidWord(bid))));
+      bids.filter((bid) => bid.seat === seat).map((bid) => h("div", null, term(table, bidWord(bid))));
     const tricks = winners.map((winner, trick) =>
       row(trick + 1, (seat) => h("span", { class: seat === winner && "took" }, cardInText(played[seat][trick]))),
     );
@@ -54,8 +55,9 @@ export function showRecord(table) {
           h("td"),
           table.seats.map((_, seat) => h("th.name", null, h("bdi", null, table.name(seat)))),
         ),
-        row(tr("叫分", "Bids"), bidsOf),
-        point_cards && row(tr("分牌", "Points"), (seat) => point_cards[seat].map(cardInText)),
+        row(term(table, "bid", tr("叫分", "Bids")), bidsOf),
+        point_cards &&
+          row(term(table, "point_cards", tr("分牌", "Points")), (seat) => point_cards[seat].map(cardInText)),
         tricks.reverse(),
       ),
     };

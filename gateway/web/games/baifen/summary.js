@@ -44,8 +44,8 @@ export function summary(table) {
     below: h(
       "div.baifen-account",
       null,
-      section(tr("闲家捡的分", "What the defenders caught"), caught(table)),
-      section(tr("庄家方最多能丢的分", "What the declarer could afford"), allowance(table)),
+      section(term(table, "points", tr("闲家捡的分", "What the defenders caught")), caught(table)),
+      section(term(table, "contract", tr("庄家方最多能丢的分", "What the declarer could afford")), allowance(table)),
       section(term(table, "last_trick", tr("最后一轮", "The last trick")), h("div.row", null, cards)),
       section(term(table, "buried", tr("扣下的底牌（不计分）", "Buried cards (no points)")), tinyRow(buried)),
     ),
@@ -77,11 +77,11 @@ function caught(table) {
 }
 
 /** @param {Table} table */
-function allowance({ view }) {
-  const { contract } = view.summary;
+function allowance(table) {
+  const { contract } = table.view.summary;
   return sum([
     { label: tr("全副牌的分", "Points in the deck"), value: ALL_POINTS },
-    { label: tr("叫分", "Contract"), value: contract, op: "−" },
+    { label: term(table, "contract", tr("叫分", "Contract")), value: contract, op: "−" },
     { label: tr("最多能丢", "At most"), value: ALL_POINTS - contract, op: "=" },
   ]);
 }

@@ -4,7 +4,7 @@ import { openDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
 import { mark } from "../../core/widgets.js";
-import { term } from "../../rulebook/term.js";
+import { explains, term } from "../../rulebook/term.js";
 import { spoken } from "../../table/frame.js";
 import { cardRow } from "../../table/hand.js";
 import { shown } from "../../table/motion.js";
@@ -46,7 +46,7 @@ export function front(table, seat) {
   const [player] = view.plays[last];
   if (seat === player) return laid(table, last, view.table || view.turn === null ? "best" : "beaten");
   if (seat === view.turn) return null;
-  const pass = spoken(table.word("pass"));
+  const pass = spoken(table.word("pass"), "plain", explains(table, "pass"));
   if (view.passed.includes(seat)) return pass;
   // What is left is the seat that moved just before the latest play, unless that play opened the round.
   const previous = view.plays[last - 1]?.[0] ?? player;

@@ -101,7 +101,7 @@ function winning(table, win) {
       [term(table, "huxi"), win.huxi],
       [term(table, "tun"), win.tun],
       [term(table, "fan"), win.fan],
-      [tr("每家付", "Each loser pays"), win.payment],
+      [term(table, "payment", tr("每家付", "Each loser pays")), win.payment],
     ]),
   );
 }
@@ -109,8 +109,9 @@ function winning(table, win) {
 /** @param {Table} table @param {Win} win */
 function origin(table, { zimo, card, from }) {
   const name = table.word(card);
-  if (zimo) return h("span", null, tr(`自摸${name}`, `drew ${name}`));
-  return h("span.from", null, tr(`胡${name}，来自`, `won on ${name} from`), h("bdi.name", null, table.name(from)));
+  if (zimo) return term(table, "zimo", tr(`自摸${name}`, `drew ${name}`));
+  const won = term(table, "hu", tr(`胡${name}，来自`, `won on ${name} from`));
+  return h("span.from", null, won, h("bdi.name", null, table.name(from)));
 }
 
 /** @param {Table} table @param {Win} win */
@@ -119,7 +120,7 @@ function tunSum(table, { huxi, base_tun, zimo, tun }) {
   return sum([
     { label: term(table, "huxi"), value: huxi },
     { label: tr("起胡", "Needed to win"), op: "−", value: HUXI_TO_WIN },
-    { label: tr("多出的胡息", "Huxi to spare"), op: "=", value: huxi - HUXI_TO_WIN },
+    { label: term(table, "tun", tr("多出的胡息", "Huxi to spare")), op: "=", value: huxi - HUXI_TO_WIN },
     { label: tr("每3息一囤，余数不计", "Huxi per tun, rounded down"), op: "÷", value: HUXI_PER_TUN },
     { label: term(table, "base_tun", tr("充囤", "Base tun")), value: base_tun },
     zimo && { label: term(table, "zimo"), value: 1 },
@@ -140,7 +141,7 @@ function fanSum(table, { fans, fan }) {
       const more = tr(`共${count}张${kind}，每多一张加一番`, `${count} ${kind} cards: 1 for each above ${least}`);
       return [
         { label: [term(table, title), tr(`（${least}张${kind}）`, ` (${least} ${kind} cards)`)], value: base_fan },
-        count > least && { label: more, value: count - least },
+        count > least && { label: term(table, title, more), value: count - least },
       ];
     },
   );
@@ -151,7 +152,7 @@ function fanSum(table, { fans, fan }) {
 function paymentSum(table, { tun, fans, fan, huangfan, uncapped, payment }) {
   const losers = table.seats.length - 1;
   const capped = payment < uncapped;
-  const each = tr("每家付", "Each loser pays");
+  const each = () => term(table, "payment", tr("每家付", "Each loser pays"));
   return sum([
     { label: term(table, "tun"), value: tun },
     {
@@ -160,9 +161,9 @@ function paymentSum(table, { tun, fans, fan, huangfan, uncapped, payment }) {
       value: fan,
     },
     huangfan && { label: term(table, "huangfan"), op: "×", value: 2 },
-    { label: capped ? tr("封顶前", "Before the cap") : each, op: "=", value: uncapped },
-    capped && { label: [each, " · ", term(table, "cap", tr("封顶", "cap"))], op: "→", value: payment },
-    losers > 1 && { label: tr("输家人数", "Losers"), op: "×", value: losers },
+    { label: capped ? term(table, "cap", tr("封顶前", "Before the cap")) : each(), op: "=", value: uncapped },
+    capped && { label: [each(), " · ", term(table, "cap", tr("封顶", "cap"))], op: "→", value: payment },
+    losers > 1 && { label: term(table, "payment", tr("输家人数", "Losers")), op: "×", value: losers },
     losers > 1 && { label: tr("赢家共得", "The winner gets"), op: "=", value: payment * losers },
   ]);
 }

@@ -24,7 +24,7 @@ export function showRecord(table) {
       discards.length > 0 && section(tr("我紧的牌", "My discards"), shortRow(table, discards)),
       log(
         tr("这一轮", "The latest trick"),
-        trick.map(({ seat, cards = [] }) => line(seat, shortRow(table, cards) || table.word("skip"))),
+        trick.map(({ seat, cards = [] }) => line(seat, shortRow(table, cards) || term(table, "skip"))),
       ),
       beaten.length > 0 && section(tr("被吃掉的牌", "Beaten cards"), shortRow(table, beaten)),
       log(
@@ -40,7 +40,7 @@ export function showRecord(table) {
         cut.map((card, seat) => line(seat, shortRow(table, [card]))),
       ),
     ];
-    const body = parts.some(Boolean) ? parts : h("p.lead", null, tr("还没有人出牌", "Nothing has been played yet"));
+    const body = parts.some(Boolean) ? parts : h("p.lead", null, tr("还没有记录", "Nothing has been played yet"));
     return { title: tr("本局记录", "This hand so far"), body: h("div.stack.xianhuahua-record", null, body) };
   });
 }

@@ -34,8 +34,9 @@ const ENDINGS = {
 
 /** @param {Table} table */
 export function summary(table) {
+  const { end } = table.view.summary;
   const sheet = summarySheet(table, {
-    above: h("p.note.centred", null, tr(...ENDINGS[table.view.summary.end])),
+    above: h("p.note.centred", null, term(table, end === "grab" ? end : "settle", tr(...ENDINGS[end]))),
     seat: (seat) => seatRow(table, seat),
   });
   return h("div.xianhuahua-summary", null, sheet);
@@ -113,7 +114,7 @@ function ciSteps(table, winner, count) {
     whole > count && { label: tr(`最多按${count}张算`, `It counts as ${count} at most`), value: count, op: "→" },
     { label: term(table, "ci", tr("赐牌起算，减去", "A ci's count starts above")), value: count - single, op: "−" },
     { label: term(table, "ci", tr("赐牌芯子", "Chips of the ci")), value: single, op: "=" },
-    { label: tr("赐牌翻倍", "A ci pays double"), value: 2, op: "×" },
+    { label: term(table, "ci", tr("赐牌翻倍", "A ci pays double")), value: 2, op: "×" },
     specials.length > 0 && { label: tr("小计", "Subtotal"), value: 2 * single, op: "=" },
     ...specials,
   ];
