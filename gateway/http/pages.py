@@ -25,6 +25,9 @@ AMAP_ORIGIN = "https://restapi.amap.com"
 
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
+_FILE_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
+# These obey the policy of the page that loads them. A copy of it with each would add a fifth to the first load.
+_NEVER_DOCUMENTS = ("text/javascript", "text/css")
 _VOICES = ("mandarin", "dialect")
 _TABLE_MODULE = re.compile(r"games/[^/]+\.js")
 _STATIC_IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"(\.[^"]+)";', re.MULTILINE)
@@ -56,7 +59,9 @@ def add_pages(app: web.Application, settings: Settings) -> None:
 
     def serving(find: Callable[[web.Request], _Asset]) -> Handler:
         async def handle(request: web.Request) -> web.Response:
-            return _answer(request, find(request), _safety_headers(settings, request))
+            asset = find(request)
+            inert = asset.content_type in _NEVER_DOCUMENTS
+            return _answer(request, asset, _FILE_HEADERS if inert else _safety_headers(settings, request))
 
         return handle
 
@@ -95,9 +100,8 @@ def _safety_headers(settings: Settings, request: web.Request) -> dict[str, str]:
             f"img-src {images}; media-src 'self' blob:; "
             "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
         ),
-        "X-Content-Type-Options": "nosniff",
         "Referrer-Policy": "no-referrer",
-        "Cache-Control": "no-cache",
+        **_FILE_HEADERS,
     }
 
 

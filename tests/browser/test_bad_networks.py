@@ -135,7 +135,7 @@ async def test_a_frozen_phone_whose_socket_died_silently_catches_up_without_a_ta
         await friend.send({"t": "dissolve"})
         await phone.send("Page.setWebLifecycleState", {"state": "active"})
 
-        await expect(player.dialog("vote")).to_be_visible()
+        await expect(page.locator(".vote-strip")).to_be_visible()
         assert (await player.turn(), player.state["view"]) == (ask, view)
         await friend.until(lambda state: state["seats"][1]["online"])
 

@@ -26,6 +26,7 @@ async def test_a_newcomer_plays_a_hand_by_clicks_then_replays_and_shares_it(visi
     await player.press("create", "create")
     await page.fill("[name=entered]", "阿强")
     await page.keyboard.press("Enter")
+    await player.close("recovery")
     await player.start_with_bots()
     await page.emulate_media(reduced_motion="reduce")
 

@@ -61,7 +61,8 @@ async def test_the_steps_lead_to_the_engines_table_and_lose_no_card(visit):
     for scenes, played in zip(hands, json.loads(await page.evaluate(_STEPS, json.dumps(hands))), strict=True):
         for scene, steps in zip(scenes, played, strict=True):
             assert [event for step in steps for event in step["events"]] == scene["events"]
-            assert all(steps[-1]["view"][key] == scene["view"][key] for key in ON_THE_TABLE)
+            for key in ON_THE_TABLE:
+                assert steps[-1]["view"][key] == scene["view"][key], (key, scene["events"])
             for step in steps:
                 view, kind = step["view"], step["events"][0]["e"]
                 met.update(event.get("say") or event["e"] for event in step["events"])

@@ -35,7 +35,7 @@ async def test_two_browsers_share_a_room_talk_and_vote(visit):
     await guest.press("send", "chat")
     await owner.press("chat")
     await expect(owner.page.locator(".said")).to_have_text(MARKUP_LINE)
-    await expect(owner.page.locator("body").locator("img, i, script")).to_have_count(0)
+    await expect(owner.page.locator("body").locator("img, i, script:not([src$='too-old.js'])")).to_have_count(0)
     await check_layout(owner.page, "chat")
     await owner.page.get_by_text("快点出牌吧").click()
     await guest.page.wait_for_function("() => heard.includes('快点出牌吧，茶都凉了')")

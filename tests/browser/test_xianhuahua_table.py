@@ -82,7 +82,9 @@ async def test_a_play_is_claimed_only_after_each_seat_has_failed_to_beat_it(visi
         await expect(page.locator(".front .spoken")).to_have_count(skips)
         await expect(page.locator("[data-seat='0'] .won .huahua")).to_have_count(won)
         await theatre.wind(1000 * GAME.beats[event])
-    await expect(page.locator(".prompts")).to_contain_text("玩家p0")
+    await expect(page.locator(".prompts")).to_have_text("没有牌大过对方")
+    await expect(page.locator(".commentary")).to_contain_text("玩家p0最大，占3张，接着先出")
+    await expect(page.locator(".on-turn")).to_contain_text("玩家p0")
 
 
 @pytest.mark.parametrize("cluster", [STILL_BOTS], indirect=True)

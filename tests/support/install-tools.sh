@@ -6,7 +6,8 @@ PATH="$PATH:/usr/sbin:/sbin"
 has() { command -v "$1" >/dev/null; }
 
 missing=""
-has chromium || has chromium-browser || has google-chrome || missing="$missing chromium"
+has chromium-headless-shell || has chromium || has chromium-browser || has google-chrome ||
+    missing="$missing chromium-headless-shell"
 has firefox-esr || has firefox || missing="$missing firefox-esr"
 has WebKitWebDriver || missing="$missing webkit2gtk-driver"
 { has xvfb-run && has xauth; } || missing="$missing xvfb xauth"

@@ -41,7 +41,7 @@ export function draw(table) {
     info: [
       chip(term(table, "claimed", tr("已占", "Claimed")), `${view.total} / ${CLAIMABLE}`),
       chip(tr("记录", "Record"), undefined, () => showRecord(table)),
-      view.discards.length > 0 && chip(tr("我紧的牌", "My discards"), view.discards.length, () => showRecord(table)),
+      view.discards.length > 0 && chip(tr("我紧的牌", "Shed"), view.discards.length, () => showRecord(table)),
     ],
     seat: (seat) => seatParts(table, seat),
     middle: commentary(table),

@@ -58,6 +58,8 @@ function announcement(table) {
   if (card && card === void_call) return shownCard(declarer, card, term(table, "void_call", tr("在底牌", "In kitty")));
   if (card) return shownCard(declarer, card, term(table, "called", tr("叫帮手", "Called")));
   if (trump) return spoken(table.word(`trump_${trump.toLowerCase()}`), "gold", explains(table, "trump"));
+  const [joker] = lastBid(table, declarer)?.cards ?? [];
+  if (joker) return shownCard(declarer, joker, term(table, "grab"));
   return spoken(tr(`${contract}分当庄`, `Declares ${contract}`), "gold", explains(table, "declarer"));
 }
 
