@@ -84,7 +84,9 @@ async function start(secrets) {
   followHistory(() => arrive(takeSecrets()));
   watchLayers(stopLooking);
   watchRelease(() => !currentRoom() && !roomElsewhere() && !travelling() && layers().length === 0);
-  await arrive(secrets);
+  // A link that was followed while this page loaded has changed only the fragment.
+  const late = takeSecrets();
+  await arrive(late.token || late.recover ? late : secrets);
   showAnnouncements();
 }
 

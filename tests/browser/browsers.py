@@ -33,12 +33,13 @@ _START_S = 120
 
 
 @asynccontextmanager
-async def chromium():
+async def chromium(microphone="allow"):
     """Gives Playwright's browser."""
     # The headless shell opens a page in half the time that the whole browser takes.
     program = _program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    flags = [*_CHROMIUM_FLAGS, f"--use-fake-ui-for-media-stream={microphone}"]
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=_CHROMIUM_FLAGS)
+        browser = await playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         await browser.close()
 
@@ -80,12 +81,12 @@ async def webkit(folder):
         command = [_program("xvfb-run"), "--auto-servernum", "--server-args=-screen 0 1400x1100x24 -nolisten tcp"]
         command += [*recorder, _program("WebKitWebDriver"), f"--port={port}"]
         capabilities = {
-            "webkitgtk:browserOptions": {"args": ["--automation", "--enable-write-console-messages-to-stdout=true"]},
+            "webkitgtk:browserOptions": {"args": ["--automation"]},
             "proxy": {"proxyType": "manual", "httpProxy": proxy, "sslProxy": proxy, "noProxy": ["127.0.0.1"]},
         }
         running = _running(command, folder, WEBKIT_DISABLE_COMPOSITING_MODE="1", LANGUAGE="zh_CN")
-        async with running as output, aiohttp.ClientSession() as http:
-            session = await _once_listening(lambda: ClassicSession.start(http, port, capabilities, output))
+        async with running, aiohttp.ClientSession() as http:
+            session = await _once_listening(lambda: ClassicSession.start(http, port, capabilities))
             yield session
             await session.end()
 
@@ -110,7 +111,7 @@ def _confined(folder):
 
 @asynccontextmanager
 async def _running(command, folder, **environment):
-    """With `folder` as its home, and none of the desktop's services. Gives the file that has its output."""
+    """With `folder` as its home, and none of the desktop's services."""
     environment |= {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8", "NO_AT_BRIDGE": "1"}
     environment |= dict.fromkeys(["DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"], "disabled:")
     with (folder / "output.log").open("w") as output:
@@ -118,7 +119,7 @@ async def _running(command, folder, **environment):
             *command, env=environment, stdout=output, stderr=output, start_new_session=True
         )
         try:
-            yield folder / "output.log"
+            yield
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGTERM)

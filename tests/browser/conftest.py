@@ -16,10 +16,16 @@ async def cluster(tmp_path, request):
 
 
 @pytest.fixture
-async def visit(cluster):
+def microphone():
+    """What the user answers when a page asks for it. A test may parametrise it as `deny`."""
+    return "allow"
+
+
+@pytest.fixture
+async def visit(cluster, microphone):
     """`await visit(name)` opens the client on a device of its own, signed in unless `name` is None."""
     players = []
-    async with chromium() as browser:
+    async with chromium(microphone) as browser:
 
         async def open_page(name=None, *, path="/", url=cluster.url, size=PHONE, locale="zh-CN", go=True, **device):
             device = {"reduced_motion": "reduce", "has_touch": True} | device

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from playwright.async_api import expect
+
 from tests.browser.layout import SIZES
 
 _TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll('.data-frame, .stat, .host, .masthead')]
@@ -27,7 +29,7 @@ async def confirm(operator, dialog, **fields):
     for name, value in fields.items():
         await operator.dialog(dialog).locator(f"[name={name}]").fill(value)
     await operator.press("confirm", dialog)
-    await operator.dialog(dialog).wait_for(state="detached")
+    await expect(operator.dialog(dialog)).to_have_count(0)
 
 
 async def check_fit(page, name):

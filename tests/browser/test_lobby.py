@@ -63,7 +63,6 @@ async def test_creating_hides_idle_options_shows_the_price_and_remembers(visit):
     await check_layout(page, "too-few-cards")
 
     await page.reload()
-    await page.click(".game-tile[data-game=baifen]")
     await player.choose("pay", "split")
     await expect(page.locator(".price")).to_have_text("每人 2张房卡")
     await player.press("create", "create")

@@ -18,7 +18,7 @@ NEXT_DOOR = {"latitude": 34.2614, "longitude": 108.9423}
 
 
 async def test_two_browsers_share_a_room_talk_and_vote(visit):
-    owner = await visit("阿强", permissions=["microphone", "geolocation"], geolocation=BELL_TOWER)
+    owner = await visit("阿强", permissions=["geolocation"], geolocation=BELL_TOWER)
     guest = await listening(visit, MARKUP_NAME, locale="en-US", permissions=["geolocation"], geolocation=NEXT_DOOR)
     code = await owner.create_room("laomazi")
     await check_layout(owner.page, "waiting")
@@ -86,6 +86,7 @@ async def test_two_browsers_share_a_room_talk_and_vote(visit):
     await expect(guest.page.locator(".verdict")).to_have_text("The deal checks out")
 
 
+@pytest.mark.parametrize("microphone", ["deny"])
 async def test_a_refused_microphone_gets_a_plain_message_and_the_table_still_works(visit):
     player = await visit("阿强", permissions=[])
     await player.create_room("baifen")

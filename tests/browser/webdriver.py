@@ -1,36 +1,50 @@
 """The two WebDriver protocols: WebKit speaks the classic one, and Firefox speaks BiDi with no driver in between."""
 
-import re
-
 from playwright.async_api import Error
+
+_KEEP_ERRORS = """(() => {
+    if (window.keepsErrors || !location.protocol.startsWith("http")) return;
+    window.keepsErrors = true;
+    const keep = (what) => (sessionStorage.errors = `${sessionStorage.errors ?? ""}${what}\\0`);
+    addEventListener("error", (event) => keep(event.message ?? `${event.target.outerHTML} did not load`), true);
+    addEventListener("unhandledrejection", (event) => keep(event.reason));
+    addEventListener("securitypolicyviolation", (event) => keep(`${event.blockedURI} breaks the policy`));
+    console.error = keep;
+})()"""
+_TAKE_ERRORS = """(() => {
+    if (!window.keepsErrors) return [];
+    const kept = sessionStorage.errors ?? "";
+    delete sessionStorage.errors;
+    return kept.split("\\0").filter(Boolean);
+})()"""
 
 
 class ClassicSession:
-    """The protocol has no console, so the browser writes that to the file `output`."""
+    """The protocol has no console, so a script keeps each page's errors from the time that it has loaded."""
 
-    def __init__(self, http, url, output):
-        self._http, self._url, self._output, self._errors_taken = http, url, output, 0
+    def __init__(self, http, url):
+        self._http, self._url = http, url
 
     @classmethod
-    async def start(cls, http, port, capabilities, output):
+    async def start(cls, http, port, capabilities):
         url = f"http://127.0.0.1:{port}/session"
-        started = await cls(http, url, output)._command("POST", "", {"capabilities": {"alwaysMatch": capabilities}})
-        return cls(http, f"{url}/{started['sessionId']}", output)
+        started = await cls(http, url)._command("POST", "", {"capabilities": {"alwaysMatch": capabilities}})
+        return cls(http, f"{url}/{started['sessionId']}")
 
     async def end(self):
         await self._command("DELETE", "")
 
     async def take_errors(self):
-        """What the console has shown as errors since this was last called."""
-        errors = re.findall(r".*CONSOLE.* ERROR .*", self._output.read_text())[self._errors_taken :]
-        self._errors_taken += len(errors)
-        return errors
+        """The errors since this was last called."""
+        return await self.evaluate(_TAKE_ERRORS)
 
     async def navigate(self, url):
         await self._command("POST", "/url", {"url": url})
+        await self.evaluate(_KEEP_ERRORS)
 
     async def reload(self):
         await self._command("POST", "/refresh", {})
+        await self.evaluate(_KEEP_ERRORS)
 
     async def evaluate(self, expression):
         return await self._command("POST", "/execute/sync", {"script": f"return {expression}", "args": []})

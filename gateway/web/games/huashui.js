@@ -120,7 +120,13 @@ function parted(table, seat, tiles) {
   return {
     rest: all.filter((one) => one !== apart),
     drawn: won ? undefined : apart,
-    won: won && h("span.won-on", { "data-shown": shown(seat, [won]) }, winningCard(tile(table, won))),
+    won:
+      won &&
+      h(
+        "span.won-on",
+        { "data-shown": shown(seat, [won]) },
+        winningCard(tile(table, won), term(table, "win", tr("胡", "Win"))),
+      ),
   };
 }
 

@@ -39,7 +39,7 @@ export function draw(table) {
   const drawn = table.events.some((event) => event.say === "draw");
   return frame(table, {
     info: [
-      chip(term(table, "claimed", tr("已占", "Claimed")), `${view.total} / ${CLAIMABLE}`),
+      chip(term(table, "claimed", tr("已占", "Won")), `${view.total} / ${CLAIMABLE}`),
       chip(tr("记录", "Record"), undefined, () => showRecord(table)),
       view.discards.length > 0 && chip(tr("我紧的牌", "Shed"), view.discards.length, () => showRecord(table)),
     ],

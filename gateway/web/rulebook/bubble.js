@@ -5,13 +5,16 @@ import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 
 /** @import {Child} from "../core/dom.js" */
-/** @typedef {{left: number, top: number}} Spot */
 
 const GAP_PX = 6;
 /** What a player taps to make a move. */
 const CONTROLS = ".actions button, .own button, .own [data-card], .sheet button, footer button";
 /** Covering a pixel of those is this much worse than lying a pixel further from the term. */
-const COVER_COST = 10;
+const COVER_COST = 1000;
+/** The sizes that are tried, as shares of the screen. */
+const WIDTHS = [1, 0.4];
+const LEAST_HEIGHT = 0.4;
+const LEAST_WIDTH_PX = 240;
 
 let closeOpenOne = () => {};
 
@@ -81,28 +84,39 @@ function covered(box, boxes) {
   return areas.reduce((sum, area) => sum + area, 0);
 }
 
-/** Put it where it covers least, as near the term as that allows. @param {HTMLElement} bubble @param {DOMRect} term */
+/** Put it where it covers least. Where room is short, it is made smaller and scrolls. @param {HTMLElement} bubble @param {DOMRect} term */
 function place(bubble, term) {
   const keptClear = controls();
-  // On a short screen it scrolls in the space above the controls, unless that would leave too little to read.
-  const above = Math.min(innerHeight, ...keptClear.filter((box) => box.height > 0).map((box) => box.top));
-  bubble.style.maxHeight = `${Math.max(above, innerHeight * 0.4) - 2 * GAP_PX}px`;
-  const { width, height } = bubble.getBoundingClientRect();
+  const tops = keptClear.filter((box) => box.height > 0).map((box) => Math.max(box.top, innerHeight * LEAST_HEIGHT));
+  const floors = [...new Set([innerHeight, ...tops.map(Math.floor)])].sort((one, other) => other - one);
+  const sizes = WIDTHS.flatMap((share) => floors.map((floor) => ({ share, floor })));
+  let best = { cost: Number.POSITIVE_INFINITY, style: {} };
+  for (const { share, floor } of sizes) {
+    const size = {
+      maxWidth: `${Math.max(share * innerWidth, LEAST_WIDTH_PX)}px`,
+      maxHeight: `${floor - 2 * GAP_PX}px`,
+    };
+    Object.assign(bubble.style, size);
+    const { box, cost } = nearestClear(bubble.getBoundingClientRect(), term, keptClear, floor);
+    if (cost < best.cost) best = { cost, style: { ...size, left: `${box.left}px`, top: `${box.top}px` } };
+    if (covered(box, keptClear) === 0) break;
+  }
+  Object.assign(bubble.style, best.style);
+}
+
+/** @param {DOMRect} size @param {DOMRect} term @param {DOMRect[]} keptClear @param {number} floor the top of some control */
+function nearestClear({ width, height }, term, keptClear, floor) {
   const centred = { left: (term.left + term.right - width) / 2, top: (term.top + term.bottom - height) / 2 };
   /** @param {number} at @param {number} most */
   const onScreen = (at, most) => Math.max(GAP_PX, Math.min(at, most - GAP_PX));
-  const lefts = [centred.left, term.right + GAP_PX, term.left - GAP_PX - width];
-  const tops = [term.bottom + GAP_PX, term.top - GAP_PX - height, centred.top, above - GAP_PX - height];
+  const lefts = [centred.left, term.right + GAP_PX, term.left - GAP_PX - width, 0, innerWidth];
+  const tops = [term.bottom + GAP_PX, term.top - GAP_PX - height, centred.top, floor - GAP_PX - height];
   const spots = lefts.flatMap((left) =>
-    tops.map((top) => ({ left: onScreen(left, innerWidth - width), top: onScreen(top, innerHeight - height) })),
+    tops.map((top) => {
+      const box = new DOMRect(onScreen(left, innerWidth - width), onScreen(top, innerHeight - height), width, height);
+      const distance = Math.hypot(box.left - centred.left, box.top - centred.top);
+      return { box, cost: COVER_COST * covered(box, keptClear) + covered(box, [term]) + distance };
+    }),
   );
-  /** @param {Spot} spot */
-  const cost = ({ left, top }) => {
-    const box = new DOMRect(left, top, width, height);
-    const distance = Math.hypot(left - centred.left, top - centred.top);
-    return COVER_COST * covered(box, keptClear) + covered(box, [term]) + distance;
-  };
-  const best = spots.reduce((one, other) => (cost(other) < cost(one) ? other : one));
-  bubble.style.left = `${best.left}px`;
-  bubble.style.top = `${best.top}px`;
+  return spots.reduce((one, other) => (other.cost < one.cost ? other : one));
 }

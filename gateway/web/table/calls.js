@@ -14,6 +14,6 @@ export function calls(table, seat, announced) {
   const said = table.events.flatMap(({ seat: by, say }) =>
     by === seat && say && announced.includes(say) ? [say] : [],
   );
-  const words = [...new Set(said)].map((say) => table.word(say)).join(" ");
-  return h("span.calls", { "aria-hidden": true }, words && h("span.call", { key: table.seq }, words));
+  const latest = said.pop();
+  return h("span.calls", { "aria-hidden": true }, latest && h("span.call", { key: table.seq }, table.word(latest)));
 }

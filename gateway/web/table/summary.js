@@ -79,7 +79,7 @@ export function sum(steps) {
   return h("ol.sum", null, lines);
 }
 
-/** The card that won the hand, ringed and labelled. @param {Child} face @param {string} [label] one short word */
+/** The card that won the hand, ringed and labelled. @param {Child} face @param {Child} [label] one short word */
 export function winningCard(face, label = tr("胡", "Win")) {
   return h("span.winning-card", null, face, h("span.winning-label", null, label));
 }

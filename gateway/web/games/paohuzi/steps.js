@@ -10,6 +10,8 @@
 const DEALT = 20;
 /** @type {Record<string, number>} */
 const FACE_DOWN = { wei: 3, chouwei: 2 };
+/** Of concealed cards, small and big, by the number of copies. @type {Record<string, number[]>} */
+const HUXI_OF_A_SET = { s: [0, 0, 0, 3, 9], b: [0, 0, 0, 6, 12] };
 
 /** @param {Scene | null} before @param {Scene} after @returns {Step[]} */
 export function steps(before, after) {
@@ -28,11 +30,18 @@ export function steps(before, after) {
   const found = [];
   for (const { event, view, change } of played.reverse()) {
     const over = event.e === "hu" || event.e === "huangzhuang";
-    const shown = over ? after.view : { ...view, hand: hands[after.you] };
+    const hand = hands[after.you];
+    const shown = over ? after.view : { ...view, hand, own_huxi: view.huxi[after.you] + huxiInHand(hand) };
     found.unshift({ view: shown, events: [event], openHands: after.openHands && hands });
-    hands = hands.map((hand, seat) => (seat === event.seat ? undone(hand, change) : hand));
+    hands = hands.map((one, seat) => (seat === event.seat ? undone(one, change) : one));
   }
   return withReplacementsReceived(found);
+}
+
+/** That of the kans, and of any ti that has yet to be laid. @param {string[]} hand */
+function huxiInHand(hand) {
+  const worth = [...new Set(hand)].map((card) => HUXI_OF_A_SET[card[0]][hand.filter((one) => one === card).length]);
+  return worth.reduce((total, huxi) => total + huxi, 0);
 }
 
 /** The table before anything was shown or laid. @param {View} view @param {Event[]} events @returns {View} */
@@ -92,20 +101,17 @@ function lay(view, { e, seat, card }, after) {
   // Only a wei by a seat with nothing to discard can grow into a four within the same frame.
   const passing = e in FACE_DOWN && last.kind !== e;
   const group = passing
-    ? { kind: e, cards: [card, card, card], huxi: card[0] === "b" ? 6 : 3, down: FACE_DOWN[e] }
+    ? { kind: e, cards: [card, card, card], huxi: HUXI_OF_A_SET[card[0]][3], down: FACE_DOWN[e] }
     : last;
   const takesOffer = view.offer?.card === card;
   const left = grown < 0 ? group.cards.slice(Number(takesOffer)) : [];
   const gain = (group.huxi ?? 0) - (table[index]?.huxi ?? 0);
-  const inKan = left.length >= 3 && e !== "bi";
-  const own_huxi = seat !== after.you ? view.own_huxi : inKan ? after.view.own_huxi : view.own_huxi + gain;
   const changes = {
     turn: takesOffer ? seat : view.turn,
     offer: takesOffer ? null : view.offer,
     tables: replaced(view.tables, seat, replaced(table, index, group)),
     counts: added(view.counts, seat, -left.length),
     huxi: added(view.huxi, seat, gain),
-    own_huxi,
     laid: { seat, index, from: takesOffer ? "offer" : `seat-${seat}` },
   };
   return [changes, { left }];
