@@ -31,6 +31,7 @@ async def visit(cluster, microphone):
             device = {"reduced_motion": "reduce", "has_touch": True} | device
             context = await browser.new_context(viewport=size, locale=locale, **device)
             players.append(player := Player(await context.new_page(), url))
+            await player.prepare()
             if name:
                 await player.sign_up(cluster.url, name)
             if go:

@@ -63,17 +63,17 @@ class Player:
         return next(frame for frame in reversed(self.frames) if frame["t"] == "state")
 
     async def sign_up(self, api_url, name):
-        await self._prepare()
+        await self.prepare()
         self.api = await Client.sign_up(api_url, name)
 
     async def open(self, path="/"):
-        await self._prepare()
+        await self.prepare()
         await self.page.goto(self.url + path + (f"#token={self.api.token}" if self.api else ""))
         await self.page.wait_for_selector(".player, .at-table" if self.api else ".lobby")
 
     async def set_speed(self, speed):
         """Unless this is called, the table shows each frame at once."""
-        await self._prepare()
+        await self.prepare()
         await self._on_every_page(_SET_SPEED.format(speed))
 
     async def double_tap(self, control, between=None, position=None):
@@ -178,7 +178,8 @@ class Player:
             await self.move(ask, after_hint)
         raise AssertionError(f"The hand is not over after {most_moves} moves")
 
-    async def _prepare(self):
+    async def prepare(self):
+        """From now on, pages show each frame at once and take no two clicks for a double tap."""
         if not self._prepared:
             self._prepared = True
             await self._on_every_page(_UNHURRIED_TAPS)

@@ -64,7 +64,7 @@ async def test_creating_hides_idle_options_shows_the_price_and_remembers(visit):
 
     await page.reload()
     await player.choose("pay", "split")
-    await expect(page.locator(".price")).to_have_text("每人 2张房卡")
+    await expect(page.locator(".price")).to_have_text("每人 2张房卡你有4张")
     await player.press("create", "create")
     await expect(page.locator(".notice-board")).to_contain_text("三打一")
     assert (player.state["hands"], player.state["options"]["teams"]) == (16, "solo")

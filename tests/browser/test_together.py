@@ -10,6 +10,7 @@ from gateway.http.pages import AMAP_ORIGIN
 from tests.browser.layout import check_layout
 from tests.browser.listening import listening, silence
 from tests.support.local_cluster import LocalCluster
+from tests.support.real_cluster import eventually
 
 MARKUP_NAME = "<img src=x><b>芳</b>"
 MARKUP_LINE = "<script>alert(1)</script> &amp; <i>你好</i>"
@@ -73,14 +74,19 @@ async def test_two_browsers_share_a_room_talk_and_vote(visit):
 
     await guest.press("ready")
     await owner.start_with_bots()
+    # Play now stands still. The player who is to move gets the vote in the bar, and the other in a dialog.
+    await eventually(lambda: owner.state["legal"] or guest.state["legal"])
+    mover, waiter = (owner, guest) if owner.state["legal"] else (guest, owner)
     for proposer, other, answer in ((owner, guest, "refuse"), (guest, owner, "agree")):
         await proposer.press("menu")
         await proposer.press("exit", "menu")
         await proposer.press("confirm", "confirm")
-        await expect(proposer.dialog("vote").locator(".mark", has_text=":")).to_have_count(1)
+        await expect(waiter.dialog("vote").locator(".mark", has_text=":")).to_have_count(1)
+        await expect(mover.page.locator(".vote-strip")).to_be_visible()
         await check_layout(other.page, f"vote-{answer}")
-        await other.press(answer, "vote")
-        await expect(proposer.dialog("vote")).to_have_count(0)
+        await other.press(answer, "vote" if other is waiter else None)
+        for player in (owner, guest):
+            await expect(player.page.locator(".vote-strip, dialog[data-name=vote]")).to_have_count(0)
     await expect(owner.dialog("settlement")).to_contain_text("房间经投票解散")
     await guest.press("check", "settlement")
     await expect(guest.page.locator(".verdict")).to_have_text("The deal checks out")

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { mark } from "../core/widgets.js";
-import { term } from "../rulebook/term.js";
+import { explains, term } from "../rulebook/term.js";
 import { calls } from "../table/calls.js";
 import { chip, frame, stamp } from "../table/frame.js";
 import { cardButton } from "../table/hand.js";
@@ -122,11 +122,7 @@ function parted(table, seat, tiles) {
     drawn: won ? undefined : apart,
     won:
       won &&
-      h(
-        "span.won-on",
-        { "data-shown": shown(seat, [won]) },
-        winningCard(tile(table, won), term(table, "win", tr("胡", "Win"))),
-      ),
+      h("span.won-on", { ...explains(table, "win"), "data-shown": shown(seat, [won]) }, winningCard(tile(table, won))),
   };
 }
 
