@@ -21,7 +21,7 @@ from tests.support.virtual_time import run_virtually
 
 class Sent(NamedTuple):
     early_s: float
-    """How long before a client had shown all that came earlier. Negative if it was kept waiting."""
+    """How long before a client had shown all that led to its question. Negative if it was kept waiting."""
     claim: bool
 
 
@@ -31,8 +31,9 @@ def bots_hand(game, number=0, pace=1, **settings):
     async def run():
         loop, due, sent = asyncio.get_running_loop(), asyncio.Queue(), []
         wiring = Wiring(Settings(**settings), None, None, rng=Random(number))
-        timers, table = Timers(wiring, lambda _, seat: due.put_nowait(seat)), Table(game, 1, secret=str(number))
-        room, shown_at = table.room, 0
+        table = Table(game, 1, secret=str(number))
+        room, shown_at, asked = table.room, 0, {}
+        timers = Timers(wiring, lambda _, seat: due.put_nowait((seat, room.seat(seat).ask)))
         while None in room.seats:
             table.send(0, "add_bot")
         effects = table.send(0, "ready")
@@ -41,14 +42,16 @@ def bots_hand(game, number=0, pace=1, **settings):
             shown_at = max(shown_at, loop.time()) + play.playing_time(room, effects.events) * pace
             timers.note_shown(room, effects.events)
             timers.watch(room)
+            asked = {(seat, room.seat(seat).ask): shown_at for seat in room.hand.waiting()} | asked
             if list(room.hand.waiting()) == [0]:
                 await asyncio.sleep((shown_at - loop.time()) * wiring.settings.waits_for_playback)
                 effects = table.move(0)
                 continue
-            while (seat := await due.get()) not in room.hand.waiting():
-                continue
+            seat, ask = await due.get()
+            while seat not in room.hand.waiting() or ask != room.seat(seat).ask:
+                seat, ask = await due.get()
             public = room.hand.public_view()
-            sent.append(Sent(shown_at - loop.time(), bool(public.get("offer")) or public["turn"] != seat))
+            sent.append(Sent(asked[seat, ask] - loop.time(), bool(public.get("offer")) or public["turn"] != seat))
             effects = table.move(seat)
         return sent, loop.time()
 

@@ -23,6 +23,10 @@ def part(game_id, name):
     return import_module(f"engine.{game_id}.{name}")
 
 
+def required_parameters(function):
+    return [name for name, each in inspect.signature(function).parameters.items() if each.default is each.empty]
+
+
 def test_the_five_games_are_built_on_the_skeleton():
     assert {"paohuzi", "xianhuahua", "baifen", "huashui", "laomazi"} <= set(SKELETON_GAMES)
 
@@ -42,7 +46,7 @@ def test_each_module_defines_its_functions(game_id):
     for name, wanted in FUNCTIONS.items():
         module = part(game_id, name)
         defined = {
-            f"{function.__name__}({', '.join(inspect.signature(function).parameters)})"
+            f"{function.__name__}({', '.join(required_parameters(function))})"
             for _, function in inspect.getmembers(module, inspect.isfunction)
             if function.__module__ == module.__name__
         }

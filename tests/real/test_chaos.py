@@ -26,7 +26,7 @@ from deploy.commands import chaos
 @asynccontextmanager
 async def steal(testbed, rng):
     with closing(sqlite3.connect(testbed.cluster.data / "paizhuo.db", timeout=60)) as db, db:
-        db.execute("UPDATE players SET cards = cards - 1 WHERE cards = (SELECT max(cards) FROM players)")
+        db.execute("UPDATE accounts SET cards = cards - 1 WHERE cards = (SELECT max(cards) FROM accounts)")
     yield "the richest"
 
 chaos.kinds = lambda _: [FaultKind("steal a card", steal, lasts=False)]

@@ -129,7 +129,7 @@ class Client:
             if request.verb == "rematch":
                 return 200, await gateway.rematch(self.name, request.match, request.body["bots"], key)
             if request.verb == "kick":
-                await gateway.kick(self.name, request.code, request.body["seat"], request.body["player"], key)
+                await gateway.kick(self.name, request.code, request.body["seat"], request.body["player"], False, key)
                 return 200, {}
             if request.verb == "disband":
                 await gateway.disband(self.name, request.code, key)

@@ -52,7 +52,7 @@ def test_it_passes_a_sound_store_and_fails_a_damaged_one_and_changes_neither(tmp
 def test_it_reads_the_log_of_a_crashed_cluster_and_leaves_it_as_it_was(tmp_path):
     restore(NAMES[-1], tmp_path)
     with closing(sqlite3.connect(tmp_path / "paizhuo.db", isolation_level=None)) as db:
-        db.execute("UPDATE players SET cards = 21 WHERE held = 1")
+        db.execute("UPDATE accounts SET cards = 21 WHERE held = 1")
         crashed = shutil.copytree(tmp_path, tmp_path / "odd ?#% 名")
     before = contents(crashed)
 
@@ -88,7 +88,7 @@ def test_it_never_makes_a_store(tmp_path, content, words):
 
 def test_its_connection_cannot_write(database, database_url):
     with pytest.raises(StoreUnavailable, match=r"read-?only"), reading_only(database_url) as db:
-        db.execute(update(schema.players).values(cards=0))
+        db.execute(update(schema.accounts).values(cards=0))
 
 
 async def test_a_live_store_passes_at_every_moment(tmp_path, database_url):

@@ -64,7 +64,7 @@ def test_the_id_of_a_dropped_shard_is_not_given_again(tmp_path, source, postgres
 
 def test_a_target_with_rows_is_refused(tmp_path, source, postgres_url):
     copy_store(tmp_path, postgres_url)
-    with pytest.raises(CommandError, match="not empty: its table players has rows"):
+    with pytest.raises(CommandError, match="not empty: its table accounts has rows"):
         copy_store(tmp_path, postgres_url)
 
 

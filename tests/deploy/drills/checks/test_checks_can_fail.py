@@ -38,7 +38,7 @@ class Sample:
             if entry.kind == "sent":
                 named[body["id"]] = body["room"] in codes
             elif entry.kind == "request":
-                named[body["key"]] |= body["match"] == self.match
+                named[body["key"]] |= body["match"] == self.match and body["verb"] != "rematch"
             elif entry.kind == "frame" and body["t"] in ("state", "left"):
                 if not named.get(body.get("ack"), True):
                     del body["ack"]
@@ -108,12 +108,19 @@ def is_finished(frame):
     return frame["reason"] == "finished" and people > 1 and not GAMES[frame["game"]].plays_pot
 
 
+def finished_match(records):
+    """One that was created, since a rematch's terms are known only from the match before it."""
+    answers = [answer["body"] for record in records for answer in bodies(record, "answer")]
+    created = {answer["match"] for answer in answers if "code" in answer and "seat" not in answer}
+    return next((end["match"] for end in closings(records) if is_finished(end) and end["match"] in created), None)
+
+
 async def honest_run(folder):
     async with (
         LocalCluster(folder, **{**SETTINGS, "bot_pause_s": 0.005}) as cluster,
         playing(cluster.url, cluster.admin_token, Random(1), players=16, think_s=0.01) as pool,
     ):
-        await eventually(lambda: any(map(is_finished, closings(pool.records))), 200)
+        await eventually(lambda: finished_match(pool.records), 200)
         # Winding down now voids a hand in which somebody has moved.
         states = lambda: [driver.player.state for driver in pool.drivers]  # noqa: E731
         await eventually(lambda: sum(bool(state and in_play(state)) for state in states()) > 8, 60)
@@ -130,7 +137,7 @@ def records(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def pickled_match(records):
-    sample = Sample(records, next(filter(is_finished, closings(records)))["match"])
+    sample = Sample(records, finished_match(records))
     assert check(sample.records).violations == []
     return pickle.dumps(sample)
 
