@@ -10,8 +10,12 @@ T = TypeVar("T")
 
 
 def encode(message: object) -> bytes:
-    # orjson has no form for named tuples and sets.
-    return orjson.dumps(message, default=tuple)
+    return orjson.dumps(message, default=_as_list)
+
+
+def _as_list(values: tuple[object, ...] | frozenset[str]) -> list[object]:
+    """orjson has no form for these. A set is sorted, so that a message has the same bytes in every process."""
+    return [*(values if isinstance(values, tuple) else sorted(values))]
 
 
 def parse(cls: type[T], raw: object) -> T:
