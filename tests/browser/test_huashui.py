@@ -90,7 +90,7 @@ async def test_the_clock_the_bars_and_the_marks_in_english(cluster, visit, monke
     assert 0 < int(await page.inner_text(".countdown")) <= STILL_BOTS["claim_clock_s"] + 1
     await check_layout(page, "huashui-clock")
     assert await room.make("win") == {"do": "win"}
-    await expect(page.locator(".prompts")).to_contain_text("Your answer is in")
+    await expect(page.locator(".prompts")).to_contain_text("Mahjong · Waiting for the others")
 
     for bar, words in (("missed_win", "Missed win"), ("missed_pung", "Missed pung"), ("burst_pot", "Burst pot")):
         view = await room.draw(first(recorded(GAME), lambda view, _, bar=bar: bar in view.get("prompts", ())))

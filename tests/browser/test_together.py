@@ -9,6 +9,7 @@ from playwright.async_api import expect
 from gateway.http.pages import AMAP_ORIGIN
 from tests.browser.layout import check_layout
 from tests.browser.listening import listening, silence
+from tests.browser.scenes import STILL_BOTS
 from tests.support.local_cluster import LocalCluster
 from tests.support.real_cluster import eventually
 
@@ -124,7 +125,8 @@ class TestWithVoices:
         folder = tmp_path / "voices" / "dialect" / "phrases"
         folder.mkdir(parents=True)
         (folder / "hello.wav").write_bytes(silence(seconds=0.25))
-        async with LocalCluster(tmp_path, voices=tmp_path / "voices") as running:
+        # Bots that moved at once would crowd the first call out of the voice's short queue.
+        async with LocalCluster(tmp_path, voices=tmp_path / "voices", **STILL_BOTS) as running:
             yield running
 
     async def test_the_dialect_is_played_where_it_has_a_clip_and_mandarin_spoken_elsewhere(self, visit):
