@@ -139,8 +139,9 @@ async def test_an_owner_that_thaws_after_its_failover_commits_and_sends_nothing(
                 with suppress(psutil.NoSuchProcess):
                     process.resume()
         moves += await play(clients, 1)
-        heard = [(epoch, labels) for _, epoch, _, labels in map(unpack_frames, frames) if labels]
-        assert heard and all(epoch > shard["epoch"] for epoch, _ in heard)
+        # The players may have their frames before this listener does.
+        epochs = await eventually(lambda: [epoch for _, epoch, _, labels in map(unpack_frames, frames) if labels])
+        assert min(epochs) > shard["epoch"]
         owner = select(schema.shards.c.actor_id).where(schema.shards.c.id == shard["id"])
         assert await cluster.database.read(lambda db: db.scalar(owner)) != shard["actor"]
 
