@@ -200,7 +200,11 @@ def _open_sqlite(url: URL, timeout_s: float = 10) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=33554432"):
+        if connection.execute("PRAGMA journal_mode").fetchone()[0] == "delete":
+            # When two connections switch at once, SQLite refuses one of them and does not wait.
+            with _WriterTurn(writer_lock_path(url)):
+                connection.execute("PRAGMA journal_mode=WAL")
+        for pragma in ("synchronous=FULL", "foreign_keys=ON", "journal_size_limit=33554432"):
             connection.execute(f"PRAGMA {pragma}")
         connection.create_function(SQLITE_FUNCTION, 0, lambda: FORMAT)
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Barrier
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -44,6 +46,19 @@ def test_a_store_from_a_newer_release_is_refused(database, opening):
         db.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(WrongSchema, match=r"newer release \(format 9999\)"), database.writing() as db:
         opening(db)
+
+
+def test_writers_that_open_a_new_sqlite_store_at_once_all_get_in(tmp_path):
+    def journal_mode(url, together):
+        with closing(Database(url)) as store:
+            together.wait()
+            with store.writing() as db:
+                return db.scalar(text("PRAGMA journal_mode"))
+
+    with ThreadPoolExecutor(4) as threads:
+        for attempt in range(100):
+            url, together = f"sqlite:///{tmp_path}/{attempt}.db", Barrier(4)
+            assert list(threads.map(journal_mode, [url] * 4, [together] * 4)) == ["wal"] * 4
 
 
 MIGRATE_ON_CUE = """

@@ -30,7 +30,8 @@ class Sample:
 
     def _keep_only_the_match(self, record):
         account, named, kept = record.account, {}, []
-        codes = {body["room"] for body in bodies(record, "frame") if body.get("match") == self.match}
+        states = [body for body in bodies(record, "frame") if body["t"] == "state"]
+        codes = {state["room"] for state in states if state["match"] == self.match}
         for body in bodies(record, "answer"):
             named[body["key"]] = body["body"].get("match") == self.match
         for entry in record.entries:
