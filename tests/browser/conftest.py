@@ -2,9 +2,11 @@
 
 import pytest
 
+from engine.room import play
 from tests.browser.browsers import chromium
 from tests.browser.layout import PHONE
 from tests.browser.player import Player
+from tests.browser.scenes import seeded_deal
 from tests.support.local_cluster import LocalCluster
 
 
@@ -13,6 +15,12 @@ async def cluster(tmp_path, request):
     """Parametrise it indirectly with a dict to change settings."""
     async with LocalCluster(tmp_path, **getattr(request, "param", {})) as running:
         yield running
+
+
+@pytest.fixture
+def long_hand(monkeypatch):
+    """A deal of 捉老麻子 that gives seat 0 several turns. Bots can win a random deal before its first."""
+    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal("laomazi", 1))
 
 
 @pytest.fixture

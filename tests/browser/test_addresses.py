@@ -1,5 +1,6 @@
 """Every screen has an address that survives a reload, Back and Forward, and links open what they name."""
 
+import pytest
 from playwright.async_api import expect
 
 from deploy.client import Client
@@ -88,6 +89,7 @@ async def test_history_and_replays_survive_reload_back_and_forward_and_back_leav
     await expect(page).to_have_url("about:blank")
 
 
+@pytest.mark.usefixtures("long_hand")
 async def test_a_rooms_address_is_its_invitation_and_back_never_drops_the_table(cluster, visit):
     player = await visit("阿强", path="/?from=groupmessage&token=misplaced")
     page = player.page

@@ -136,6 +136,7 @@ async def test_an_invitation_goes_when_the_rematch_is_disbanded(cluster, visit):
         await expect(invited.dialog("rematch")).to_have_count(0)
 
 
+@pytest.mark.usefixtures("long_hand")
 async def test_a_match_against_bots_is_played_again_from_the_history(cluster, visit):
     async with table(cluster.url, people=1) as [host]:
         for _ in range(2):

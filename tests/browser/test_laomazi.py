@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.async_api import expect
 
 from engine.laomazi.cards import DECK
@@ -16,6 +17,7 @@ def named(cards):
     return {"do": "play", "cards": [card[:-1] for card in cards.split()], "groups": [cards.split()]}
 
 
+@pytest.mark.usefixtures("long_hand")
 async def test_a_newcomer_plays_a_hand_by_clicks_then_replays_and_shares_it(visit):
     player = await visit(reduced_motion="no-preference", permissions=["clipboard-read", "clipboard-write"])
     page = player.page

@@ -15,6 +15,7 @@ async def operate(cluster, path, **body):
     return await cluster.admin.request("POST", f"/admin{path}", body)
 
 
+@pytest.mark.usefixtures("long_hand")
 async def test_announcements_outlast_the_end_of_a_room_and_a_reload_until_they_are_read(cluster, visit):
     player = await visit("阿强")
     page, notes = player.page, ["今晚十点维护", "<b>改到十一点</b>"]

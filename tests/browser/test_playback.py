@@ -256,6 +256,7 @@ async def test_without_advice_the_hint_steps_through_the_legal_moves(theatre, ga
         assert "hint" not in [command["t"] for command in await theatre.page.evaluate("theatre.sent")]
 
 
+@pytest.mark.usefixtures("long_hand")
 async def test_a_replay_plays_its_moves_through_the_queue(visit):
     player = await visit("阿强")
     page, position = player.page, player.page.locator(".transport output")

@@ -3,11 +3,9 @@
 import pytest
 from playwright.async_api import expect
 
-from engine.room import play
 from tests.browser.layout import check_layout
 from tests.browser.listening import listening, send_clip
 from tests.browser.oldest import remove_features
-from tests.browser.scenes import seeded_deal
 from tests.support.playing import table
 from tests.support.real_cluster import eventually
 
@@ -151,8 +149,8 @@ async def test_every_effect_is_short_audible_and_unclipped(visit):
     assert len({seconds for _, seconds, _ in effects}) == len(effects) > 10
 
 
-async def test_a_hand_is_heard_without_speech_and_settings_say_so_and_turn_it_off(visit, monkeypatch):
-    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal("laomazi", 1))
+@pytest.mark.usefixtures("long_hand")
+async def test_a_hand_is_heard_without_speech_and_settings_say_so_and_turn_it_off(visit):
     player = await listening(visit, "阿强")
     page = player.page
     await page.add_init_script("delete window.speechSynthesis; delete window.SpeechSynthesisUtterance;")

@@ -71,7 +71,10 @@ async def test_without_its_supervisor_the_map_still_says_whom_a_dead_actor_touch
         cluster.start_supervisor("shards")
         await status_when(
             cluster,
-            lambda status: status["health"]["level"] == "ok" and status["latest_events"][0]["kind"] == "failover",
+            lambda status: (
+                status["health"]["level"] == "ok"
+                and [event["kind"] for event in status["latest_events"][:1]] == ["failover"]
+            ),
         )
         [failover] = [event for event in (await get(cluster, "/timeline"))["events"] if event["kind"] == "failover"]
         assert (failover["shard"], failover["rooms"]) == (shard, 1)
