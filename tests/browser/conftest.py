@@ -2,11 +2,10 @@
 
 import pytest
 
-from engine.room import play
 from tests.browser.browsers import chromium
 from tests.browser.layout import PHONE
 from tests.browser.player import Player
-from tests.browser.scenes import seeded_deal
+from tests.browser.scenes import fix_deal
 from tests.support.local_cluster import LocalCluster
 
 
@@ -20,7 +19,7 @@ async def cluster(tmp_path, request):
 @pytest.fixture
 def long_hand(monkeypatch):
     """A deal of 捉老麻子 that gives seat 0 several turns. Bots can win a random deal before its first."""
-    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal("laomazi", 1))
+    fix_deal(monkeypatch, "laomazi", 1)
 
 
 @pytest.fixture

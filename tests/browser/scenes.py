@@ -11,6 +11,7 @@ from engine.dealing import deal_hand
 from engine.judge import read_seat_move, start_record
 from engine.options import read_options
 from engine.registry import GAMES
+from engine.room import play
 from engine.words import Refusal
 from tests.browser.staging import LONG_NAMES, stage
 
@@ -37,6 +38,11 @@ def seeded_deal(game_id, seed, **options):
     game = GAMES[game_id]
     options = read_options(game.options, options)
     return deal_hand(game, options, f"{seed:064x}", [None] * game.seats(options), None)
+
+
+def fix_deal(monkeypatch, game_id, seed, **options):
+    """Every hand in a local cluster's rooms gets this deal."""
+    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal(game_id, seed, **options))
 
 
 def by_bots(game, hand, seat, _random):

@@ -6,13 +6,12 @@ import pytest
 import pytest_asyncio
 
 from engine.registry import GAMES
-from engine.room import play
 from tests.browser import browsers
 from tests.browser.layout import PHONE, check_layout
 from tests.browser.listening import LISTEN, send_clip
 from tests.browser.oldest import make_oldest
 from tests.browser.player import Player
-from tests.browser.scenes import seeded_deal
+from tests.browser.scenes import fix_deal
 from tests.browser.webdriver_page import WebDriverPage
 from tests.support.local_cluster import LocalCluster
 from tests.support.namespaces import Network, why_no_namespaces
@@ -95,7 +94,7 @@ async def check_hand_in_sight(page):
 @pytest.mark.parametrize("game", GAMES)
 async def test_a_hand_is_shown_played_scored_and_replayed(browser, cluster, player, monkeypatch, game):
     page, name = player.page, f"{browser[0]}-{game}"
-    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal(game, 1))
+    fix_deal(monkeypatch, game, 1)
     await player.sign_up(cluster.url, "阿强")
     await player.open()
     await player.create_room(game, hands=4)

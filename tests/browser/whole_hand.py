@@ -2,15 +2,14 @@
 
 from playwright.async_api import expect
 
-from engine.room import play
 from tests.browser.layout import check_layout
-from tests.browser.scenes import seeded_deal
+from tests.browser.scenes import fix_deal
 
 
 async def play_and_replay(player, monkeypatch, game_id, seed, each_turn=None, **options):
     """Returns the hand's summary, with the page on the replay's first step."""
     page, name = player.page, "-".join([game_id, *map(str, options.values())])
-    monkeypatch.setattr(play, "deal_hand", lambda *_: seeded_deal(game_id, seed, **options))
+    fix_deal(monkeypatch, game_id, seed, **options)
     await player.create_room(game_id, hands=4, **options)
     await player.start_with_bots()
     assert await player.play_hand(each_turn) > 2
