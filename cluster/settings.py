@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from cluster.bus.nats_urls import NatsUrl, parse_nats_url
+from engine.room.terms import price_of_seat
 
 
 class SettingsError(Exception):
@@ -127,6 +128,9 @@ class Settings(BaseSettings):
     def waits_for_playback(self) -> bool:
         """Bots and clocks allow for the time that clients take to show a move. Bots too quick to watch are a test's."""
         return self.bot_pause_s >= 0.2
+
+    def seat_price(self, hands: int | None) -> int:
+        return price_of_seat(hands, self.cards_per_seat, self.hands_per_card)
 
     @property
     def nats_servers(self) -> list[NatsUrl]:

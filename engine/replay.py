@@ -14,9 +14,9 @@ def replay(record: Json) -> Json:
     try:
         _, hand = start_record(record)
         steps.append(_step(hand, seats, None))
-        for move in record["moves"]:
+        for number, move in enumerate(record["moves"]):
             hand.apply(*read_seat_move(move, seats))
-            steps.append(_step(hand, seats, move))
+            steps.append(_step(hand, seats, move) | ({"auto": True} if number in record.get("auto", ()) else {}))
         complete = hand.result is not None
     except Refusal:
         complete = False

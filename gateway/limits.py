@@ -1,11 +1,15 @@
 """Rate limits. Each gateway counts for itself."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from cluster.settings import Settings
 from engine.words import Refusal, Text
 
+_WRONG_CODES = ("room_not_found", "match_not_found", "club_not_found", "bad_recovery_code")
 _MOST_KEYS = 100_000
+_NEW_CLUBS_PER_HOUR = 30
 
 
 class RateLimited(Refusal):
@@ -52,9 +56,25 @@ class Limits:
         self.talk = Limit(Text("发言", "messages"), settings.talk_per_min / 60, settings.talk_per_min / 3)
         self.requests = Limit(Text("请求", "requests"), requests, 2 * requests)
         self.signups = Limit(Text("注册", "sign-ups"), settings.signups_per_hour / 3600, settings.signups_per_hour)
+        self.new_clubs = Limit(Text("创建亲友圈", "new clubs"), _NEW_CLUBS_PER_HOUR / 3600, _NEW_CLUBS_PER_HOUR)
         self.wrong_codes_of_player = Limit(Text("输错号码", "wrong codes"), wrong / 60, wrong)
         self.wrong_codes_of_address = Limit(Text("输错号码", "wrong codes"), wrong / 6, 10 * wrong)
         self.wrong_operator_tokens = Limit(Text("输错令牌", "wrong tokens"), wrong / 60, wrong)
+
+    @contextmanager
+    def guessing(self, player_id: str | None, address: str | None = None) -> Iterator[None]:
+        """Wrap a look-up by a code in this. Only wrong codes count against the limit."""
+        buckets = [(self.wrong_codes_of_address, address), (self.wrong_codes_of_player, player_id)]
+        counted = [(limit, key) for limit, key in buckets if key is not None]
+        for limit, key in counted:
+            limit.check(key)
+        try:
+            yield
+        except Refusal as refusal:
+            for limit, key in counted if refusal.code in _WRONG_CODES else ():
+                with suppress(RateLimited):
+                    limit.take(key)
+            raise
 
     def forget_full(self) -> None:
         for limit in vars(self).values():

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from actors.room.live import Route
 from cluster import refusals
 from cluster.bus import subjects
+from cluster.messages.codec import encode
 from cluster.messages.envelopes import Delivery, FrameBatch, Label, Mark, pack_frames, split_deliveries
 from cluster.recovery import describe_fault
 from cluster.runtime.metrics import Durations, observe
@@ -37,6 +38,7 @@ class CommitRejected(Exception):
 class _Batch:
     changes: Changes = field(default_factory=Changes)
     deliveries: defaultdict[str, list[Delivery]] = field(default_factory=lambda: defaultdict(list))
+    messages: list[tuple[str, bytes]] = field(default_factory=list)
     on_outcome: list[Callable[[Outcome | Refusal], None]] = field(default_factory=list)
     frames: int = 0
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
@@ -52,7 +54,7 @@ class Committer:
         commits: Durations,
         on_commit: Callable[[Changes, float], None],
     ) -> None:
-        self._wiring, self._shard_id, self._epoch = wiring, shard_id, epoch
+        self._wiring, self._shard_id, self.epoch = wiring, shard_id, epoch
         self._commits, self._on_commit = commits, on_commit
         self._loop = asyncio.get_running_loop()
         self._open = self._writing = _Batch()
@@ -81,6 +83,11 @@ class Committer:
         label = Label(route.player_id, route.connection, room_id, ack, mark)
         self._open.deliveries[route.gateway_id].append(Delivery(label, frame))
         self._open.frames += 1
+
+    def publish(self, subject: str, message: object) -> None:
+        """For anyone but a seat. Like a frame, it leaves once all that is queued is on disk."""
+        self._work.set()
+        self._open.messages.append((subject, encode(message)))
 
     def admit(self, admission: Admission, on_outcome: Callable[[Outcome | Refusal], None]) -> None:
         self.changes().admissions.append(admission)
@@ -134,9 +141,11 @@ class Committer:
             outcomes = await self._write(self.batch - 1, batch.changes)
             observe(self._commits, self.writing_s)
         else:
-            await store.read(check_epoch, self._shard_id, self._epoch)
+            await store.read(check_epoch, self._shard_id, self.epoch)
         took_s, self._writing_since = self.writing_s, None
         self._deliver(batch.deliveries)
+        for subject, payload in batch.messages:
+            self._wiring.bus.publish(subject, payload)
         for on_outcome, outcome in zip(batch.on_outcome, outcomes, strict=True):
             on_outcome(outcome)
         for waiter in batch.waiters:
@@ -148,12 +157,12 @@ class Committer:
     async def _write(self, batch: int, changes: Changes) -> list[Outcome | Refusal]:
         store = self._wiring.store
         try:
-            return await store.write(commit, self._shard_id, self._epoch, batch, changes)
+            return await store.write(commit, self._shard_id, self.epoch, batch, changes)
         except Exception as error:
             if isinstance(error, Fenced | StoreUnavailable) and not isinstance(error, StoreRejected):
                 raise
             log.exception("A commit failed", extra={"shard": self._shard_id})
-            failed = await store.write(failing_parts, self._shard_id, self._epoch, batch, changes)
+            failed = await store.write(failing_parts, self._shard_id, self.epoch, batch, changes)
             raise CommitRejected(error, {name: type(why).__name__ for name, why in failed.items()}) from None
 
     def _deliver(self, by_gateway: dict[str, list[Delivery]]) -> None:
@@ -163,5 +172,5 @@ class Committer:
                 self._publish(gateway_id, number, run)
 
     def _publish(self, gateway_id: str, number: int, deliveries: list[Delivery]) -> None:
-        payload = pack_frames(FrameBatch(self._shard_id, self._epoch, number, deliveries))
+        payload = pack_frames(FrameBatch(self._shard_id, self.epoch, number, deliveries))
         self._wiring.bus.publish(subjects.gateway_frames(gateway_id), payload)

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from cluster.messages.heartbeats import GatewayHeartbeat
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 
 BREAK_S = 1.5
 """A longer silence, or a longer commit, is an outage of ours."""
 
+_LATE_AFTER_S = 1.5 * HEARTBEAT_INTERVAL_S
 _FORGOTTEN_AFTER_S = 30
 
 
@@ -16,6 +17,7 @@ class GatewayTracker:
         self._on_outage_over = on_outage_over
         self._loop = asyncio.get_running_loop()
         self._heard_at: dict[str, float] = {}
+        self._lost: set[str] = set()
         self._last_heard_at = self._loop.time()
 
     @property
@@ -26,8 +28,21 @@ class GatewayTracker:
         now = self._loop.time()
         silent_s = now - self._last_heard_at
         self._heard_at[beat["id"]] = self._last_heard_at = now
+        self._lost.discard(beat["id"])
         if silent_s > BREAK_S:
             self._on_outage_over(silent_s)
+
+    def may_be_lost(self, gateway_id: str) -> bool:
+        """Its heartbeat is late, and `newly_lost` has not named it yet."""
+        now = self._loop.time()
+        return gateway_id not in self._lost and now - self._heard_at.get(gateway_id, now) > _LATE_AFTER_S
+
+    def newly_lost(self) -> set[str]:
+        """Each gateway is named once for each silence."""
+        now = self._loop.time()
+        lost = {gateway_id for gateway_id, at in self._heard_at.items() if now - at > BREAK_S} - self._lost
+        self._lost |= lost
+        return lost
 
     def is_alive(self, gateway_id: str) -> bool:
         return self._loop.time() - self._heard_at.get(gateway_id, float("-inf")) < _FORGOTTEN_AFTER_S

@@ -20,6 +20,18 @@ class Route:
 
 
 @dataclass(slots=True)
+class Spectators:
+    shown_entry: int
+    """The room's entry at its last public change."""
+    by_gateway: dict[str, tuple[float, dict[str, str]]] = field(default_factory=dict)
+    """When each gateway last named its spectators, and their names by id."""
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {player_id: name for _, names in self.by_gateway.values() for player_id, name in names.items()}
+
+
+@dataclass(slots=True)
 class LiveRoom:
     room: Room
     set_aside: bool = False
@@ -32,6 +44,7 @@ class LiveRoom:
     """The last `nearby` frame, if it said anything."""
     waits: dict[int, tuple[int, bytes]] | None = None
     """Each seat's last answer to `waits`, after its `seq`. Asking again must not cost a shared actor another search."""
+    spectators: Spectators | None = None
 
     @property
     def id(self) -> str:

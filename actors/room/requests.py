@@ -5,14 +5,24 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import TypeVar
 
-from actors.room import talk
+from actors.room import onlookers, talk
 from actors.room.committer import Committer
 from actors.room.faults import Faults
 from actors.room.live import LiveRoom
 from actors.room.runner import RoomRunner
 from cluster import refusals
 from cluster.bus.mailbox import Handlers
-from cluster.messages.shard import Admitted, ApplyCommand, CreateRoom, InspectRoom, JoinRoom, OfferCommands, PlayClip
+from cluster.messages.shard import (
+    Admitted,
+    ApplyCommand,
+    CreateRoom,
+    InspectRoom,
+    JoinRoom,
+    OfferCommands,
+    PlayClip,
+    Watched,
+    WatchRoom,
+)
 from cluster.store.rooms.admission import Admission, Outcome
 from cluster.wiring import Wiring
 from engine.game import Json
@@ -21,7 +31,7 @@ from engine.room.frames import shown_seat, shown_vote
 from engine.room.refusals import refusal
 from engine.room.snapshot import save_room
 from engine.room.state import empty_room
-from engine.room.terms import Clocks, Terms, price_of_seat
+from engine.room.terms import Clocks, Terms
 from engine.words import Refusal, Text
 
 T = TypeVar("T")
@@ -34,6 +44,7 @@ class Requests:
     def __init__(self, wiring: Wiring, runner: RoomRunner, committer: Committer, faults: Faults) -> None:
         self._wiring, self._runner, self._committer, self._faults = wiring, runner, committer, faults
         self._one_message_a_pass = asyncio.Lock()
+        self._watched: dict[str, None] = {}
         self.creating: set[str] = set()
         self.takes_new_rooms = True
         self.handlers: Handlers = {
@@ -43,7 +54,22 @@ class Requests:
             ApplyCommand: self._apply,
             OfferCommands: self._offer,
             PlayClip: self._play_clip,
+            WatchRoom: self._watch,
         }
+
+    def forget_silent_spectators(self) -> None:
+        for room_id in list(self._watched):
+            if (live := self._runner.rooms.get(room_id)) is not None:
+                onlookers.forget_silent(self._committer, live, asyncio.get_running_loop().time())
+            if live is None or live.spectators is None:
+                del self._watched[room_id]
+
+    async def _watch(self, message: WatchRoom) -> Watched:
+        def admit(live: LiveRoom) -> Watched:
+            self._watched[live.id] = None
+            return onlookers.watch(self._committer, live, asyncio.get_running_loop().time(), message)
+
+        return await self._with_room(message.room_id, admit)
 
     async def _inspect(self, message: InspectRoom) -> Json:
         def describe(live: LiveRoom) -> Json:
@@ -61,6 +87,8 @@ class Requests:
                 self._committer.changes().audit_entries.append(message.audit)
             if message.request is not None:
                 self._committer.changes().requests.append((self._wiring.clock(), message.request))
+            if message.club_log is not None:
+                self._committer.changes().club_log.append(message.club_log)
 
         await self._with_room(message.room_id, apply)
 
@@ -134,16 +162,16 @@ class Requests:
                 raise Refusal("shard_full", Text("这个分片已满", "The shard takes no more rooms"))
             self.creating.add(terms.id)
         codes = tuple(str(wiring.rng.randrange(100_000, 1_000_000)) for _ in range(_CODES_TO_TRY))
-        return Admission(
-            terms.id, terms.host, message.request, terms.created_at, game, state, codes, terms.payer, sits, bots
-        )
+        opening = (codes, terms.payer, sits, bots, message.table, message.network)
+        return Admission(terms.id, terms.host, message.request, terms.created_at, game, state, *opening)
 
     def _joining(self, message: JoinRoom) -> Admission:
         live = self._runner.rooms.get(message.room_id)
         if message.room_id in self._runner.damaged or (live is not None and live.set_aside):
             raise refusals.room_set_aside()
         game, state = (None, b"") if live is None else (live.room.game, save_room(live.room))
-        return Admission(message.room_id, message.player_id, message.request, self._wiring.clock(), game, state)
+        now = self._wiring.clock()
+        return Admission(message.room_id, message.player_id, message.request, now, game, state, network=message.network)
 
 
 def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
@@ -159,10 +187,14 @@ def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
         hands=setup.hands,
         host=message.host,
         payer=None if setup.pay == "split" else message.payer or message.host,
-        share=price_of_seat(setup.hands, settings.cards_per_seat, settings.hands_per_card),
+        share=settings.seat_price(setup.hands),
         created_at=wiring.clock(),
         secret=wiring.random_hex(64),
         clocks=Clocks(**clocks),
         hints=setup.hints,
         rematch_of=None if message.rematch is None else message.rematch.of,
+        spectators=setup.spectators,
+        auto_play_s=setup.auto_play_s,
+        host_sits=message.host_sits,
+        club=None if message.table is None else message.table.club_id,
     )

@@ -1,5 +1,6 @@
 """What the store must hold after a command, beyond its journal entry."""
 
+from cluster.store.clubs.reports import results_of
 from cluster.store.rooms.commit import Changes, SeatExit, Settlement
 from cluster.store.rooms.listing import room_columns, seat_columns
 from engine.room import closing
@@ -15,9 +16,11 @@ def add_rows(changes: Changes, room: Room, effects: Effects, now: float) -> None
     columns = room_columns(room)
     snapshot = save_room(room) if effects.record is not None and not closed else None
     seat_exits = _seat_exits(room, effects, now)
+    results = results_of(room, now) if closed else []
 
     changes.rooms[room_id] = columns
     changes.seat_exits += seat_exits
+    changes.club_results += results
     changes.settlements += _settlements(room, effects, now)
     if snapshot is not None:
         changes.snapshots[room_id] = snapshot
@@ -53,11 +56,11 @@ def _seat_exits(room: Room, effects: Effects, now: float) -> list[SeatExit]:
 
 
 def _settlements(room: Room, effects: Effects, now: float) -> list[Settlement]:
-    if (departure := effects.departure) is not None:
-        return [Settlement(room.terms.id, departure.seat.player, "release", departure.released, now)]
     if room.phase == "closed":
         return [
             Settlement(room.terms.id, account_id, "charge" if room.charged else "release", amount, now)
             for account_id, amount in room.holds.items()
         ]
+    if (departure := effects.departure) is not None:
+        return [Settlement(room.terms.id, departure.seat.player, "release", departure.released, now)]
     return []

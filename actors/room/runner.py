@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from actors.room import onlookers
 from actors.room.checkpoints import Checkpoints
 from actors.room.committer import Committer
 from actors.room.faults import Faults
@@ -20,8 +21,8 @@ from cluster.recovery import Rebuilt, Recovery, describe_fault, salvaged
 from cluster.store.rooms import journal
 from cluster.store.rooms.listing import SET_ASIDE
 from cluster.wiring import Wiring
-from engine.room import machine, play
-from engine.room.commands import BotMove, Command, End, MakeMove, PlayerCommand, Resume, TimeOut
+from engine.room import auto_play, machine, play
+from engine.room.commands import AutoPlay, BotMove, Command, End, MakeMove, PlayerCommand, Resume, TimeOut
 from engine.room.effects import Departure, Effects
 from engine.room.frames import Viewer, left_frame, state_frame, with_ack
 from engine.room.kinds import kind_of
@@ -31,7 +32,7 @@ from engine.words import IllegalMove, Refusal
 
 log = logging.getLogger(__name__)
 
-_MOVES = (MakeMove, BotMove)
+_MOVES = (MakeMove, BotMove, AutoPlay)
 _MOST_HELD_BACK = 200
 _SNAPSHOTS_A_TICK = 100
 _RETRY_S = 0.25
@@ -46,10 +47,11 @@ class RoomRunner:
         committer: Committer,
         faults: Faults,
         clocks_run: Callable[[], bool],
+        may_be_lost: Callable[[str], bool],
         on_fault: Callable[[LiveRoom], None],
     ) -> None:
         self._wiring, self._shard_id, self._committer = wiring, shard_id, committer
-        self._clocks_run, self._on_fault = clocks_run, on_fault
+        self._clocks_run, self._may_be_lost, self._on_fault = clocks_run, may_be_lost, on_fault
         self._faults, self._checkpoints = faults, Checkpoints()
         self._pruned_below = 0
         self.timers = Timers(wiring, self._time_is_up)
@@ -82,6 +84,7 @@ class RoomRunner:
         self._checkpoints.saved(live.id)
         for index, route in live.routes.items():
             self._committer.send(route, live.id, Mark.STATE, state_frame(room, Viewer(index), effects.events))
+        onlookers.tell(self._committer, live, effects)
 
     def when_free(self, room_id: str, action: Callable[[], None]) -> bool:
         """False if too much waits for the room already."""
@@ -131,6 +134,10 @@ class RoomRunner:
                 self._committer.send(route, room_id, Mark.EXIT, stamp_exit(now, frame), ack)
             else:
                 self._committer.send(route, room_id, Mark.STATE, frame, ack)
+        if effects.listed or live.spectators is not None:
+            onlookers.tell(self._committer, live, effects)
+        if effects.departure is not None:
+            self._send_left(live, now, effects.departure, command_id)
         self.moves += isinstance(command, _MOVES)
         if closed or effects.record is not None:
             self._checkpoints.saved(room_id)
@@ -138,8 +145,6 @@ class RoomRunner:
             log.info("Room closing: %s", room.reason, extra={"room": room.terms.code, "shard": self._shard_id})
             del self.rooms[room_id]
             self.timers.forget(room_id)
-        elif effects.departure is not None:
-            self._send_left(live, now, effects.departure, command_id)
         else:
             if isinstance(command, MakeMove) and index is not None:
                 self.timers.note_pace(room, index, command.pace)
@@ -176,7 +181,7 @@ class RoomRunner:
         del self.rooms[broken.id]
         self.adopt(broken.id, rebuilt)
         if (live := self.rooms.get(broken.id)) is not None:
-            live.routes = broken.routes
+            live.routes, live.spectators = broken.routes, broken.spectators
             self.timers.watch(live.room, _RETRY_AFTER_FAULT_S)
         for action in held_back:
             self.when_free(broken.id, action)
@@ -267,15 +272,19 @@ class RoomRunner:
             return
         if (live := self.rooms.get(room_id)) is None or live.set_aside:
             return
-        seat = live.room.seat(index)
-        work = "bot_move" if seat.bot else "time_out"
+        seat, route = live.room.seat(index), live.routes.get(index)
+        work = "bot_move" if seat.bot else "auto_play" if auto_play.is_due(seat, self._wiring.clock()) else "time_out"
         if self._faults.has_given_up(room_id, work):
             return
         try:
             if seat.bot:
                 self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.bot_choice(live.room, index)))
-            else:
+            elif work == "time_out":
                 self.apply(live, None, TimeOut(seat=index))
+            elif not seat.auto and route is not None and self._may_be_lost(route.gateway_id):
+                raise refusals.unavailable()
+            else:
+                self.apply(live, None, auto_play.choose(live.room, index))
         except IllegalMove as error:
             self.fault(live, work, error)
         except Refusal:

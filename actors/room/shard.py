@@ -22,7 +22,7 @@ from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.commit import Changes
 from cluster.wiring import Wiring
 from engine.room import capabilities
-from engine.room.commands import Resume, Revise
+from engine.room.commands import Excuse, Resume, Revise
 from engine.room.snapshot import SNAPSHOT_FORMAT
 from engine.room.state import REVISION
 from engine.words import Refusal
@@ -46,7 +46,9 @@ class Shard:
         self._wiring, self._gateways, self._on_lost = wiring, gateways, on_lost
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._committer = Committer(wiring, self.id, epoch, recovery.batch, commits, self._committed)
-        self._runner = RoomRunner(wiring, self.id, self._committer, faults, self._clocks_run, self._broke)
+        self._runner = RoomRunner(
+            wiring, self.id, self._committer, faults, self._clocks_run, gateways.may_be_lost, self._broke
+        )
         self._requests = Requests(wiring, self._runner, self._committer, faults)
         self._unsubscribe: Callable[[], None] | None = None
         self.has_played = False
@@ -154,6 +156,14 @@ class Shard:
     def _tick(self) -> None:
         self._committer.repeat_numbers(self._gateways.is_alive)
         self._runner.checkpoint()
+        self._requests.forget_silent_spectators()
+        if lost := self._gateways.newly_lost():
+            self._excuse_players_of(lost)
+
+    def _excuse_players_of(self, gateway_ids: set[str]) -> None:
+        for live in [live for live in self._runner.rooms.values() if live.room.terms.auto_play_s is not None]:
+            for index in [index for index, route in live.routes.items() if route.gateway_id in gateway_ids]:
+                self._runner.offer(live.id, Excuse(seat=index))
 
     def _check_fence(self) -> None:
         """An empty batch checks the epoch, so that even an idle owner finds out that it has been replaced."""

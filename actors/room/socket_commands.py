@@ -4,7 +4,7 @@ from functools import partial
 
 from orjson import Fragment, dumps
 
-from actors.room import talk
+from actors.room import onlookers, talk
 from actors.room.committer import Committer
 from actors.room.live import LiveRoom, Route
 from actors.room.runner import RoomRunner
@@ -101,6 +101,8 @@ class SocketCommands:
             self._runner.apply(live, None, SetPresence(player=seat.player, connection=route.connection, online=True))
         if seat.seq == seq:
             self._committer.send(route, live.id, Mark.STATE, state_frame(live.room, Viewer(index)))
+        if live.room.terms.spectators:
+            onlookers.name_spectators(self._committer, live, route)
         route.network, route.position = command.network, command.position
         # After a failover the seats attach one by one, and half a table's picture is not worth a frame.
         if all(other in live.routes or not each.online for other, each in live.room.people()):

@@ -1,4 +1,4 @@
-"""The moves that a room makes by itself: its bots', and those of seats whose time is up."""
+"""The moves that a room makes by itself: its bots', auto-play's, and those of seats whose time is up."""
 
 import asyncio
 from collections import defaultdict
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from cluster.wiring import Wiring
 from engine.game import Event
-from engine.room import play
-from engine.room.state import Room
+from engine.room import auto_play, play
+from engine.room.state import Room, Seat
 
 _SHORTEST_WAIT_S = 0.01
 _THINKS_AHEAD_S = 0.4
@@ -17,6 +17,8 @@ _CLAIMS_AHEAD_S = 0.35
 """A bot answers a claim this long before the card's beat ends, so that the answer has reached the clients by then."""
 _LONGEST_PAUSE_TO_HIDE_S = 10
 """Bots that are set to pause for longer are meant to hold the table still, claims included."""
+_PAUSES_TO_READY = 4
+"""Auto-play leaves a hand's result on the table for this many of a bot's pauses."""
 
 
 @dataclass(slots=True)
@@ -35,7 +37,7 @@ class Timers:
     def __init__(self, wiring: Wiring, on_due: Callable[[str, int], None]) -> None:
         self._wiring, self._on_due = wiring, on_due
         self._loop = asyncio.get_running_loop()
-        self._set: dict[tuple[str, int], tuple[int, asyncio.TimerHandle]] = {}
+        self._set: dict[tuple[str, int], tuple[tuple[int, bool], asyncio.TimerHandle]] = {}
         self._playback: defaultdict[str, _Playback] = defaultdict(_Playback)
 
     def note_pace(self, room: Room, index: int, pace: float) -> None:
@@ -44,7 +46,9 @@ class Timers:
 
     def note_shown(self, room: Room, events: list[Event]) -> None:
         """Call before `watch` with what the seats were sent, so that bots leave them the time to see it."""
-        if self._wiring.settings.waits_for_playback and any(seat.bot for _, seat in room.taken()):
+        if not self._wiring.settings.waits_for_playback:
+            return
+        if room.terms.auto_play_s is not None or any(seat.bot for _, seat in room.taken()):
             playback = self._playback[room.terms.id]
             begins_at = max(self._loop.time(), playback.ends_at)
             playback.ends_at = begins_at + play.playing_time(room, events) * playback.slowest_pace(room)
@@ -55,24 +59,28 @@ class Timers:
     def watch(self, room: Room, not_before_s: float = 0) -> None:
         """Call after each change. `on_due` gets a room's id and a seat, and checks that they still hold."""
         for index, seat in enumerate(room.seats):
-            if seat is None or seat.decision is None or not (seat.bot or seat.deadline is not None):
+            if seat is None or (seat.deadline is None and seat.auto_at is None and not _awaits_bot(room, seat)):
                 continue
-            key = (room.terms.id, index)
+            key, question = (room.terms.id, index), (seat.ask, seat.auto)
             if earlier := self._set.get(key):
-                if earlier[0] == seat.ask:
+                if earlier[0] == question:
                     continue
                 earlier[1].cancel()
-            if seat.bot:
-                wait_s = self._bot_wait_s(room, index)
-            else:
-                wait_s = max((seat.deadline or 0) - self._wiring.clock(), _SHORTEST_WAIT_S)
-            self._set[key] = (seat.ask, self._loop.call_later(max(wait_s, not_before_s), self._fire, key))
+            wait_s = max(self._wait_s(room, index), not_before_s)
+            self._set[key] = (question, self._loop.call_later(wait_s, self._fire, key))
 
     def cancel(self) -> None:
         for _, handle in self._set.values():
             handle.cancel()
         self._set.clear()
         self._playback.clear()
+
+    def _wait_s(self, room: Room, index: int) -> float:
+        seat = room.seat(index)
+        if seat.bot or seat.auto:
+            return self._bot_wait_s(room, index)
+        due_at = min(at for at in (seat.deadline, seat.auto_at) if at is not None)
+        return max(due_at - self._wiring.clock(), _SHORTEST_WAIT_S)
 
     def _bot_wait_s(self, room: Room, index: int) -> float:
         settings = self._wiring.settings
@@ -81,6 +89,8 @@ class Timers:
             return pause_s
         playback = self._playback[room.terms.id]
         showing_s, pace = max(0, playback.ends_at - self._loop.time()), playback.slowest_pace(room)
+        if room.phase == "between":
+            return showing_s + _PAUSES_TO_READY * settings.bot_pause_s
         if pause_s < _LONGEST_PAUSE_TO_HIDE_S and room.hand.public_view().get("turn", index) != index:
             # Nobody knows that this seat is asked, and a pause would tell them.
             return max(0, showing_s - _CLAIMS_AHEAD_S * pace)
@@ -89,3 +99,7 @@ class Timers:
     def _fire(self, key: tuple[str, int]) -> None:
         del self._set[key]
         self._on_due(*key)
+
+
+def _awaits_bot(room: Room, seat: Seat) -> bool:
+    return (seat.bot or seat.auto) and auto_play.is_awaited(room, seat)

@@ -2,14 +2,14 @@
 
 import asyncio
 
-from actors.supervisors.rounds import Wakeup, in_messages, send_commands, send_heartbeat
+from actors.supervisors.rounds import in_messages, send_commands, send_heartbeat
 from cluster.bus import subjects
 from cluster.bus.listening import ListeningSpan
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.gateway import RecheckSockets
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat, SupervisorHeartbeat
 from cluster.messages.supervisors import PresenceChanged, SocketId
-from cluster.runtime.tasks import Tasks
+from cluster.runtime.tasks import Tasks, Wakeup
 from cluster.store.accounts.connections import Mismatch, mismatches, overdue_guests
 from cluster.wiring import Wiring
 from engine.room.commands import Evict, SetPresence

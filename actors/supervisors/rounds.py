@@ -1,10 +1,8 @@
 """What the vote and presence supervisors share: a heartbeat, and rounds of comparing the store with the time."""
 
-import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TypeVar
 
 from cluster.bus import subjects
@@ -17,22 +15,6 @@ from engine.room.commands import Command
 T = TypeVar("T")
 
 _COMMANDS_A_MESSAGE = 200
-
-
-class Wakeup:
-    """Lets a message bring the next round forward. A lost one only costs the wait."""
-
-    def __init__(self) -> None:
-        self._woken = asyncio.Event()
-
-    def set(self) -> None:
-        self._woken.set()
-
-    async def wait(self, most_s: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(most_s):
-                await self._woken.wait()
-        self._woken.clear()
 
 
 def send_heartbeat(wiring: Wiring, mailbox: Mailbox, name: SupervisorName) -> None:

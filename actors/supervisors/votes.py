@@ -1,20 +1,23 @@
-"""The vote supervisor: verdicts, kept seats, rooms that never start or are abandoned, and pruning old rows."""
+"""The vote supervisor: verdicts, kept seats, clubs' lobbies, rooms that lapse, and pruning old rows."""
 
-from actors.supervisors.rounds import Wakeup, send_commands, send_heartbeat
+from actors.supervisors.rounds import send_commands, send_heartbeat
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
-from cluster.messages.supervisors import VotesChanged
-from cluster.runtime.tasks import Tasks
+from cluster.messages.supervisors import ClubRulesChanged, VotesChanged
+from cluster.runtime.tasks import Tasks, Wakeup
+from cluster.store.clubs.tables import strays
 from cluster.store.db.retention import prune_some
 from cluster.store.rooms.listing import DueRoom, due_rooms
 from cluster.wiring import Wiring
-from engine.room.commands import Command, CountStallers, FreeSeats, Lapse, Verdict
+from engine.room.commands import Command, CountStallers, Expel, FreeSeats, Lapse, Verdict
 from engine.room.votes import tally
 
 _ROUND_S = 0.5
 _BETWEEN_ROUNDS_S = 0.01
 _ROOMS_A_ROUND = 2000
+_CLUBS_EVERY_S = 2
+_BETWEEN_CLUB_ROUNDS_S = 0.1
 _PRUNE_EVERY_S = 60
 
 
@@ -22,11 +25,16 @@ class VoteSupervisor:
     def __init__(self, wiring: Wiring) -> None:
         self._wiring = wiring
         self._tasks, self._mailbox, self._wakeup = Tasks(), Mailbox(wiring), Wakeup()
+        self._club_wakeup = Wakeup()
 
     def start(self) -> None:
-        self._mailbox.serve(subjects.VOTE_SUPERVISOR, {VotesChanged: lambda _: self._wakeup.set()})
+        self._mailbox.serve(
+            subjects.VOTE_SUPERVISOR,
+            {VotesChanged: lambda _: self._wakeup.set(), ClubRulesChanged: lambda _: self._club_wakeup.set()},
+        )
         self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._wiring, self._mailbox, "votes"))
         self._tasks.every(_BETWEEN_ROUNDS_S, self._round)
+        self._tasks.every(_BETWEEN_CLUB_ROUNDS_S, self._expel_strays)
         self._tasks.every(_PRUNE_EVERY_S, self._prune)
 
     def stop(self) -> None:
@@ -39,6 +47,11 @@ class VoteSupervisor:
         due = await self._wiring.store.read(due_rooms, now, _ROOMS_A_ROUND)
         commands = ((room.shard_id, room.id, command) for room in due for command in _what_is_due(room, now))
         send_commands(self._mailbox, commands)
+
+    async def _expel_strays(self) -> None:
+        await self._club_wakeup.wait(_CLUBS_EVERY_S)
+        found = await self._wiring.store.read(strays)
+        send_commands(self._mailbox, ((shard_id, room_id, Expel(player=player)) for shard_id, room_id, player in found))
 
     async def _prune(self) -> None:
         wiring = self._wiring

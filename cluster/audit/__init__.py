@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from cluster.audit.cards import ledger_faults
+from cluster.audit.clubs import club_faults
 from cluster.audit.journals import journal_faults
 from cluster.audit.rooms import room_faults
 
@@ -12,4 +13,4 @@ def audit(db: Connection) -> list[str]:
     if db.dialect.name == "postgresql":
         # Replaying a large shard is a long pause between two queries.
         db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-    return [*ledger_faults(db), *room_faults(db), *journal_faults(db)]
+    return [*ledger_faults(db), *room_faults(db), *club_faults(db), *journal_faults(db)]

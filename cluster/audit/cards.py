@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, Text, and_, case, func, literal, not_, or_, select
 
+from cluster.store.accounts import funds
 from cluster.store.accounts.ledger import BALANCES
 from cluster.store.schema import accounts, ledger, rooms
 
@@ -57,9 +58,9 @@ def _balances(db: Connection) -> Iterator[str]:
     )
     free, held = func.coalesce(sums.c.free, 0), func.coalesce(sums.c.held, 0)
     wrong = (
-        select(accounts.c.id, accounts.c.cards, accounts.c.held, free, held)
+        select(accounts.c.id, funds.CARDS, funds.HELD, free, held)
         .select_from(accounts.outerjoin(sums, sums.c.account_id == accounts.c.id))
-        .where(or_(accounts.c.cards != free + held, accounts.c.held != held, free < 0, held < 0))
+        .where(or_(free + held != funds.CARDS, held != funds.HELD, free < 0, held < 0))
     )
     for account_id, cards, listed_held, ledger_free, ledger_held in db.execute(wrong.order_by(accounts.c.id)):
         if (cards, listed_held) != (ledger_free + ledger_held, ledger_held):

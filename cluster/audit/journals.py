@@ -1,7 +1,7 @@
 """Each shard's journal, and every open room rebuilt from it as a new owner would."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from sqlalchemy import Connection, func, or_, select
 
@@ -24,6 +24,10 @@ _LISTED = (
     "kept",
     "hints",
     "rematch_of",
+    "spectators",
+    "auto_play_s",
+    "host_sits",
+    "club_id",
 )
 
 
@@ -92,8 +96,9 @@ def _differences(db: Connection, room_id: str, room: Room) -> list[str]:
         row = db.execute(select(*rooms.c[_LISTED]).where(rooms.c.id == room_id)).mappings().one()
     except ValueError:
         return ["a value that is not JSON"]
-    replayed = {**room_columns(room), "price": room.price, "host_id": room.terms.host, "payer_id": room.terms.payer}
-    replayed.update(hints=room.terms.hints, rematch_of=room.terms.rematch_of)
+    terms = room.terms
+    replayed = {**asdict(terms), **room_columns(room), "price": room.price}
+    replayed.update(host_id=terms.host, payer_id=terms.payer, club_id=terms.club)
     differing = [name for name in row if row[name] != replayed[name]]
     if room.phase == "closed":
         differing.append("whether it is closed")

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, Table, Text, cast, func, or_, select
 
 from cluster.audit.cards import ROOM_KINDS
 from cluster.recovery import DAMAGE
-from cluster.store.rooms.rematches import REMATCHED_AFTER
+from cluster.store.rooms.rematches import REMATCHED_AFTER, SAME_TERMS
 from cluster.store.schema import hands, ledger, rooms, seats
 from engine.game import Json
 from engine.registry import GAMES
@@ -39,7 +39,7 @@ def room_faults(db: Connection) -> Iterator[str]:
 
 def _rematch_faults(db: Connection) -> Iterator[str]:
     earlier = rooms.alias("earlier")
-    terms = [rooms.c[name].is_distinct_from(earlier.c[name]) for name in ("game", "hands", "pay", "hints")]
+    terms = [rooms.c[name].is_distinct_from(earlier.c[name]) for name in SAME_TERMS]
     listed = (
         select(rooms.c.code, rooms.c.id, rooms.c.rematch_of)
         .select_from(rooms.outerjoin(earlier, earlier.c.id == rooms.c.rematch_of))

@@ -38,6 +38,15 @@ def gateway(gateway_id: str) -> str:
     return f"{_PREFIX}.gateway.{gateway_id}"
 
 
+def club(club_id: str) -> str:
+    """Word of changes, for the gateways that have the club's hall open."""
+    return f"{_PREFIX}.club.{club_id}"
+
+
+def spectators(room_id: str) -> str:
+    return f"{_PREFIX}.room.{room_id}.spectators"
+
+
 def actor(actor_id: str) -> str:
     return f"{_PREFIX}.actor.{actor_id}"
 

@@ -1,8 +1,9 @@
 """What a gateway is sent, apart from its players' frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cluster.messages.base import Message
+from engine.game import Json
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,22 @@ class RecheckPlayers(Message[None], kind="recheck_players"):
     """Their seats, tokens, bans, cards or invitations have changed."""
 
     players: list[str]
+
+
+@dataclass(frozen=True)
+class TellPlayers(Message[None], kind="tell_players"):
+    """A frame for those of them who are connected. It must be safe to lose."""
+
+    players: list[str]
+    frame: Json
+
+
+@dataclass(frozen=True)
+class ClubChanged:
+    """The club's own facts may have changed, and so may these of its tables and members."""
+
+    rooms: list[str] = field(default_factory=list)
+    players: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cluster.messages.base import AnyCommand, Message
+from cluster.store.clubs.tables import NewTable
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators.audit_log import AuditEntry
 from engine.game import Json
@@ -12,7 +13,7 @@ from engine.room.terms import Rematch, Setup
 @dataclass(frozen=True)
 class Admitted:
     answer: Json
-    """What the HTTP route answers, as it is stored with the request's key."""
+    """The `code`, `match` and `seat`, as they are stored with the request's key."""
     rooms: int
     """How many rooms the shard has now."""
 
@@ -29,6 +30,9 @@ class CreateRoom(Message[Admitted], kind="create"):
     """The account that pays unless the price is split. By default, the host's."""
     host_sits: bool = True
     rematch: Rematch | None = None
+    table: NewTable | None = None
+    network: str | None = None
+    """A keyed hash of the player's address, which a club may allow once per table."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,33 @@ class JoinRoom(Message[Admitted], kind="join"):
     room_id: str
     player_id: str
     request: RequestKey
+    network: str | None = None
+
+
+@dataclass(frozen=True)
+class PublicFrame:
+    """A `watching` frame. Each is also published to the room's spectators' subject."""
+
+    version: tuple[int, int]
+    """The shard's epoch and the room's entry. No client gets it, since it counts hidden passes."""
+    frame: str
+    is_last: bool = False
+
+
+@dataclass(frozen=True)
+class Watched:
+    admitted: list[str]
+    shown: PublicFrame
+
+
+@dataclass(frozen=True)
+class WatchRoom(Message[Watched], kind="watch"):
+    """All of one gateway's spectators of a room. They are forgotten unless the gateway keeps repeating this."""
+
+    room_id: str
+    gateway_id: str
+    names: dict[str, str]
+    """By player's id, those who came first first."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +84,8 @@ class ApplyCommand(Message[None], kind="command"):
     """For an operator's command, the audit log's row and the request's key, which commit together with it."""
     request: RequestKey | None = None
     """For a player's command, the request's key, which commits together with it."""
+    club_log: Json | None = None
+    """For a manager's command, the row of the club's log."""
 
 
 @dataclass(frozen=True)

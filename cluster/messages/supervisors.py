@@ -45,6 +45,11 @@ class VotesChanged(Message[None], kind="changed"):
     pass
 
 
+@dataclass(frozen=True)
+class ClubRulesChanged(Message[None], kind="club_rules_changed"):
+    """Somebody who waits at a club's table may have to leave it."""
+
+
 class SocketId(NamedTuple):
     gateway_id: str
     player_id: str

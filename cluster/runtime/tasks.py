@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 from cluster.store.db.database import StoreUnavailable
@@ -35,6 +36,22 @@ class Tasks:
         del self._running[task]
         if not task.cancelled() and (error := task.exception()) is not None:
             _report(error)
+
+
+class Wakeup:
+    """Lets a message bring the next round forward. A lost one only costs the wait."""
+
+    def __init__(self) -> None:
+        self._woken = asyncio.Event()
+
+    def set(self) -> None:
+        self._woken.set()
+
+    async def wait(self, most_s: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(most_s):
+                await self._woken.wait()
+        self._woken.clear()
 
 
 async def _repeat(interval_s: float, step: Callable[[], Awaitable[None] | None]) -> None:

@@ -24,5 +24,9 @@ def feature(name: str) -> str:
 
 HINTS_OFF = feature("hints_off")
 REMATCH = feature("rematch")
-FEATURES = (HINTS_OFF, REMATCH)
+SPECTATORS = feature("spectators")
+AUTO_PLAY = feature("auto_play")
+ROOMS_FOR_OTHERS = feature("rooms_for_others")
+CLUBS = feature("clubs")
+FEATURES = (HINTS_OFF, REMATCH, SPECTATORS, AUTO_PLAY, ROOMS_FOR_OTHERS, CLUBS)
 """What a new room may ask for, and a release without it would silently ignore."""

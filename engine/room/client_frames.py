@@ -2,7 +2,17 @@
 
 from engine.game import Json
 from engine.moves import read_move
-from engine.room.commands import CastVote, MakeMove, PlayerCommand, Position, Ready, SharePosition, Talk
+from engine.room.commands import (
+    CastVote,
+    FollowHall,
+    MakeMove,
+    PlayerCommand,
+    Position,
+    Ready,
+    SetAuto,
+    SharePosition,
+    Talk,
+)
 from engine.room.kinds import KINDS
 from engine.room.phrases import PHRASES
 from engine.room.texts import is_emoji, is_line
@@ -58,6 +68,10 @@ def _own_fields(command_type: type[PlayerCommand], raw: Json) -> PlayerCommand:
         return _talk(raw)
     if command_type is SharePosition:
         return _position(raw)
+    if command_type is SetAuto:
+        return _auto(raw)
+    if command_type is FollowHall:
+        return _hall(raw)
     return command_type(t=raw["t"], id=raw["id"])
 
 
@@ -91,6 +105,19 @@ def _vote(raw: Json) -> CastVote:
     if type(raw.get("agree")) is not bool:
         raise bad_frame("请选择同意或不同意", "`agree` must be true or false")
     return CastVote(id=raw["id"], vote=_whole_number(raw, "vote", "投票编号"), agree=raw["agree"])
+
+
+def _auto(raw: Json) -> SetAuto:
+    if type(raw.get("on")) is not bool:
+        raise bad_frame("请选择开启或取消托管", "`on` must be true or false")
+    return SetAuto(id=raw["id"], on=raw["on"])
+
+
+def _hall(raw: Json) -> FollowHall:
+    club = raw.get("club")
+    if club is not None and (type(club) is not str or len(club) > MOST_ID_CHARACTERS):
+        raise bad_frame("亲友圈号必须是字符串", "`club` must be the club's id, as a string, or null")
+    return FollowHall(id=raw["id"], club=club)
 
 
 def _talk(raw: Json) -> Talk:

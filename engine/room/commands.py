@@ -77,6 +77,25 @@ class CastVote(PlayerCommand):
 
 
 @dataclass(slots=True, kw_only=True)
+class SetAuto(PlayerCommand):
+    t: str = "auto"
+    on: bool
+
+
+@dataclass(slots=True, kw_only=True)
+class Watch(PlayerCommand):
+    """Follow the table whose code is `room`. Without one, stop."""
+
+    t: str = "watch"
+
+
+@dataclass(slots=True, kw_only=True)
+class FollowHall(PlayerCommand):
+    t: str = "hall"
+    club: str | None
+
+
+@dataclass(slots=True, kw_only=True)
 class Hint(PlayerCommand):
     t: str = "hint"
 
@@ -143,6 +162,14 @@ class Evict(Command):
 
 
 @dataclass(slots=True, kw_only=True)
+class Expel(Command):
+    """A club no longer lets this player wait at this table."""
+
+    t: str = "expel"
+    player: str
+
+
+@dataclass(slots=True, kw_only=True)
 class Kick(Command):
     """The host removes a guest or a bot, or gives up a kept seat."""
 
@@ -198,6 +225,24 @@ class BotMove(Command):
     seat: int
     ask: int
     move: Move
+
+
+@dataclass(slots=True, kw_only=True)
+class AutoPlay(Command):
+    """The bot moves for a person. Without a move, it readies them."""
+
+    t: str = "auto_play"
+    seat: int
+    ask: int
+    move: Move | None
+
+
+@dataclass(slots=True, kw_only=True)
+class Excuse(Command):
+    """The gateway of this seat's socket has gone silent."""
+
+    t: str = "excuse"
+    seat: int
 
 
 @dataclass(slots=True, kw_only=True)

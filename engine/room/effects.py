@@ -7,7 +7,7 @@ from typing import Literal
 from engine.game import Event
 from engine.room.state import Seat
 
-LeaveReason = Literal["left", "offline", "kicked"]
+LeaveReason = Literal["left", "offline", "kicked", "club"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,8 @@ class Effects:
     events: list[Event]
     told: Sequence[int] = ()
     """The seats whose frames changed."""
+    public: bool = False
+    """Every seat may know of it, and so may a spectator."""
     listed: bool = False
     """Something changed that the store lists: the roster, presence, scores, the vote or a deadline."""
     started: bool = False

@@ -36,6 +36,8 @@ def state_frame(room: Room, viewer: Viewer, events: Sequence[Event] = (), ack: s
         own["legal"] = () if hand is None or seat.decision is None else hand.legal(index)
         if seat.deadline is not None:
             own["deadline"] = seat.deadline
+        if seat.auto_at is not None:
+            own["auto_at"] = seat.auto_at
     if room.vote is not None and (stall := shown_stall(room, index)) is not None:
         own["stall"] = stall
     if ack is not None:
@@ -51,6 +53,10 @@ def state_frame(room: Room, viewer: Viewer, events: Sequence[Event] = (), ack: s
     # `view` comes last, so that its closing braces can give way to the public part.
     own["view"] = hand.private_view(index)
     return b",".join((room.head_json, dumps(own)[1:-2], room.public_json))
+
+
+def watching_frame(room: Room, events: Sequence[Event] = ()) -> bytes:
+    return b'{"t":"watching"' + state_frame(room, PUBLIC, events).removeprefix(b'{"t":"state"')
 
 
 def left_frame(code: str, reason: LeaveReason) -> bytes:
@@ -74,7 +80,7 @@ def shown_vote(vote: Vote | None) -> Json | None:
 def shown_seat(seat: Seat | None) -> Json | None:
     if seat is None:
         return None
-    return {
+    shown = {
         "player": seat.player,
         "name": seat.name,
         "online": seat.online,
@@ -82,6 +88,7 @@ def shown_seat(seat: Seat | None) -> Json | None:
         "score": seat.score,
         "bot": seat.bot,
     }
+    return {**shown, "auto": True} if seat.auto else shown
 
 
 def _head(room: Room) -> Json:
@@ -95,6 +102,7 @@ def _head(room: Room) -> Json:
         "pay": terms.pay,
         "price": room.price,
         "hints": terms.hints,
+        "host": next((index for index, _ in room.people() if room.is_host(index)), None),
         "phase": room.phase,
         "hand": room.hand_number,
         "hands": terms.hands,
@@ -102,6 +110,10 @@ def _head(room: Room) -> Json:
         "vote": shown_vote(room.vote),
         "deal": {"commitment": commitment(room.seed), "entropy": room.entropy},
     }
+    # Most rooms have none of these, and every move pays for each byte of a frame.
+    head.update({key: value for key in ("spectators", "auto_play_s", "club") if (value := getattr(terms, key))})
+    if not terms.host_sits:
+        head["for_others"] = True
     if room.kept is not None:
         head["kept"] = shown_kept(listed_kept(room.kept))
     if room.revealed is not None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from engine.room import closing, commands, lobby, play, presence, rematch, stalling, votes
+from engine.room import auto_play, closing, commands, lobby, play, presence, rematch, stalling, votes
 from engine.room.commands import Command, Unknown
 from engine.room.effects import Effects
 from engine.room.state import Room
@@ -35,6 +35,9 @@ KINDS: Mapping[str, Kind] = {
     "add_bot": Kind(commands.AddBot, from_seat=lobby.add_bot),
     "dissolve": Kind(commands.Dissolve, from_seat=votes.dissolve),
     "vote": Kind(commands.CastVote, from_seat=votes.answer),
+    "auto": Kind(commands.SetAuto, from_seat=auto_play.set_auto),
+    "watch": Kind(commands.Watch),
+    "hall": Kind(commands.FollowHall),
     "hint": Kind(commands.Hint),
     "waits": Kind(commands.Waits),
     "talk": Kind(commands.Talk),
@@ -43,6 +46,7 @@ KINDS: Mapping[str, Kind] = {
     "attach": Kind(commands.Attach),
     "join": Kind(commands.Join, from_cluster=lobby.join),
     "evict": Kind(commands.Evict, from_cluster=lobby.evict, on_the_clock=True),
+    "expel": Kind(commands.Expel, from_cluster=lobby.expel),
     "kick": Kind(commands.Kick, from_cluster=lobby.kick),
     "disband": Kind(commands.Disband, from_cluster=lobby.disband_by_request),
     "free_seats": Kind(commands.FreeSeats, from_cluster=rematch.free_seats, on_the_clock=True),
@@ -50,6 +54,8 @@ KINDS: Mapping[str, Kind] = {
     "presence": Kind(commands.SetPresence, from_cluster=presence.set_presence),
     "resume": Kind(commands.Resume, from_cluster=presence.resume),
     "bot_move": Kind(commands.BotMove, from_cluster=play.bot_move),
+    "auto_play": Kind(commands.AutoPlay, from_cluster=auto_play.act, on_the_clock=True),
+    "excuse": Kind(commands.Excuse, from_cluster=auto_play.excuse),
     "time_out": Kind(commands.TimeOut, from_cluster=play.time_out, on_the_clock=True),
     "verdict": Kind(commands.Verdict, from_cluster=votes.take_verdict, on_the_clock=True),
     "count_stallers": Kind(commands.CountStallers, from_cluster=votes.count_stallers, on_the_clock=True),

@@ -3,7 +3,7 @@
 from engine.room import rematch
 from engine.room.closing import close
 from engine.room.command_ids import CommandIds
-from engine.room.commands import AddBot, Disband, Evict, Join, Kick, Leave
+from engine.room.commands import AddBot, Disband, Evict, Expel, Join, Kick, Leave
 from engine.room.effects import Departure, Effects, LeaveReason
 from engine.room.play import deal_if_ready
 from engine.room.refusals import insufficient_cards, refusal, seats_kept
@@ -81,7 +81,7 @@ def kick(room: Room, now: float, command: Kick) -> Effects:
 def leave(room: Room, _now: float, index: int, _: Leave) -> Effects:
     if room.phase != "waiting":
         raise refusal("wrong_phase")
-    return disband(room, index) if room.is_host(index) else _unseat(room, index, "left")
+    return disband(room, index) if room.needs_seat(index) else _unseat(room, index, "left")
 
 
 def disband(room: Room, index: int) -> Effects:
@@ -97,7 +97,7 @@ def disband_by_request(room: Room, _now: float, command: Disband) -> Effects:
 
 def evicts_at(room: Room, index: int) -> float | None:
     seat, grace_s = room.seat(index), room.terms.clocks.lobby_grace_s
-    if room.phase != "waiting" or room.is_host(index) or seat.online or grace_s is None:
+    if room.phase != "waiting" or room.needs_seat(index) or seat.online or grace_s is None:
         return None
     return seat.since + grace_s
 
@@ -109,8 +109,16 @@ def evict(room: Room, now: float, command: Evict) -> Effects:
     return _unseat(room, index, "offline")
 
 
+def expel(room: Room, _now: float, command: Expel) -> Effects:
+    """A match that has started is never broken."""
+    index = room.seat_of(command.player)
+    if index is None or room.phase != "waiting" or room.terms.club is None:
+        raise refusal("stale")
+    return _unseat(room, index, "club")
+
+
 def _must_host_a_lobby(room: Room, player: str) -> None:
-    if player != room.terms.host:
+    if player != room.terms.manager:
         raise refusal("not_owner")
     if room.phase != "waiting":
         raise refusal("wrong_phase")
@@ -137,4 +145,7 @@ def _unseat(room: Room, index: int, reason: LeaveReason) -> Effects:
     released = room.holds.pop(seat.player, 0) if room.terms.payer is None else 0
     departure = Departure(index, seat, reason, released)
     room.seats[index] = None
-    return Effects([{"e": "leave", "seat": index}], listed=True, departure=departure)
+    effects = Effects([{"e": "leave", "seat": index}], listed=True, departure=departure)
+    if room.terms.club is not None and not any(room.seats):
+        close(room, "disbanded", effects)
+    return effects

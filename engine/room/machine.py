@@ -1,6 +1,6 @@
 """The one way to change a room. The same commands at the same times always give the same room."""
 
-from engine.room import stalling
+from engine.room import auto_play, stalling
 from engine.room.commands import Command, PlayerCommand
 from engine.room.effects import Effects
 from engine.room.kinds import kind_of
@@ -24,6 +24,8 @@ def apply(room: Room, now: float, index: int | None, command: Command) -> Effect
     else:
         raise refusal("unsupported")
     room.entries += 1
+    if room.terms.auto_play_s is not None:
+        auto_play.set_clocks(room, now, effects)
     stalling.note_waits(room, now, effects)
     if effects.listed or not effects.told:
         # Only a move leaves the frames' shared head as it was, and only a move names a seat as told.
@@ -38,6 +40,7 @@ def _tell(room: Room, sender: int | None, effects: Effects) -> None:
     for event in effects.events:
         if "to" not in event:
             concerned.update(range(len(room.seats)))
+            effects.public = True
             break
         concerned.add(event["to"])
     effects.told = told = []

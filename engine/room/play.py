@@ -16,10 +16,14 @@ from engine.waits import Ready as ReadyHand
 def ready(room: Room, now: float, index: int, command: Ready) -> Effects:
     if room.phase == "playing":
         raise refusal("wrong_phase")
+    return make_ready(room, now, index, command.entropy)
+
+
+def make_ready(room: Room, now: float, index: int, entropy: str | None) -> Effects:
     seat = room.seat(index)
     if seat.ready:
         return Effects([])
-    seat.ready, seat.entropy = True, command.entropy
+    seat.ready, seat.entropy = True, entropy
     return deal_if_ready(room, now, Effects([{"e": "ready", "seat": index}]))
 
 
@@ -43,7 +47,7 @@ def move(room: Room, now: float, index: int, command: MakeMove | BotMove) -> Eff
         raise refusal("stale")
     if room.phase != "playing":
         raise refusal("wrong_phase")
-    return _make_move(room, now, index, command.move)
+    return make_move(room, now, index, command.move)
 
 
 def bot_move(room: Room, now: float, command: BotMove) -> Effects:
@@ -57,7 +61,7 @@ def time_out(room: Room, now: float, command: TimeOut) -> Effects:
     deadline = room.seat(index).deadline
     if room.hand is None or deadline is None or now < deadline or (default := room.hand.on_clock(index)) is None:
         raise refusal("stale")
-    effects = _make_move(room, now, index, default)
+    effects = make_move(room, now, index, default)
     effects.events = [{"e": "timed_out", "seat": index, "to": index}, *effects.events]
     return effects
 
@@ -89,7 +93,7 @@ def playing_time(room: Room, events: list[Event]) -> float:
     return room.game.playing_time(events) + dealt * DEAL_S
 
 
-def _make_move(room: Room, now: float, index: int, made: Move) -> Effects:
+def make_move(room: Room, now: float, index: int, made: Move) -> Effects:
     hand = room.hand
     assert hand is not None
     hand.apply(index, made)
@@ -127,6 +131,7 @@ def _settle(room: Room, hand: Hand, result: Json, now: float, effects: Effects) 
             "carry": room.carry,
             "deal": orjson.Fragment(room.deal),
             "moves": orjson.Fragment(b"[%b]" % bytes(room.moves[:-1])),
+            **({"auto": room.auto_moves} if room.auto_moves else {}),
             "result": result,
             "summary": hand.summary(),
             "rules_version": room.game.version,
@@ -140,7 +145,7 @@ def _settle(room: Room, hand: Hand, result: Json, now: float, effects: Effects) 
         seat.entropy = None
     room.hands_played += 1
     room.phase, room.dealer, room.carry = "between", result["next_dealer"], result["carry"]
-    room.deal, room.moves = b"", bytearray()
+    room.deal, room.moves, room.auto_moves = b"", bytearray(), []
     effects.events = [*effects.events, {"e": "hand_ended"}]
     effects.listed = True
     if result.get("match_over") or room.hands_played == terms.hands:

@@ -1,7 +1,7 @@
 """Players who drop and return, and the cluster's own outages."""
 
 from engine.game import Event
-from engine.room import stalling, votes
+from engine.room import auto_play, stalling, votes
 from engine.room.closing import lapses_at
 from engine.room.commands import Resume, SetPresence
 from engine.room.effects import Effects
@@ -45,6 +45,8 @@ def resume(room: Room, now: float, command: Resume) -> Effects:
         if seat.deadline is not None:
             seat.deadline = now + room.terms.clocks.claim_clock_s
             events.append({"e": "clocks_restarted", "to": index})
+    if room.terms.auto_play_s is not None and room.started:
+        events += auto_play.restart_clocks(room, now, command.long)
     if not events and not listed and not forgives_stalling:
         raise refusal("stale")
     return Effects(events, listed=listed)

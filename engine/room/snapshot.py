@@ -34,6 +34,7 @@ _PLAIN_FIELDS = (
     "revision",
     "moved_at",
     "kicked",
+    "auto_moves",
 )
 
 

@@ -40,6 +40,12 @@ class Seat:
     awaited_since: float | None = None
     """Since when the table has waited for this person's move or `ready`. Secret: it shows who could claim."""
     awaited_ask: int = 0
+    auto: bool = False
+    """The bot plays for this person (托管)."""
+    auto_at: float | None = None
+    """When the bot will step in. Secret, like `awaited_since`."""
+    excused_until: float = 0
+    """The cluster has cut this person off, so no auto-play clock starts before this time."""
     command_ids: CommandIds = field(default_factory=CommandIds)
 
 
@@ -81,6 +87,8 @@ class Room:
     deal: bytes = b""
     moves: bytearray = field(default_factory=bytearray)
     """The hand's deal and moves so far, kept as JSON text, which is a tenth of the size of the objects."""
+    auto_moves: list[int] = field(default_factory=list)
+    """Which of those moves the bot made for a person, counted from 0."""
     revealed: Json | None = None
     vote: Vote | None = None
     votes_opened: int = 0
@@ -138,7 +146,11 @@ class Room:
         return seat
 
     def is_host(self, index: int) -> bool:
-        return self.seat(index).player == self.terms.host
+        return self.seat(index).player == self.terms.manager
+
+    def needs_seat(self, index: int) -> bool:
+        """Whether the lobby ends if this seat's player leaves."""
+        return self.terms.host_sits and self.is_host(index)
 
     def taken(self) -> Iterator[tuple[int, Seat]]:
         return ((index, seat) for index, seat in enumerate(self.seats) if seat is not None)

@@ -11,6 +11,7 @@ DEFAULT_HANDS = 8
 MOST_HANDS = 32
 HANDS_IN_A_POT = 8
 """What a pot counts as in the price."""
+MOST_AUTO_PLAY_S = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class Setup:
     """None where the game plays a pot."""
     pay: Pay
     hints: bool = True
+    spectators: bool = False
+    auto_play_s: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +70,7 @@ class Terms:
     options: Json
     hands: int | None
     host: str
-    """The player who may add bots, remove guests and disband the lobby. The host need not sit."""
+    """The player who created the room. Outside a club, the host may add bots, remove guests and disband the lobby."""
     payer: str | None
     """The account that pays the whole price. None if each seat's player pays a share."""
     share: int
@@ -79,6 +82,18 @@ class Terms:
     hints: bool = True
     """Whether a seat may ask what the bot would do."""
     rematch_of: str | None = None
+    spectators: bool = False
+    auto_play_s: int | None = None
+    """How long the table waits for a person before the bot plays for them. None waits for ever."""
+    host_sits: bool = True
+    """False in a room that was opened for others (代开). It stays open while it is empty."""
+    club: str | None = None
+    """The club whose table it is. The payer is then that club's fund."""
+
+    @property
+    def manager(self) -> str | None:
+        """In whose name guests are removed and the lobby is disbanded. A club's managers act as its fund."""
+        return self.host if self.club is None else self.payer
 
     @property
     def pay(self) -> Pay:

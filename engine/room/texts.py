@@ -29,6 +29,12 @@ def is_emoji(value: object) -> TypeGuard[str]:
     return is_line(value, 16) and not value.isascii() and not any(character.isalpha() for character in value)
 
 
+def read_code(pasted: str, digits: int) -> str:
+    """People paste codes with spaces and full-width digits. What cannot be one becomes "", the code of nothing."""
+    code = "".join(unicodedata.normalize("NFKC", pasted).split())
+    return code if len(code) == digits and re.fullmatch("[0-9]+", code) else ""
+
+
 def distinct_name(name: str, others: Iterable[str]) -> str:
     """`name`, with a suffix if it would look like one of the others."""
     taken = set(map(_looks, others))

@@ -1,5 +1,6 @@
 """Whose address a request counts against."""
 
+import hmac
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -26,6 +27,11 @@ class Addresses:
         if isinstance(address, IPv6Address):
             return str(ip_network((int(address), _HOUSEHOLD_PREFIX), strict=False)) if int(address) > 2**32 else "::1"
         return str(address)
+
+
+def network_hash(key: str | None, address: str) -> str:
+    """Equal for equal addresses on every gateway, and of no use without the key."""
+    return hmac.new((key or "").encode(), address.encode(), "sha256").hexdigest()[:16]
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,6 @@
 """Who may call the players' routes, and the limit on guessing codes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 
 from aiohttp import web
 
@@ -10,9 +9,6 @@ from cluster.store.accounts.players import Player, hash_secret, signed_in
 from engine.words import Refusal, Text
 from gateway.http.context import GATEWAY, address_of
 from gateway.http.routing import Access
-from gateway.limits import RateLimited
-
-_WRONG_CODES = ("room_not_found", "match_not_found", "bad_recovery_code")
 
 
 def bearer(request: web.Request) -> str:
@@ -22,22 +18,8 @@ def bearer(request: web.Request) -> str:
     return token.strip()
 
 
-@contextmanager
-def guessing_is_limited(request: web.Request, player_id: str | None = None) -> Iterator[None]:
-    """Wrap a look-up by a code in this. Only wrong codes count against the limit."""
-    limits = request.app[GATEWAY].limits
-    buckets = [(limits.wrong_codes_of_address, address_of(request))]
-    if player_id is not None:
-        buckets.append((limits.wrong_codes_of_player, player_id))
-    for limit, key in buckets:
-        limit.check(key)
-    try:
-        yield
-    except Refusal as refusal:
-        for limit, key in buckets if refusal.code in _WRONG_CODES else ():
-            with suppress(RateLimited):
-                limit.take(key)
-        raise
+def guessing_is_limited(request: web.Request, player_id: str | None = None) -> AbstractContextManager[None]:
+    return request.app[GATEWAY].limits.guessing(player_id, address_of(request))
 
 
 async def _signed_in_player(request: web.Request) -> Player:

@@ -13,7 +13,7 @@ def page_by_id(name: str, rows: list[Json], limit: int) -> Json:
     return page_by_number(name, [(row["id"], row) for row in rows], limit)
 
 
-def page_by_time(name: str, rows: list[Json], limit: int) -> Json:
-    """For rows that are ordered by `created_at` and then `id`. `TimePageQuery` reads the cursor back."""
+def page_by_time(name: str, rows: list[Json], limit: int, time: str = "created_at") -> Json:
+    """For rows that are ordered by a time and then `id`. `TimePageQuery` reads the cursor back."""
     last = rows[limit - 1] if len(rows) > limit else None
-    return {name: rows[:limit], "next": last and f"{float(last['created_at'])!r}_{last['id']}"}
+    return {name: rows[:limit], "next": last and f"{float(last[time])!r}_{last['id']}"}

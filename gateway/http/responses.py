@@ -13,7 +13,15 @@ PRIVATE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosni
 _STATUSES = {
     401: ("unauthorized", "bad_recovery_code"),
     402: ("insufficient_cards",),
-    403: ("signup_closed", "banned", "forbidden", "not_seated", "not_owner", "kicked"),
+    403: (
+        "signup_closed",
+        "banned",
+        "forbidden",
+        "not_seated",
+        "not_owner",
+        "kicked",
+        *("not_member", "not_manager", "not_club_owner", "blocked", "member_suspended", "club_suspended", "kept_apart"),
+    ),
     405: ("method_not_allowed",),
     409: (
         "room_full",
@@ -29,6 +37,8 @@ _STATUSES = {
         "seat_empty",
         "cannot_kick_host",
         "no_rematch",
+        *("too_many_rooms", "too_many_clubs", "too_many_applications", "too_many_presets", "too_many_groups"),
+        *("club_full", "owner_must_stay", "preset_name_taken", "member_offline", "member_seated"),
     ),
     413: ("too_large",),
     415: ("bad_media_type",),

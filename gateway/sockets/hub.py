@@ -1,7 +1,6 @@
 """All the signed-in sockets of one gateway, kept in step with what the store says of their players."""
 
 import asyncio
-import hmac
 from collections.abc import Callable, Iterable
 from itertools import islice
 
@@ -10,20 +9,24 @@ import orjson
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.gateway import Announce, RecheckPlayers, RecheckSockets
+from cluster.messages.gateway import Announce, RecheckPlayers, RecheckSockets, TellPlayers
 from cluster.runtime.tasks import Tasks
 from cluster.store.accounts.connections import PlayerStatus, player_statuses
 from cluster.store.accounts.players import hash_secret
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
+from engine.room.commands import FollowHall, Watch
 from engine.room.frames import error_frame, with_ack
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
+from gateway.http.addresses import network_hash
 from gateway.limits import Limits
 from gateway.sockets import account_frames, closes, intake
+from gateway.sockets.halls import Halls
 from gateway.sockets.registry import Hello, Registry
 from gateway.sockets.router import Router
 from gateway.sockets.session import Seating, Session, Wire
+from gateway.sockets.watching import Watching
 
 _RESEND_TICK_S = 0.25
 _SWEEP_TICK_S = 2
@@ -34,7 +37,13 @@ _RETRY_S = 0.25
 
 class Hub:
     def __init__(
-        self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, limits: Limits, offers: Callable[[str], bool]
+        self,
+        wiring: Wiring,
+        mailbox: Mailbox,
+        gateway_id: str,
+        limits: Limits,
+        offers: Callable[[str], bool],
+        live_gateways: Callable[[], set[str]],
     ) -> None:
         self._wiring, self._mailbox, self._gateway_id, self._limits = wiring, mailbox, gateway_id, limits
         self._offers, self._tasks = offers, Tasks()
@@ -45,6 +54,8 @@ class Hub:
         self.sessions: dict[str, Session] = {}
         self.registry = Registry(wiring, mailbox, gateway_id, self.sessions)
         self.router = Router(wiring.bus, gateway_id, self.sessions, self._recheck)
+        self.halls = Halls(wiring, mailbox, self._tasks, limits, live_gateways)
+        self.watching = Watching(wiring, mailbox, self._tasks, limits, gateway_id)
 
     def start(self) -> None:
         bus = self._wiring.bus
@@ -53,12 +64,17 @@ class Hub:
         self._mailbox.serve(subjects.gateway(self._gateway_id), {RecheckSockets: self._asked_to_recheck})
         self._mailbox.serve(
             subjects.ALL_GATEWAYS,
-            {RecheckPlayers: lambda message: self.recheck_players(message.players), Announce: self._announce},
+            {
+                RecheckPlayers: lambda message: self.recheck_players(message.players),
+                Announce: self._announce,
+                TellPlayers: self._tell,
+            },
         )
         self._tasks.every(_RETRY_S, self.registry.run)
         self._tasks.every(0, self._recheck_some)
         self._tasks.every(_RESEND_TICK_S, self.router.resend_overdue)
         self._tasks.every(_SWEEP_TICK_S, self._sweep)
+        self.halls.start()
 
     def stop(self) -> None:
         self._unsubscribe()
@@ -69,14 +85,14 @@ class Hub:
     ) -> Session:
         """Sends the welcome. Raises `Refusal`."""
         token_hash, client = hash_secret(token), hash_secret(client)[:16] if client else None
-        network = hmac.new((self._wiring.settings.admin_token or "").encode(), address.encode(), "sha256").hexdigest()
+        network = network_hash(self._wiring.settings.admin_token, address)
         signed_in: asyncio.Future[Session] = asyncio.get_running_loop().create_future()
 
         def accept(status: PlayerStatus, connection: int) -> None:
             if signed_in.done():
                 self.registry.closed(status.player_id, connection)
                 return
-            session = Session(wire, status.player_id, token_hash, connection, network[:16], client, was_in=was_in)
+            session = Session(wire, status.player_id, token_hash, connection, network, client, was_in=was_in)
             self._welcome(session, status)
             signed_in.set_result(session)
 
@@ -94,8 +110,15 @@ class Hub:
             raise
 
     def receive(self, session: Session, frame: str | bytes) -> None:
-        if self.sessions.get(session.player_id) is session:
-            intake.take_frame(session, frame, self._limits, self.router, self._wiring.clock, self._offers)
+        if self.sessions.get(session.player_id) is not session:
+            return
+        command = intake.checked_command(session, frame, self._limits, self._wiring.clock, self._offers)
+        if type(command) is FollowHall:
+            self.halls.follow(session, command)
+        elif type(command) is Watch:
+            self.watching.follow(session, command)
+        elif command is not None:
+            self.router.submit(session, command)
 
     def count_noise(self, session: Session) -> None:
         intake.count_noise(session, self._limits)
@@ -110,6 +133,8 @@ class Hub:
         if self.sessions.get(session.player_id) is session:
             del self.sessions[session.player_id]
             self.router.forget(session)
+            self.halls.leave(session)
+            self.watching.leave(session)
             self._to_recheck.pop(session, None)
             self.registry.closed(session.player_id, session.connection)
 
@@ -141,6 +166,12 @@ class Hub:
         frame = orjson.dumps({"t": "announcement", "text": message.text})
         for session in self.sessions.values():
             session.wire.send(frame)
+
+    def _tell(self, message: TellPlayers) -> None:
+        frame = orjson.dumps(message.frame)
+        for player_id in message.players:
+            if session := self.sessions.get(player_id):
+                session.wire.send(frame)
 
     def _asked_to_recheck(self, message: RecheckSockets) -> None:
         for player_id, connection in message.sockets:
@@ -208,6 +239,7 @@ class Hub:
             self._send_exit(session, status, status.last_frame, command_ids, was_there or missed)
         if status.room_id is not None:
             assert status.code is not None and status.shard_id is not None and status.epoch is not None
+            self.watching.seated(session)
             self.router.bind(session, Seating(status.room_id, status.code, status.shard_id), status.epoch)
             return
         for command_id in command_ids:

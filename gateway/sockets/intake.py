@@ -6,27 +6,26 @@ import orjson
 
 from engine.room import capabilities
 from engine.room.client_frames import bad_frame, command_id, read_command
-from engine.room.commands import Ping, SharePosition, Talk
+from engine.room.commands import Ping, PlayerCommand, SharePosition, Talk
 from engine.room.frames import error_frame
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
 from gateway.limits import Limits, RateLimited
 from gateway.sockets import closes
-from gateway.sockets.router import Router
 from gateway.sockets.session import Session
 
 MOST_FRAME_BYTES = 16 * 1024
 MOST_UNANSWERED = 32
 
 
-def take_frame(
+def checked_command(
     session: Session,
     frame: str | bytes,
     limits: Limits,
-    router: Router,
     clock: Callable[[], float],
     offers: Callable[[str], bool],
-) -> None:
+) -> PlayerCommand | None:
+    """None if the frame has been answered here."""
     raw = parse(frame)
     try:
         limits.commands.take(session.player_id)
@@ -40,7 +39,7 @@ def take_frame(
         command = read_command(raw)
         if isinstance(command, Ping):
             session.wire.send(orjson.dumps({"t": "pong", "now": clock(), "ack": command.id}))
-            return
+            return None
         if command.id not in session.pending:
             if len(session.pending) >= MOST_UNANSWERED:
                 raise RateLimited(Text("操作", "unanswered commands"), 1)
@@ -52,8 +51,8 @@ def take_frame(
                 session.position = command.position
     except Refusal as refused:
         _refuse(session, command_id(raw), refused, limits)
-    else:
-        router.submit(session, command)
+        return None
+    return command
 
 
 def parse(frame: str | bytes) -> object:

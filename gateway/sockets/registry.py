@@ -9,9 +9,11 @@ from sqlalchemy import Connection
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.gateway import ClubChanged
 from cluster.messages.supervisors import PresenceChanged, SocketId
 from cluster.store.accounts import connections
 from cluster.store.accounts.connections import PlayerStatus
+from cluster.store.clubs.hall import by_club
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.words import Refusal
@@ -19,6 +21,8 @@ from gateway.sockets.session import Session
 
 _HELLOS_A_TRANSACTION = 500
 _MOST_WAITING_HELLOS = 50_000
+_MOST_NAMED_TO_HALLS = 1000
+"""A hall learns of the others when it next reads all its members."""
 _RETRY_S = 0.25
 
 
@@ -83,14 +87,15 @@ class Registry:
         closed, seen = dict(self._closed), dict(self._seen)
         gone = list(closed.items())
 
-        def write(db: Connection) -> None:
+        def write(db: Connection) -> dict[str, list[str]]:
             if seen:
                 connections.mark_exits_seen(db, seen.items())
             if gone:
                 connections.close_connections(db, gone)
+            return by_club(db, list(closed)[:_MOST_NAMED_TO_HALLS])
 
         if gone or seen:
-            await self._wiring.store.write(write)
+            self._tell_halls(await self._wiring.store.write(write))
         self._closed = {key: number for key, number in self._closed.items() if closed.get(key) != number}
         self._seen = {key: at for key, at in self._seen.items() if seen.get(key) != at}
         if gone:
@@ -102,7 +107,13 @@ class Registry:
             return
         hashes, now = [hello.token_hash for hello in hellos], self._wiring.clock()
         clients = [hello.client for hello in hellos]
-        answers = await self._wiring.store.write(connections.open_connections, now, self._gateway_id, hashes, clients)
+
+        def open_connections(db: Connection) -> tuple[list[tuple[PlayerStatus, int] | None], dict[str, list[str]]]:
+            opened = connections.open_connections(db, now, self._gateway_id, hashes, clients)
+            return opened, by_club(db, [each[0].player_id for each in opened if each is not None])
+
+        answers, members = await self._wiring.store.write(open_connections)
+        self._tell_halls(members)
         del self._hellos[: len(hellos)]
         if self._hellos:
             self._wake()
@@ -117,6 +128,10 @@ class Registry:
             hello.accept(*answer)
         if replaced:
             self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(replaced=replaced))
+
+    def _tell_halls(self, members: dict[str, list[str]]) -> None:
+        for club_id, player_ids in members.items():
+            self._mailbox.publish(subjects.club(club_id), ClubChanged(players=player_ids))
 
     def _holds(self, player_id: str, connection: int) -> bool:
         session = self._sessions.get(player_id)

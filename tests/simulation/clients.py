@@ -125,16 +125,18 @@ class Client:
         key = RequestKey(f"{self.name} {request.key}", request.path)
         try:
             if request.setup is not None:
-                return 200, await gateway.create_room(self.name, read_setup(request.setup), key)
+                return 200, await gateway.rooms.create(self.name, read_setup(request.setup), key)
             if request.verb == "rematch":
-                return 200, await gateway.rematch(self.name, request.match, request.body["bots"], key)
+                return 200, await gateway.rooms.rematch(self.name, request.match, request.body["bots"], key)
             if request.verb == "kick":
-                await gateway.kick(self.name, request.code, request.body["seat"], request.body["player"], False, key)
+                await gateway.rooms.kick(
+                    self.name, request.code, request.body["seat"], request.body["player"], False, key
+                )
                 return 200, {}
             if request.verb == "disband":
-                await gateway.disband(self.name, request.code, key)
+                await gateway.rooms.disband(self.name, request.code, key)
                 return 200, {}
-            return 200, await gateway.join_room(self.name, request.code, key)
+            return 200, await gateway.rooms.join(self.name, request.code, key)
         except StoreUnavailable:
             return 503, {"error": refusals.unavailable().json()}
         except Refusal as refusal:

@@ -50,8 +50,8 @@ async def answer_to(client, kind, command_id):
 
 
 async def fill_a_room(gateway, owner, guest):
-    code = (await gateway.spawn(gateway.program.create_room(owner.name, SETUP, None)))["code"]
-    await gateway.spawn(gateway.program.join_room(guest.name, code, None))
+    code = (await gateway.spawn(gateway.program.rooms.create(owner.name, SETUP, None)))["code"]
+    await gateway.spawn(gateway.program.rooms.join(guest.name, code, None))
     for number in range(20):
         if await answer_to(owner, "add_bot", f"bot-{number}") == "room_full":
             return code
@@ -76,9 +76,9 @@ async def test_a_hello_that_its_client_gave_up_on_does_not_shut_that_client_out(
 @scripted
 async def test_a_refused_create_stays_refused_when_an_earlier_try_arrives(_, gateways, owner, __):
     frozen, other = gateways
-    await other.spawn(other.program.create_room(owner.name, SETUP, None))
+    await other.spawn(other.program.rooms.create(owner.name, SETUP, None))
     frozen.freeze()
-    first, second = (each.spawn(each.program.create_room(owner.name, SETUP, RequestKey("k", ""))) for each in gateways)
+    first, second = (each.spawn(each.program.rooms.create(owner.name, SETUP, RequestKey("k", ""))) for each in gateways)
     assert await refusal_of(second) == "already_seated"
     frozen.thaw()
     frozen.bus.disconnect()
@@ -127,7 +127,7 @@ async def test_a_guest_who_left_and_came_back_is_told_of_the_rooms_end(_, gatewa
     code = await fill_a_room(other, owner, guest)
     assert await answer_to(guest, "leave", "leave") == "left"
     slow.freeze()
-    await other.spawn(other.program.join_room(guest.name, code, None))
+    await other.spawn(other.program.rooms.join(guest.name, code, None))
     assert await answer_to(owner, "dissolve", "dissolve") == "state"
     slow.thaw()
     await asyncio.sleep(LONG_ENOUGH_S)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -135,6 +136,10 @@ def day_of(now: float) -> int:
 
 def day_start(day: int) -> float:
     return day * _DAY_S - _CHINA_OFFSET_S
+
+
+def date_of(day: int) -> str:
+    return str(date(1970, 1, 1) + timedelta(day))
 
 
 def player_statuses(db: Connection, token_hashes: Sequence[str]) -> dict[str, PlayerStatus]:

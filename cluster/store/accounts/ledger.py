@@ -7,13 +7,13 @@ from typing import Literal
 from sqlalchemy import Connection, bindparam, case, func, insert, select, update
 
 from cluster import refusals
-from cluster.store.schema import accounts, ledger, rooms
+from cluster.store.schema import accounts, deferred, ledger, rooms
 from engine.game import Json
 from engine.words import Refusal, Text
 
 MOST_CARDS = 10**12
 
-EntryKind = Literal["grant", "correct", "hold", "release", "charge"]
+EntryKind = Literal["grant", "correct", "hold", "release", "charge", "give", "deposit"]
 
 BALANCES: Mapping[EntryKind, tuple[str, str]] = {
     "grant": ("operator", "free:{account}"),
@@ -21,14 +21,29 @@ BALANCES: Mapping[EntryKind, tuple[str, str]] = {
     "hold": ("free:{account}", "held:{account}"),
     "release": ("held:{account}", "free:{account}"),
     "charge": ("held:{account}", "hosting"),
+    "give": ("free:{account}", "funding"),
+    "deposit": ("funding", "free:{account}"),
 }
-"""What each kind of entry debits and credits."""
+"""What each kind of entry debits and credits. A manager's `give` and a fund's `deposit` are always posted together."""
+
+FUND_PREFIX = "club-"
+"""How the id of a club's account starts."""
 
 # What each kind does to the account's `cards` and `held`.
-_SIGNS = {"grant": (1, 0), "correct": (-1, 0), "hold": (0, 1), "release": (0, -1), "charge": (-1, -1)}
+_SIGNS = {
+    "grant": (1, 0),
+    "correct": (-1, 0),
+    "hold": (0, 1),
+    "release": (0, -1),
+    "charge": (-1, -1),
+    "give": (-1, 0),
+    "deposit": (1, 0),
+}
+_NEVER_OVERDRAW = ("release", "charge", "deposit")
 
 _OPEN = insert(accounts)
 _POST = insert(ledger)
+_DEFER = insert(deferred)
 _FREE = select(accounts.c.cards - accounts.c.held).where(accounts.c.id == bindparam("account"))
 _ADD_UP = (
     update(accounts)
@@ -45,6 +60,10 @@ _LOCK = (
 
 def open_account(db: Connection, account_id: str) -> None:
     db.execute(_OPEN, {"id": account_id, "cards": 0, "held": 0})
+
+
+def is_fund(account_id: str) -> bool:
+    return account_id.startswith(FUND_PREFIX)
 
 
 def lock_accounts(db: Connection, account_ids: Iterable[str]) -> None:
@@ -80,9 +99,16 @@ def post(
         return
     debit, credit = (balance.format(account=account_id) for balance in BALANCES[kind])
     cards_sign, held_sign = _SIGNS[kind]
-    db.execute(_ADD_UP, {"account": account_id, "more_cards": cards_sign * amount, "more_held": held_sign * amount})
+    if is_fund(account_id) and kind in _NEVER_OVERDRAW:
+        db.execute(_DEFER, {"account_id": account_id, "cards": cards_sign * amount, "held": held_sign * amount})
+    else:
+        add_to(db, account_id, cards_sign * amount, held_sign * amount)
     row = {"at": now, "kind": kind, "account_id": account_id, "debit": debit, "credit": credit, "amount": amount}
     db.execute(_POST, {**row, "room_id": room_id, "reason": reason})
+
+
+def add_to(db: Connection, account_id: str, cards: int, held: int) -> None:
+    db.execute(_ADD_UP, {"account": account_id, "more_cards": cards, "more_held": held})
 
 
 def grant(db: Connection, now: float, account_id: str, amount: int, reason: str) -> int:
@@ -94,9 +120,9 @@ def grant(db: Connection, now: float, account_id: str, amount: int, reason: str)
     cards: int = owned.cards + amount
     if cards < owned.held:
         free = owned.cards - owned.held
-        raise Refusal("insufficient_cards", Text(f"只有 {free} 张可扣", f"Only {free} of the player's cards are free"))
+        raise Refusal("insufficient_cards", Text(f"只有 {free} 张可扣", f"Only {free} of the cards are free"))
     if cards > MOST_CARDS:
-        raise Refusal("bad_request", Text("房卡数量超过上限", f"A player may own at most {MOST_CARDS} cards"))
+        raise Refusal("bad_request", Text("房卡数量超过上限", f"An account may own at most {MOST_CARDS} cards"))
     post(db, now, "grant" if amount > 0 else "correct", account_id, abs(amount), reason=reason)
     return cards
 

@@ -4,7 +4,17 @@ from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, delete, select, update
 
-from cluster.store.schema import clips, hands, idempotency, invitations, participants, rooms, seat_exits, timeline
+from cluster.store.schema import (
+    clips,
+    club_results,
+    hands,
+    idempotency,
+    invitations,
+    participants,
+    rooms,
+    seat_exits,
+    timeline,
+)
 
 _DAY_S = 86400
 _TIMELINE_DAYS = 90
@@ -36,6 +46,7 @@ def _prune_matches(db: Connection, closed_before: float) -> bool:
     ids = db.scalars(old.limit(_MATCHES_A_STEP)).all()
     if ids:
         db.execute(delete(hands).where(hands.c.room_id.in_(ids)))
+        db.execute(delete(club_results).where(club_results.c.room_id.in_(ids)))
         db.execute(delete(participants).where(participants.c.room_id.in_(ids)))
         db.execute(update(rooms).where(rooms.c.id.in_(ids)).values(history_pruned=True, share_code=None, voided=None))
     return len(ids) == _MATCHES_A_STEP

@@ -1,12 +1,11 @@
 """Figures for operators: how the store stands now, each day's use, and whole tables a piece at a time."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, case, func, select
 
-from cluster.store.accounts.connections import day_of, day_start
+from cluster.store.accounts.connections import date_of, day_of, day_start
 from cluster.store.schema import accounts, active_days, ledger, players, rooms, seats, timeline
 from engine.game import Json
 
@@ -63,10 +62,7 @@ def usage(db: Connection, now: float, days: int) -> list[Json]:
         "cards_granted": by_day(ledger.c.at, cards, ledger.c.kind == "grant"),
         "cards_corrected": by_day(ledger.c.at, cards, ledger.c.kind == "correct"),
     }
-    return [
-        {"day": str(date(1970, 1, 1) + timedelta(day))} | {name: int(of.get(day, 0)) for name, of in figures.items()}
-        for day in wanted
-    ]
+    return [{"day": date_of(day)} | {name: int(of.get(day, 0)) for name, of in figures.items()} for day in wanted]
 
 
 def players_after(db: Connection, last_id: str | None, limit: int) -> list[Json]:

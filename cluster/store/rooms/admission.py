@@ -7,10 +7,12 @@ from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from cluster import refusals
 from cluster.store.accounts import ledger
+from cluster.store.clubs import tables
+from cluster.store.clubs.tables import NewTable
 from cluster.store.db import idempotency
 from cluster.store.db.database import insert_if_new
 from cluster.store.db.idempotency import RequestKey
-from cluster.store.rooms import journal, rematches
+from cluster.store.rooms import hosting, journal, rematches
 from cluster.store.rooms.listing import room_columns, seat_columns, update_rooms
 from cluster.store.schema import accounts, connections, players, rooms, seat_exits, seats, snapshots
 from engine.game import Game, Json
@@ -24,7 +26,10 @@ from engine.words import Refusal
 
 _Applicant: TypeAlias = "Row[*tuple[Any, ...]]"
 
-_LISTED_TERMS = ("id", "game", "options", "hands", "pay", "hints", "rematch_of", "created_at")
+_LISTED_TERMS = (
+    *("id", "game", "options", "hands", "pay", "hints", "rematch_of", "created_at"),
+    *("spectators", "auto_play_s", "host_sits"),
+)
 _APPLICANT = (
     select(players.c.id, players.c.name, (accounts.c.cards - accounts.c.held).label("free_cards"))
     .add_columns(connections.c.gateway_id, seat_exits.c.command_ids, seats.c.room_id, seats.c.seat)
@@ -51,6 +56,10 @@ class Admission:
     sits: bool = True
     bots: tuple[int, ...] = ()
     """Only to create: the seats that get a bot, once the host has sat down."""
+    table: NewTable | None = None
+    """Only to create a club's table."""
+    network: str | None = None
+    """A keyed hash of the player's address."""
 
     @property
     def account_ids(self) -> list[str]:
@@ -73,7 +82,8 @@ def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Ou
     if applicant is None:
         raise refusals.no_such_player()
     if applicant.room_id == admission.room_id and not admission.codes:
-        return Outcome(_remembered(db, admission, {"seat": applicant.seat}))
+        code = db.scalar(select(rooms.c.code).where(rooms.c.id == admission.room_id))
+        return Outcome(_remembered(db, admission, code, applicant.seat))
     if (game := admission.game) is None:
         raise refusals.no_such_room()
     room = load_room(admission.state, {game.id: game})
@@ -82,28 +92,29 @@ def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Ou
     if applicant.room_id is not None and admission.sits:
         raise refusal("already_seated")
     held_before = {} if admission.codes else dict(room.holds)
-    if (payer := admission.payer) is not None:
-        free_cards = applicant.free_cards if payer == applicant.id else ledger.free_cards(db, payer)
-        if room.price > free_cards:
-            raise insufficient_cards(room.price, free_cards)
-    effects = machine.apply(room, admission.now, None, _join_of(applicant)) if admission.sits else Effects([])
+    if admission.codes:
+        _check_opening(db, admission, room, applicant)
+    elif room.terms.club is not None:
+        tables.check_joining(db, room.terms.club, admission.room_id, admission.player_id, admission.network)
+    effects = (
+        machine.apply(room, admission.now, None, _join_of(applicant)) if admission.sits else Effects([], listed=True)
+    )
     index = room.seat_of(admission.player_id)
     for bot_seat in admission.bots:
         lobby.seat_bot(room, bot_seat)
 
     if admission.codes:
-        _insert_room(db, shard_id, batch, room, admission.codes)
-        answer = {"code": room.terms.code, "match": admission.room_id}
+        _insert_room(db, shard_id, batch, room, admission)
     else:
         update_rooms(db, [(admission.room_id, room_columns(room))])
         journal.save_snapshots(db, batch, {admission.room_id: save_room(room)})
-        answer = {"seat": index}
     if index is not None:
         seat_row = {"player_id": admission.player_id, "room_id": admission.room_id, "seat": index}
-        db.execute(insert(seats), {**seat_row, **seat_columns(room, index)})
+        network = None if room.terms.club is None else admission.network
+        db.execute(insert(seats), {**seat_row, **seat_columns(room, index), "network": network})
     for account_id, amount in room.holds.items():
         ledger.post(db, admission.now, "hold", account_id, amount - held_before.get(account_id, 0), admission.room_id)
-    return Outcome(_remembered(db, admission, answer), (room, effects))
+    return Outcome(_remembered(db, admission, room.terms.code, index), (room, effects))
 
 
 def refuse_for_good(db: Connection, now: float, player_id: str, request: RequestKey, why: Refusal) -> Json | None:
@@ -112,6 +123,18 @@ def refuse_for_good(db: Connection, now: float, player_id: str, request: Request
     if idempotency.remember(db, now, request, {"refused": why.json()}):
         return None
     return idempotency.recall(db, request)
+
+
+def _check_opening(db: Connection, admission: Admission, room: Room, applicant: _Applicant) -> None:
+    if admission.table is not None:
+        tables.check_opening(db, admission.now, admission.table, admission.player_id, admission.network, room.price)
+        return
+    if not admission.sits:
+        hosting.must_have_room_to_spare(db, admission.player_id)
+    if (payer := admission.payer) is not None:
+        free_cards = applicant.free_cards if payer == applicant.id else ledger.free_cards(db, payer)
+        if room.price > free_cards:
+            raise insufficient_cards(room.price, free_cards)
 
 
 def _must_be_the_only_successor(db: Connection, room: Room) -> None:
@@ -129,12 +152,13 @@ def _join_of(applicant: _Applicant) -> Join:
     )
 
 
-def _remembered(db: Connection, admission: Admission, answer: Json) -> Json:
+def _remembered(db: Connection, admission: Admission, code: str | None, seat: int | None) -> Json:
+    answer = {"code": code, "match": admission.room_id, "seat": seat}
     idempotency.remember(db, admission.now, admission.request, answer)
     return answer
 
 
-def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, codes: tuple[str, ...]) -> None:
+def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, admission: Admission) -> None:
     terms = room.terms
     row = {
         **{name: getattr(terms, name) for name in _LISTED_TERMS},
@@ -143,9 +167,11 @@ def _insert_room(db: Connection, shard_id: int, batch: int, room: Room, codes: t
         "price": room.price,
         "host_id": terms.host,
         "payer_id": terms.payer,
+        "club_id": terms.club,
+        "preset_id": admission.table and admission.table.preset_id,
         "history_pruned": False,
     }
-    for code in codes:
+    for code in admission.codes:
         if insert_if_new(db, rooms, {**row, "code": code, "open_code": code}):
             room.terms = replace(terms, code=code)
             snapshot = {"room_id": terms.id, "shard_id": shard_id, "batch": batch, "state": save_room(room)}

@@ -57,6 +57,7 @@ class Changes:
     seats: dict[tuple[str, str], Json] = field(default_factory=dict)
     participants: list[Json] = field(default_factory=list)
     hands: list[Json] = field(default_factory=list)
+    club_results: list[Json] = field(default_factory=list)
     seat_exits: list[SeatExit] = field(default_factory=list)
     settlements: list[Settlement] = field(default_factory=list)
     closed: dict[str, Json] = field(default_factory=dict)
@@ -69,6 +70,8 @@ class Changes:
     """What operators did to these rooms."""
     requests: list[tuple[float, RequestKey]] = field(default_factory=list)
     """The time and the key of each request that a host made of these rooms."""
+    club_log: list[Json] = field(default_factory=list)
+    """What clubs' managers did to these rooms."""
     prune_below: int | None = None
 
     def __bool__(self) -> bool:
@@ -97,18 +100,21 @@ def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> l
         record_once(db, entry, request)
     for at, request in changes.requests:
         idempotency.remember(db, at, request, {})
+    if changes.club_log:
+        db.execute(insert(schema.club_log), changes.club_log)
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
     return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]
 
 
 def _account_ids(changes: Changes) -> set[str]:
-    """A player's account is also the lock on that player's seat."""
-    return {
+    """A player's account is also the lock on that player's seat. No shard waits for a fund: see funds.py."""
+    named = {
         *(settlement.account_id for settlement in changes.settlements),
         *(seat_exit.player_id for seat_exit in changes.seat_exits),
         *(account_id for admission in changes.admissions for account_id in admission.account_ids),
     }
+    return {account_id for account_id in named if not ledger.is_fund(account_id)}
 
 
 def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
@@ -122,6 +128,8 @@ def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
         db.execute(insert(schema.participants), changes.participants)
     if changes.hands:
         db.execute(insert(schema.hands), changes.hands)
+    if changes.club_results:
+        db.execute(insert(schema.club_results), changes.club_results)
     for room_id in changes.restored:
         listing.clear_set_aside_flag(db, room_id)
     if changes.flags:

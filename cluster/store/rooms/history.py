@@ -3,23 +3,25 @@
 import orjson
 from sqlalchemy import ColumnElement, Connection, select, update
 
+from cluster.store.clubs.access import managers_of
 from cluster.store.schema import hands, participants, rooms
 from engine.game import Json
 from engine.registry import GAMES
 from engine.words import Refusal, Text
 
-_MATCH = (
+MATCH = (
     rooms.c.id,
     rooms.c.code.label("room"),
     rooms.c.roster.label("seats"),
     *rooms.c["game", "options", "totals", "hands_played", "created_at", "closed_at", "reason"],
+    rooms.c.club_id.label("club"),
 )
 
 
 def matches(db: Connection, player_id: str, before: int | None, limit: int) -> list[tuple[int, Json]]:
     """Newest first, each with its place in the list."""
     query = (
-        select(participants.c.id.label("place"), participants.c.seat.label("you"), *_MATCH)
+        select(participants.c.id.label("place"), participants.c.seat.label("you"), *MATCH)
         .select_from(participants.join(rooms))
         .where(participants.c.player_id == player_id)
     )
@@ -30,20 +32,32 @@ def matches(db: Connection, player_id: str, before: int | None, limit: int) -> l
 
 
 def own_match(db: Connection, player_id: str, match_id: str) -> Json:
+    match = readable_match(db, player_id, match_id)
+    if match["you"] is None:
+        raise _no_such_match()
+    return match
+
+
+def readable_match(db: Connection, player_id: str, match_id: str) -> Json:
+    """For its players, its host, and the managers of its club."""
     match = find_match(db, rooms.c.id == match_id)
     for index, seat in enumerate(match["seats"]):
         if seat is not None and seat["player"] == player_id:
             return {**match, "you": index}
-    raise _no_such_match()
+    host = select(rooms.c.host_id).where(rooms.c.id == match_id)
+    if player_id not in (db.scalars(host).all() if match["club"] is None else managers_of(db, match["club"])):
+        raise _no_such_match()
+    return {**match, "you": None}
 
 
 def shared_match(db: Connection, share_code: str) -> Json:
     match = find_match(db, rooms.c.share_code == share_code)
-    return {**match, "you": None, "seats": [{"name": seat["name"], "bot": seat["bot"]} for seat in match["seats"]]}
+    seats = [{"name": seat["name"], "bot": seat["bot"]} for seat in match["seats"]]
+    return {**match, "you": None, "club": None, "seats": seats}
 
 
 def find_match(db: Connection, which: ColumnElement[bool]) -> Json:
-    query = select(*_MATCH, rooms.c.voided, rooms.c.share_code).where(which, ~rooms.c.history_pruned)
+    query = select(*MATCH, rooms.c.voided, rooms.c.share_code).where(which, ~rooms.c.history_pruned)
     row = db.execute(query).mappings().first()
     if row is None:
         raise _no_such_match()
@@ -65,7 +79,7 @@ def hand_record(db: Connection, match_id: str, number: int) -> Json:
 
 
 def share(db: Connection, player_id: str, match_id: str, new_code: str) -> str:
-    match = own_match(db, player_id, match_id)
+    match = readable_match(db, player_id, match_id)
     if match["closed_at"] is None or None in match["seats"]:
         raise Refusal("match_unfinished", Text("牌局结束后才能分享", "A match can be shared once it has been played"))
     db.execute(update(rooms).where(rooms.c.id == match_id, rooms.c.share_code.is_(None)).values(share_code=new_code))

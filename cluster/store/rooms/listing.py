@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from cluster import refusals
 from cluster.store.accounts import ledger
-from cluster.store.schema import rooms, seats
+from cluster.store.schema import clubs, players, rooms, seats
 from engine.game import Json
 from engine.room import closing, lobby, rematch, votes
 from engine.room.frames import shown_vote
@@ -20,6 +20,7 @@ SET_ASIDE = "Set aside: "
 # Above any `seq` that a room's frames can have had before its state was lost.
 _SALVAGED_SEQ = 2**31
 
+_SHOWN = ("code", "game", "options", "hands", "pay", "price", "hints", "spectators", "auto_play_s", "started")
 _UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
 _UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))
 _DUE = (
@@ -77,6 +78,21 @@ def open_room(db: Connection, code: str) -> Json:
     return dict(row)
 
 
+def invitation(db: Connection, code: str) -> Json:
+    """What anyone with the room's code may see."""
+    room = open_room(db, code)
+    seats = [seat and {"name": seat["name"], "bot": seat["bot"]} for seat in room["roster"]]
+    club = room["club_id"] and db.execute(select(*clubs.c["id", "name"]).where(clubs.c.id == room["club_id"])).one()
+    host = None if club else db.scalar(select(players.c.name).where(players.c.id == room["host_id"]))
+    return {**shown_terms(room), "seats": seats, "host": host, "club": club and club._asdict()}
+
+
+def shown_terms(room: Json) -> Json:
+    shown = {key: room[key] for key in _SHOWN}
+    share = room["price"] // len(room["roster"])
+    return {**shown, "share": share, "for_others": not room["host_sits"], "kept": rematch.shown_kept(room["kept"])}
+
+
 def due_rooms(db: Connection, now: float, limit: int) -> list[DueRoom]:
     return [DueRoom(*row) for row in db.execute(_DUE, {"now": now, "most": limit})]
 
@@ -102,6 +118,10 @@ def salvage(db: Connection, room_id: str) -> Room:
         Clocks(),
         row.hints,
         row.rematch_of,
+        row.spectators,
+        row.auto_play_s,
+        row.host_sits,
+        row.club_id,
     )
     taken = [
         listed and Seat(listed["player"], listed["name"], listed["bot"], score=score, seq=_SALVAGED_SEQ)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection, insert, select
 
 from cluster.store.rooms import history
-from cluster.store.schema import invitations, rooms
+from cluster.store.schema import club_presets, invitations, rooms
 from engine.game import Json
 from engine.room.state import Room
 from engine.words import Refusal, Text
 
 REMATCHED_AFTER = ("finished", "dissolved")
+SAME_TERMS = ("game", "hands", "pay", "hints", "spectators", "auto_play_s", "club_id", "preset_id")
+"""What a successor takes over, beside the game's options."""
 
 
 class Successor(NamedTuple):
@@ -28,7 +30,7 @@ def ended_match(db: Connection, player_id: str, match_id: str) -> Json:
     if match["reason"] not in REMATCHED_AFTER:
         why = Text("打完或投票解散的牌局才能再来一场", "Only a match that was played out or dissolved has a rematch")
         raise Refusal("no_rematch", why)
-    terms = db.execute(select(*rooms.c["hands", "pay", "hints"]).where(rooms.c.id == match_id)).mappings().one()
+    terms = db.execute(select(*rooms.c[SAME_TERMS]).where(rooms.c.id == match_id)).mappings().one()
     return {**match, **terms}
 
 
@@ -39,12 +41,15 @@ def successor_of(db: Connection, match_id: str) -> Successor | None:
 
 def offer(db: Connection, match: Json, price_of_seat: Callable[[int | None], int]) -> Json | None:
     """What asking for this match's rematch would lead to, or None if it would be refused for good."""
-    if match["reason"] not in REMATCHED_AFTER:
+    if match["reason"] not in REMATCHED_AFTER or match["you"] is None:
         return None
     room = db.execute(select(*rooms.c["open_code", "pay", "price"]).where(rooms.c.rematch_of == match["id"])).first()
     if room is not None:
         return None if room.open_code is None else {"room": room.open_code, "pay": room.pay, "price": room.price}
-    hands, pay = db.execute(select(*rooms.c["hands", "pay"]).where(rooms.c.id == match["id"])).one()
+    terms = select(rooms.c.hands, rooms.c.pay, club_presets.c.removed).select_from(rooms.outerjoin(club_presets))
+    hands, pay, preset_is_gone = db.execute(terms.where(rooms.c.id == match["id"])).one()
+    if preset_is_gone:
+        return None
     return {"room": None, "pay": pay, "price": price_of_seat(hands) * len(match["seats"])}
 
 

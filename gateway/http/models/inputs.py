@@ -119,6 +119,27 @@ def line(label: str, most_characters: int, code: str = "bad_request") -> Rule:
     return Rule(label, requirement, checks, code=code)
 
 
+def paragraph(label: str, most_characters: int) -> Rule:
+    """Text that may be empty, or have several lines."""
+    requirement = Text(
+        f"必须是最多 {most_characters} 个字的文字", f"must be text of up to {most_characters} characters"
+    )
+    checks = (
+        Field(max_length=most_characters),
+        BeforeValidator(lambda value: value.replace("\r\n", "\n").strip() if isinstance(value, str) else value),
+        must(
+            lambda text: all(not each.strip(" \u3000") or is_line(each, most_characters) for each in text.split("\n"))
+        ),
+    )
+    return Rule(label, requirement, checks)
+
+
+def ids(label: str, least: int, most: int) -> Rule:
+    requirement = Text(f"必须是 {least} 到 {most} 个不同的编号", f"must be a list of {least} to {most} different ids")
+    are_ids = must(lambda given: len(set(given)) == len(given) and all(map(_ID.fullmatch, given)))
+    return Rule(label, requirement, (Field(min_length=least, max_length=most), are_ids))
+
+
 def whole_number(label: str, least: int, most: int, code: str = "bad_request") -> Rule:
     requirement = Text(f"必须是 {least} 到 {most} 的整数", f"must be a whole number from {least} to {most}")
     return Rule(label, requirement, (Field(ge=least, le=most),), code=code)

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay
+from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay, TimePage
 from gateway.http.models.inputs import Input, digits, path_id, switch
 
 _HandNumber = Annotated[int, digits("局号", 1, 10**6)]
@@ -56,6 +56,8 @@ class Hand(FairDeal):
     """`scores`, with a number for each seat, and the game's own keys."""
     summary: dict[str, Any]
     """The game's own."""
+    auto: list[int] = sometimes_absent()
+    """Which of `moves` auto-play made, counted from 0."""
     rules_version: int
     ended_at: Time
 
@@ -78,6 +80,8 @@ class ListedMatch(Answer):
     options: Options
     seats: list[MatchSeat | None]
     you: int | None
+    """The caller's seat, if the caller played."""
+    club: str | None
     totals: list[int]
     hands_played: int
     created_at: Time
@@ -87,6 +91,15 @@ class ListedMatch(Answer):
 
 class MatchPage(Page):
     matches: list[ListedMatch]
+
+
+class HostedMatch(ListedMatch):
+    cards: int
+    """What its payer was charged."""
+
+
+class HostedMatchPage(TimePage):
+    matches: list[HostedMatch]
 
 
 class RematchOffer(Answer):
@@ -117,6 +130,8 @@ class ReplayStep(Answer):
     """The public part of the game's view."""
     seats: list[dict[str, Any]]
     """Each seat's private part."""
+    auto: bool = sometimes_absent()
+    """Auto-play made this move."""
 
 
 class Replay(Answer):

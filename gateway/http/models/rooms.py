@@ -1,15 +1,16 @@
 """Creating, looking at and joining a room, and its voice clips."""
 
 import re
-import unicodedata
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from engine.options import read_options
 from engine.registry import find_game
-from engine.room.terms import DEFAULT_HANDS, MOST_HANDS, Setup
-from engine.words import Text
+from engine.room.terms import DEFAULT_HANDS, MOST_AUTO_PLAY_S, MOST_HANDS, Setup
+from engine.room.texts import read_code
+from engine.words import Refusal, Text
 from gateway.http.models.answers import Answer, Time
 from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay
 from gateway.http.models.inputs import Input, Rule, choice, line, must, path_id, switch, whole_number
@@ -21,30 +22,26 @@ _SECONDS = re.compile(r"[0-9]{1,3}(\.[0-9]{1,20})?")
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
 
 
-def _room_code(pasted: str) -> str:
-    """People paste codes with spaces and full-width digits."""
-    code = "".join(unicodedata.normalize("NFKC", pasted).split())
-    return code if re.fullmatch("[0-9]{6}", code) else ""
-
-
 class RoomCodePath(Input):
-    code: Annotated[str, path_id("房间号", _room_code)]
+    code: Annotated[str, path_id("房间号", lambda pasted: read_code(pasted, 6))]
 
 
 class ClipPath(Input):
     clip: Annotated[str, path_id("语音编号")]
 
 
-class NewRoom(Input):
+class RoomTerms(Input):
     game: Annotated[str, choice("游戏", GAME_NAMES, "unknown_game")]
     options: Annotated[Options, Rule("玩法选项", Text("必须是一个对象", "must be an object"), code="bad_options")] = (
         Field(default_factory=lambda: Options({}))
     )
     hands: Annotated[int, whole_number("局数", 1, MOST_HANDS, "bad_options")] = DEFAULT_HANDS
     """Ignored where the game plays a pot."""
-    pay: Annotated[str, choice("支付方式", PAY_NAMES, "bad_options")] = "owner"
     hints: Annotated[bool, switch("出牌建议")] = True
     """Whether a seat may ask what the bot would do."""
+    spectators: Annotated[bool, switch("观战")] = False
+    auto_play_s: Annotated[int | None, whole_number("托管秒数", 1, MOST_AUTO_PLAY_S, "bad_options")] = None
+    """The bot plays for a person who keeps the table waiting this long. Without it, nothing is played for anyone."""
 
     @field_validator("options", mode="before")
     @classmethod
@@ -57,7 +54,20 @@ class NewRoom(Input):
         game = find_game(self.game)
         options = read_options(game.options, self.options.root)
         hands = None if game.plays_pot else self.hands
-        return Setup(game.id, options, hands, "split" if self.pay == "split" else "owner", self.hints)
+        return Setup(game.id, options, hands, "owner", self.hints, self.spectators, self.auto_play_s)
+
+
+class NewRoom(RoomTerms):
+    pay: Annotated[str, choice("支付方式", PAY_NAMES, "bad_options")] = "owner"
+    sit: Annotated[bool, switch("房主入座")] = True
+    """False opens the room for others (代开). The host then pays."""
+
+    def setup(self) -> Setup:
+        if self.pay == "split" and not self.sit:
+            raise Refusal(
+                "bad_options", Text("代开的房间只能由房主支付", "A host who does not sit pays: `pay` must be owner")
+            )
+        return replace(super().setup(), pay="split" if self.pay == "split" else "owner")
 
 
 class SeatToClear(Input):
@@ -105,7 +115,12 @@ class KeptSeats(Answer):
     """For each seat, the player for whom it is kept."""
 
 
-class Invitation(Answer):
+class NamedClub(Answer):
+    id: str
+    name: str
+
+
+class ShownRoom(Answer):
     code: str
     game: GameId
     options: Options
@@ -114,10 +129,37 @@ class Invitation(Answer):
     price: int
     share: int
     hints: bool
+    spectators: bool
+    auto_play_s: int | None
+    for_others: bool
+    """Its host opened it without sitting down (代开)."""
     started: bool
-    seats: list[InvitationSeat | None]
     kept: KeptSeats | None
     """Only in a rematch."""
+
+
+class Invitation(ShownRoom):
+    seats: list[InvitationSeat | None]
+    host: str | None
+    """The host's name. Null at a club's table."""
+    club: NamedClub | None
+    """Its fund pays, and only its members may sit or watch."""
+
+
+class HostedSeat(InvitationSeat):
+    player: str
+
+
+class HostedRoom(ShownRoom):
+    match: str
+    seats: list[HostedSeat | None]
+    totals: list[int]
+    hands_played: int
+    created_at: Time
+
+
+class HostedRooms(Answer):
+    rooms: list[HostedRoom]
 
 
 class Joined(Answer):

@@ -63,7 +63,9 @@ class OperatorAction:
         """
         key = self.key or self._own_key()
         try:
-            await self.gateway.call(subjects.shard(shard_id), ApplyCommand(room_id, command, (entry, key)), TIMEOUT_S)
+            await self.gateway.calls.call(
+                subjects.shard(shard_id), ApplyCommand(room_id, command, (entry, key)), TIMEOUT_S
+            )
         except Refusal:
             if await self.gateway.store.read(idempotency.recall, key) is None:
                 raise

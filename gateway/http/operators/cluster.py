@@ -117,7 +117,7 @@ async def announce(action: OperatorAction, body: Announcement) -> Json:
 
 
 async def _ask_supervisor(action: OperatorAction, message: MoveShard | Rebalance) -> Json:
-    await action.gateway.call(subjects.SHARD_SUPERVISOR, message, TIMEOUT_S)
+    await action.gateway.calls.call(subjects.SHARD_SUPERVISOR, message, TIMEOUT_S)
     return {}
 
 

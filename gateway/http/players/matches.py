@@ -6,16 +6,17 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.store.accounts.players import Player
-from cluster.store.rooms import history, rematches
+from cluster.store.rooms import history, hosting, rematches
 from engine.game import Json
 from engine.replay import replay
-from engine.room.terms import price_of_seat
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
-from gateway.http.context import GATEWAY
+from gateway.http.clubs.common import SEATING_REFUSALS
+from gateway.http.context import GATEWAY, network_of
 from gateway.http.idempotency import request_key, write_once
-from gateway.http.models.common import PageQuery
+from gateway.http.models.common import PageQuery, TimePageQuery
 from gateway.http.models.matches import (
     HandPath,
+    HostedMatchPage,
     Match,
     MatchPage,
     MatchPath,
@@ -26,7 +27,7 @@ from gateway.http.models.matches import (
     SharedHandPath,
     SharedMatchPath,
 )
-from gateway.http.paging import page_by_number
+from gateway.http.paging import page_by_number, page_by_time
 from gateway.http.routing import RouteGroup
 
 open_routes = RouteGroup("open to all")
@@ -40,17 +41,23 @@ async def matches(request: web.Request, player: Player, query: PageQuery) -> Jso
 
 
 @routes.get(
+    "/me/hosted",
+    "The matches that the player opened for others, the latest to end first",
+    access=PLAYER,
+    answer=HostedMatchPage,
+)
+async def hosted_matches(request: web.Request, player: Player, query: TimePageQuery) -> Json:
+    found = await request.app[GATEWAY].store.read(hosting.ended_rooms, player.id, query.before, query.limit + 1)
+    return page_by_time("matches", found, query.limit, "closed_at")
+
+
+@routes.get(
     "/matches/{id}", "A match with its finished hands", access=PLAYER, answer=Match, refusals=["match_not_found"]
 )
 async def own_match(request: web.Request, player: Player, path: MatchPath) -> Json:
-    settings = request.app[GATEWAY].settings
-
-    def todays_price(hands: int | None) -> int:
-        return price_of_seat(hands, settings.cards_per_seat, settings.hands_per_card)
-
     def find(db: Connection) -> Json:
-        match = history.own_match(db, player.id, path.id)
-        return {**match, "rematch": rematches.offer(db, match, todays_price)}
+        match = history.readable_match(db, player.id, path.id)
+        return {**match, "rematch": rematches.offer(db, match, request.app[GATEWAY].settings.seat_price)}
 
     return await whole_match(request, find)
 
@@ -63,7 +70,7 @@ async def own_match(request: web.Request, player: Player, path: MatchPath) -> Js
     refusals=["match_not_found", "not_found"],
 )
 async def own_replay(request: web.Request, player: Player, path: HandPath) -> Json:
-    return await replayed_hand(request, lambda db: history.own_match(db, player.id, path.id), path.n)
+    return await replayed_hand(request, lambda db: history.readable_match(db, player.id, path.id), path.n)
 
 
 @routes.post(
@@ -88,10 +95,12 @@ async def share(request: web.Request, player: Player, path: MatchPath) -> Json:
     refusals=[
         *("match_not_found", "match_unfinished", "no_rematch", "already_seated", "insufficient_cards", "bad_options"),
         *("room_full", "room_not_found", "kicked", "room_fault", "cluster_full", "unsupported"),
+        *(*SEATING_REFUSALS, "kept_apart"),
     ],
 )
 async def rematch(request: web.Request, player: Player, path: MatchPath, body: RematchWishes) -> Json:
-    return await request.app[GATEWAY].rematch(player.id, path.id, body.bots, request_key(request, player.id))
+    key = request_key(request, player.id)
+    return await request.app[GATEWAY].rooms.rematch(player.id, path.id, body.bots, key, network_of(request))
 
 
 @open_routes.get(

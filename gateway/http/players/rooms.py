@@ -7,20 +7,21 @@ from cluster.bus import subjects
 from cluster.messages.shard import PlayClip
 from cluster.store.accounts.players import Player
 from cluster.store.db import idempotency
-from cluster.store.rooms import clips, listing
+from cluster.store.rooms import clips, hosting, listing
 from engine.game import Json
 from engine.room.refusals import refusal
-from engine.room.rematch import shown_kept
 from engine.words import Refusal, Text
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
 from gateway.http.bodies import read_bytes
-from gateway.http.context import GATEWAY
+from gateway.http.clubs.common import SEATING_REFUSALS
+from gateway.http.context import GATEWAY, network_of
 from gateway.http.idempotency import request_key, write_once
 from gateway.http.models.common import Empty
 from gateway.http.models.rooms import (
     ClipPath,
     ClipQuery,
     CreatedRoom,
+    HostedRooms,
     Invitation,
     Joined,
     NewRoom,
@@ -35,6 +36,7 @@ MOST_CLIP_BYTES = 512 * 1024
 _AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg")
 _VOICE_TIMEOUT_S = 6
 _HOSTS_REFUSALS = ["room_not_found", "not_owner", "wrong_phase", "room_fault", "unsupported"]
+_HOSTS_REFUSALS += ["club_not_found", "not_member", "not_manager"]
 
 open_routes = RouteGroup("open to all")
 routes = RouteGroup("players")
@@ -42,13 +44,22 @@ routes = RouteGroup("players")
 
 @routes.post(
     "/rooms",
-    "Create a room and take seat 0",
+    "Create a room, and take seat 0 unless it is for others",
     access=PLAYER,
     answer=CreatedRoom,
-    refusals=["already_seated", "insufficient_cards", "cluster_full", "unsupported"],
+    refusals=["already_seated", "insufficient_cards", "too_many_rooms", "cluster_full", "unsupported"],
 )
 async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
-    return await request.app[GATEWAY].create_room(player.id, body.setup(), request_key(request, player.id))
+    return await request.app[GATEWAY].rooms.create(player.id, body.setup(), request_key(request, player.id), body.sit)
+
+
+@routes.get("/me/rooms", "The open rooms that the player hosts, newest first", access=PLAYER, answer=HostedRooms)
+async def hosted_rooms(request: web.Request, player: Player) -> Json:
+    def shown(room: Json) -> Json:
+        progress = {key: room[key] for key in ("totals", "hands_played", "created_at")}
+        return {**listing.shown_terms(room), **progress, "match": room["id"], "seats": room["roster"]}
+
+    return {"rooms": [shown(room) for room in await request.app[GATEWAY].store.read(hosting.open_rooms, player.id)]}
 
 
 @open_routes.get(
@@ -60,10 +71,7 @@ async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
 )
 async def invitation(request: web.Request, path: RoomCodePath) -> Json:
     with guessing_is_limited(request):
-        room = await request.app[GATEWAY].store.read(listing.open_room, path.code)
-    shown = {key: room[key] for key in ("code", "game", "options", "hands", "pay", "price", "hints", "started")}
-    seats = [seat and {"name": seat["name"], "bot": seat["bot"]} for seat in room["roster"]]
-    return {**shown, "share": room["price"] // len(seats), "seats": seats, "kept": shown_kept(room["kept"])}
+        return await request.app[GATEWAY].store.read(listing.invitation, path.code)
 
 
 @routes.post(
@@ -71,11 +79,21 @@ async def invitation(request: web.Request, path: RoomCodePath) -> Json:
     "Take a seat",
     access=PLAYER,
     answer=Joined,
-    refusals=["room_not_found", "room_full", "already_seated", "insufficient_cards", "kicked", "room_fault"],
+    refusals=[
+        "room_not_found",
+        "room_full",
+        "already_seated",
+        "insufficient_cards",
+        "kicked",
+        "room_fault",
+        *SEATING_REFUSALS,
+        "kept_apart",
+    ],
 )
 async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json:
     with guessing_is_limited(request, player.id):
-        return await request.app[GATEWAY].join_room(player.id, path.code, request_key(request, player.id))
+        key = request_key(request, player.id)
+        return await request.app[GATEWAY].rooms.join(player.id, path.code, key, network_of(request))
 
 
 @routes.post(
@@ -88,7 +106,7 @@ async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json
 async def kick(request: web.Request, player: Player, path: RoomCodePath, body: SeatToClear) -> Json:
     with guessing_is_limited(request, player.id):
         key = request_key(request, player.id)
-        await request.app[GATEWAY].kick(player.id, path.code, body.seat, body.player, body.kept, key)
+        await request.app[GATEWAY].rooms.kick(player.id, path.code, body.seat, body.player, body.kept, key)
     return {}
 
 
@@ -97,7 +115,7 @@ async def kick(request: web.Request, player: Player, path: RoomCodePath, body: S
 )
 async def disband(request: web.Request, player: Player, path: RoomCodePath) -> Json:
     with guessing_is_limited(request, player.id):
-        await request.app[GATEWAY].disband(player.id, path.code, request_key(request, player.id))
+        await request.app[GATEWAY].rooms.disband(player.id, path.code, request_key(request, player.id))
     return {}
 
 
@@ -131,7 +149,7 @@ async def speak(request: web.Request, player: Player, path: RoomCodePath, query:
 
     kept = await write_once(request, player.id, keep)
     message = PlayClip(room_id, player.id, kept["clip"], seconds)
-    await gateway.call(subjects.shard(player.shard_id), message, _VOICE_TIMEOUT_S)
+    await gateway.calls.call(subjects.shard(player.shard_id), message, _VOICE_TIMEOUT_S)
     return kept
 
 

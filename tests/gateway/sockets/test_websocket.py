@@ -354,7 +354,7 @@ async def test_a_stopping_gateway_tells_its_clients_and_records_that_they_are_go
 async def test_a_last_frame_counts_as_seen_only_if_the_client_was_reading(cluster, reads):
     async with signed_in(cluster) as (reader, writer):
         [session] = cluster.gateways[0].hub.sessions.values()
-        await cluster.gateways[0].create_room(session.player_id, read_setup({"game": "laomazi"}), None)
+        await cluster.gateways[0].rooms.create(session.player_id, read_setup({"game": "laomazi"}), None)
         await read_frame(reader)
         writer.write(frame(0x81, b'{"t":"leave","id":"1"}'))
         (first, payload), (_, last) = await read_frame(reader), await read_frame(reader)

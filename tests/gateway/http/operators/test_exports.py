@@ -9,7 +9,7 @@ import pytest
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.operators import reports
 from gateway.http.operators import exports
-from gateway.http.operators.spreadsheet import as_text
+from gateway.http.spreadsheet import as_text
 from tests.support.operating import fetch, post
 
 NOT_TEXT = [

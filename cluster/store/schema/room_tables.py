@@ -1,117 +1,31 @@
-"""The tables. A change here needs a migration; a test compares the two. Times are Unix seconds."""
+"""Shards, rooms, seats and finished hands."""
 
 from sqlalchemy import (
-    JSON,
     BigInteger,
     Boolean,
-    CheckConstraint,
     Column,
     Double,
     ForeignKey,
     Index,
     Integer,
     LargeBinary,
-    MetaData,
     Table,
     Text,
+    false,
     text,
     true,
 )
 
-metadata = MetaData(
-    naming_convention={
-        "pk": "%(table_name)s_key",
-        "ix": "%(table_name)s_by_%(column_0_name)s",
-        "uq": "%(table_name)s_one_%(column_0_name)s",
-        "fk": "%(table_name)s_has_%(column_0_name)s",
-    }
-)
+from cluster.store.schema.base import Json, Serial, metadata
 
-# SQLite counts up only a key that is spelled INTEGER.
-_Serial = BigInteger().with_variant(Integer, "sqlite")
-_Json = JSON(none_as_null=True)
-
-# Whoever owns room cards. A player's account has the player's id, and an account need not be a player's.
-accounts = Table(
-    "accounts",
-    metadata,
-    Column("id", Text, primary_key=True),
-    # The ledger's sums for this account. `cards` includes the held ones.
-    Column("cards", BigInteger, nullable=False),
-    Column("held", BigInteger, nullable=False),
-    CheckConstraint("cards >= held AND held >= 0", name="accounts_own_what_is_held"),
-)
-
-players = Table(
-    "players",
-    metadata,
-    Column("id", Text, ForeignKey("accounts.id"), primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("external_id", Text, unique=True),
-    Column("recovery_hash", Text, unique=True),
-    Column("banned", Boolean, nullable=False),
-    Column("created_at", Double, nullable=False, index=True),
-)
-
-tokens = Table(
-    "tokens",
-    metadata,
-    Column("hash", Text, primary_key=True),
-    Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
-    Column("created_at", Double, nullable=False),
-)
-
-# Each player's newest socket. `gateway_id` is null once it has closed.
-connections = Table(
-    "connections",
-    metadata,
-    Column("player_id", Text, ForeignKey("players.id"), primary_key=True),
-    Column("number", BigInteger, nullable=False),
-    Column("gateway_id", Text),
-    Column("opened_at", Double, nullable=False),
-    # A hash of the `client` in its hello.
-    Column("client", Text),
-)
-
-# The days, counted in UTC+8 from 1970, on which each player opened a socket.
-active_days = Table(
-    "active_days",
-    metadata,
-    Column("day", Integer, primary_key=True, autoincrement=False),
-    Column("player_id", Text, primary_key=True),
-)
-
-# Append-only. Each row takes `amount` from the balance named `debit` and gives it to the one named `credit`.
-ledger = Table(
-    "ledger",
-    metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("at", Double, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("account_id", Text, ForeignKey("accounts.id"), nullable=False, index=True),
-    Column("debit", Text, nullable=False),
-    Column("credit", Text, nullable=False),
-    Column("amount", BigInteger, nullable=False),
-    Column("room_id", Text, ForeignKey("rooms.id"), index=True),
-    Column("reason", Text),
-    CheckConstraint("amount > 0", name="ledger_moves_something"),
-    CheckConstraint("room_id IS NOT NULL OR reason IS NOT NULL", name="ledger_says_why"),
-    Index("ledger_by_kind", "kind", "at", "amount"),
-    Index(
-        "ledger_charges_once",
-        "room_id",
-        "account_id",
-        unique=True,
-        sqlite_where=text("kind = 'charge'"),
-        postgresql_where=text("kind = 'charge'"),
-    ),
-)
+_IN_A_CLUB = text("club_id IS NOT NULL")
+_OPEN_IN_A_CLUB = text("preset_id IS NOT NULL AND closed_at IS NULL")
 
 # Ids are never used again: a gateway remembers each shard's epoch.
 shards = Table(
     "shards",
     metadata,
-    Column("id", _Serial, primary_key=True),
+    Column("id", Serial, primary_key=True),
     Column("epoch", BigInteger, nullable=False),
     Column("actor_id", Text),
     # The number of its latest transaction.
@@ -149,7 +63,7 @@ rooms = Table(
     Column("open_code", Text, unique=True),
     Column("shard_id", BigInteger, index=True),
     Column("game", Text, nullable=False),
-    Column("options", _Json, nullable=False),
+    Column("options", Json, nullable=False),
     Column("hands", Integer),
     Column("pay", Text, nullable=False),
     Column("price", Integer, nullable=False),
@@ -158,24 +72,31 @@ rooms = Table(
     Column("payer_id", Text, ForeignKey("accounts.id")),
     Column("created_at", Double, nullable=False, index=True),
     Column("started", Boolean, nullable=False),
-    Column("roster", _Json, nullable=False),
+    Column("roster", Json, nullable=False),
     Column("hands_played", Integer, nullable=False),
-    Column("totals", _Json, nullable=False),
-    Column("vote", _Json),
+    Column("totals", Json, nullable=False),
+    Column("vote", Json),
     # When the vote supervisor next has something to do for it.
     Column("due_at", Double, index=True),
     Column("flag", Text, index=True),
     Column("closed_at", Double, index=True),
     Column("reason", Text),
     Column("charged", Boolean),
-    Column("voided", _Json),
+    Column("voided", Json),
     Column("share_code", Text, unique=True),
     Column("history_pruned", Boolean, nullable=False),
     Column("hints", Boolean, nullable=False, server_default=true()),
     # The match that it follows. The index is what gives a match one successor at most.
     Column("rematch_of", Text),
     # The seats that a rematch keeps, while it does.
-    Column("kept", _Json),
+    Column("kept", Json),
+    Column("spectators", Boolean, nullable=False, server_default=false()),
+    Column("auto_play_s", Integer),
+    Column("host_sits", Boolean, nullable=False, server_default=true()),
+    Column("club_id", Text, ForeignKey("clubs.id")),
+    Column("preset_id", Text, ForeignKey("club_presets.id")),
+    Index("rooms_by_club", "club_id", "closed_at", sqlite_where=_IN_A_CLUB, postgresql_where=_IN_A_CLUB),
+    Index("rooms_open_in_clubs", "preset_id", sqlite_where=_OPEN_IN_A_CLUB, postgresql_where=_OPEN_IN_A_CLUB),
     Index("rooms_one_rematch", "rematch_of", unique=True),
     Index("rooms_to_prune", "history_pruned", "closed_at"),
 )
@@ -190,6 +111,8 @@ seats = Table(
     Column("connection", BigInteger, nullable=False),
     Column("online", Boolean, nullable=False),
     Column("evict_at", Double, index=True),
+    # At a club's table, a keyed hash of the address that the player sat down from.
+    Column("network", Text),
 )
 
 # Who was invited to each rematch, for a day. The room's `kept` says whether an invitation still stands.
@@ -209,7 +132,7 @@ seat_exits = Table(
     Column("room_id", Text, nullable=False),
     Column("code", Text, nullable=False),
     Column("frame", LargeBinary, nullable=False),
-    Column("command_ids", _Json, nullable=False),
+    Column("command_ids", Json, nullable=False),
     Column("seen", Boolean, nullable=False),
     Column("at", Double, nullable=False, index=True),
 )
@@ -217,7 +140,7 @@ seat_exits = Table(
 participants = Table(
     "participants",
     metadata,
-    Column("id", _Serial, primary_key=True),
+    Column("id", Serial, primary_key=True),
     Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
     Column("room_id", Text, ForeignKey("rooms.id"), nullable=False, index=True),
     Column("seat", Integer, nullable=False),
@@ -238,7 +161,7 @@ idempotency = Table(
     # A hash of the caller and the key.
     Column("key", Text, primary_key=True),
     Column("request_hash", Text, nullable=False),
-    Column("answer", _Json),
+    Column("answer", Json),
     Column("at", Double, nullable=False, index=True),
 )
 
@@ -251,46 +174,4 @@ clips = Table(
     Column("media_type", Text, nullable=False),
     Column("audio", LargeBinary, nullable=False),
     Column("expires_at", Double, nullable=False, index=True),
-)
-
-draining_nodes = Table(
-    "draining_nodes",
-    metadata,
-    Column("node_id", Text, primary_key=True),
-    Column("since", Double, nullable=False),
-)
-
-# Failovers, moves of shards, and nodes that come and go.
-timeline = Table(
-    "timeline",
-    metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("at", Double, nullable=False, index=True),
-    Column("kind", Text, nullable=False),
-    Column("cause", Text, nullable=False),
-    Column("shard_id", BigInteger),
-    Column("from_node", Text),
-    Column("to_node", Text),
-    Column("rooms", Integer),
-    Column("duration_s", Double),
-)
-
-operator_tokens = Table(
-    "operator_tokens",
-    metadata,
-    Column("name", Text, primary_key=True),
-    Column("hash", Text, nullable=False, unique=True),
-    Column("read_only", Boolean, nullable=False),
-    Column("created_at", Double, nullable=False),
-)
-
-operator_log = Table(
-    "operator_log",
-    metadata,
-    Column("id", _Serial, primary_key=True),
-    Column("at", Double, nullable=False),
-    Column("operator", Text, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("target", Text, index=True),
-    Column("detail", _Json),
 )

@@ -1,0 +1,103 @@
+"""Players, their sockets, and room cards."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    text,
+)
+
+from cluster.store.schema.base import Serial, metadata
+
+# Whoever owns room cards. A player's account has the player's id, and an account need not be a player's.
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # The ledger's sums for this account. `cards` includes the held ones. A fund also has rows in `deferred`.
+    Column("cards", BigInteger, nullable=False),
+    Column("held", BigInteger, nullable=False),
+    CheckConstraint("cards >= held AND held >= 0", name="accounts_own_what_is_held"),
+)
+
+players = Table(
+    "players",
+    metadata,
+    Column("id", Text, ForeignKey("accounts.id"), primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("external_id", Text, unique=True),
+    Column("recovery_hash", Text, unique=True),
+    Column("banned", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False, index=True),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+)
+
+# Each player's newest socket. `gateway_id` is null once it has closed.
+connections = Table(
+    "connections",
+    metadata,
+    Column("player_id", Text, ForeignKey("players.id"), primary_key=True),
+    Column("number", BigInteger, nullable=False),
+    Column("gateway_id", Text),
+    Column("opened_at", Double, nullable=False),
+    # A hash of the `client` in its hello.
+    Column("client", Text),
+)
+
+# The days, counted in UTC+8 from 1970, on which each player opened a socket.
+active_days = Table(
+    "active_days",
+    metadata,
+    Column("day", Integer, primary_key=True, autoincrement=False),
+    Column("player_id", Text, primary_key=True),
+)
+
+# Append-only. Each row takes `amount` from the balance named `debit` and gives it to the one named `credit`.
+ledger = Table(
+    "ledger",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("account_id", Text, ForeignKey("accounts.id"), nullable=False, index=True),
+    Column("debit", Text, nullable=False),
+    Column("credit", Text, nullable=False),
+    Column("amount", BigInteger, nullable=False),
+    Column("room_id", Text, ForeignKey("rooms.id"), index=True),
+    Column("reason", Text),
+    CheckConstraint("amount > 0", name="ledger_moves_something"),
+    CheckConstraint("room_id IS NOT NULL OR reason IS NOT NULL", name="ledger_says_why"),
+    Index("ledger_by_kind", "kind", "at", "amount"),
+    Index(
+        "ledger_charges_once",
+        "room_id",
+        "account_id",
+        unique=True,
+        sqlite_where=text("kind = 'charge'"),
+        postgresql_where=text("kind = 'charge'"),
+    ),
+)
+
+# What entries of the ledger have yet to do to a fund's row in `accounts`. See accounts/funds.py.
+deferred = Table(
+    "deferred",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("account_id", Text, ForeignKey("accounts.id"), nullable=False, index=True),
+    Column("cards", BigInteger, nullable=False),
+    Column("held", BigInteger, nullable=False),
+)

@@ -1,0 +1,58 @@
+"""How a club's routes read and write: as a member of some rank, who is checked in the same transaction."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from cluster.store.accounts.players import Player
+from cluster.store.clubs.access import Membership, Rank, lock_club, managers_of, membership
+from engine.game import Json
+from gateway.http.auth import guessing_is_limited
+from gateway.http.context import GATEWAY
+from gateway.http.idempotency import write_once
+
+T = TypeVar("T")
+
+MEMBERS_ONLY = ("club_not_found", "not_member")
+MANAGERS_ONLY = (*MEMBERS_ONLY, "not_manager")
+OWNER_ONLY = (*MEMBERS_ONLY, "not_club_owner")
+SEATING_REFUSALS = (*MEMBERS_ONLY, "club_suspended", "member_suspended", "preset_not_found")
+
+CLUBS_CHANGED = {"t": "clubs_changed"}
+
+
+async def read_as(
+    request: web.Request, player: Player, club_id: str, rank: Rank, work: Callable[[Connection, Membership], T]
+) -> T:
+    with guessing_is_limited(request, player.id):
+        return await request.app[GATEWAY].store.read(
+            lambda db: work(db, membership(db, club_id, player.id).must_be(rank))
+        )
+
+
+async def write_as(
+    request: web.Request,
+    player: Player,
+    club_id: str,
+    rank: Rank | None,
+    work: Callable[[Connection, float, Membership], Json | None],
+    *concerned: str,
+) -> Json:
+    """Without a `rank`, a stranger may call too. `concerned` are the players whose place in the club it may change."""
+    gateway, managers = request.app[GATEWAY], list[str]()
+    now = gateway.wiring.clock()
+
+    def change(db: Connection) -> Json:
+        lock_club(db, club_id)
+        caller = membership(db, club_id, player.id)
+        answer = work(db, now, caller if rank is None else caller.must_be(rank))
+        managers[:] = managers_of(db, club_id)
+        return answer or {}
+
+    with guessing_is_limited(request, player.id):
+        answer = await write_once(request, player.id, change)
+    gateway.club_changed(club_id, *concerned)
+    gateway.tell_players(dict.fromkeys([*concerned, *managers]), CLUBS_CHANGED)
+    return answer

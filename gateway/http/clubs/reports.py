@@ -1,0 +1,157 @@
+"""A club's results by day or range. Managers see all of them, and a member their own."""
+
+from collections.abc import AsyncIterator
+
+from aiohttp import web
+from sqlalchemy import Connection
+
+from cluster.store.accounts.connections import date_of
+from cluster.store.accounts.players import Player
+from cluster.store.clubs import members, reports
+from cluster.store.clubs.access import Membership
+from cluster.store.operators.directory import Cursor
+from engine.game import Json
+from engine.registry import GAMES
+from gateway.http.auth import PLAYER
+from gateway.http.clubs.common import (
+    MEMBERS_ONLY,
+    read_as,
+)
+from gateway.http.context import GATEWAY
+from gateway.http.downloads import Columns, download
+from gateway.http.models.clubs import (
+    ClubMatchPage,
+    ClubPath,
+    DaysQuery,
+    MatchesQuery,
+    MatchPageQuery,
+    Report,
+)
+from gateway.http.paging import page_by_time
+from gateway.http.routing import RouteGroup
+from gateway.http.spreadsheet import as_text, as_time
+
+_MATCHES_AT_ONCE = 200
+_MEMBERS: Columns = {"player": as_text, "name": as_text, "remark": as_text, "matches": int, "top": int, "total": int}
+_MATCHES: Columns = {
+    "closed_at": as_time,
+    "room": str,
+    "match": as_text,
+    "preset": as_text,
+    "game": str,
+    "hands": int,
+    "reason": str,
+    "cards": int,
+    "player": as_text,
+    "name": as_text,
+    "score": int,
+    "top": int,
+}
+
+routes = RouteGroup("clubs")
+
+
+@routes.get(
+    "/clubs/{id}/report",
+    "Each member's results, and the cards used",
+    access=PLAYER,
+    answer=Report,
+    refusals=MEMBERS_ONLY,
+)
+async def report(request: web.Request, player: Player, path: ClubPath, query: DaysQuery) -> Json:
+    now = request.app[GATEWAY].wiring.clock()
+    (first, last), span = query.days(now), query.span(now)
+
+    def read(db: Connection, reader: Membership) -> Json:
+        standings = reports.standings(db, path.id, span, _only(reader))
+        own = {"matches": sum(each["matches"] for each in standings), "cards_used": None}
+        return {**(reports.usage(db, path.id, span) if reader.manages else own), "members": standings}
+
+    return {"from": date_of(first), "to": date_of(last), **await read_as(request, player, path.id, "member", read)}
+
+
+@routes.get(
+    "/clubs/{id}/matches",
+    "The matches that settled a hand, the latest to end first",
+    access=PLAYER,
+    answer=ClubMatchPage,
+    refusals=MEMBERS_ONLY,
+)
+async def matches(request: web.Request, player: Player, path: ClubPath, query: MatchPageQuery) -> Json:
+    found = await _matches(request, player, path, query, query.before, query.limit + 1)
+    return page_by_time("matches", found, query.limit, "closed_at")
+
+
+@routes.get(
+    "/clubs/{id}/report.csv",
+    "The report's members",
+    access=PLAYER,
+    answer=None,
+    media_type="text/csv",
+    streams=True,
+    refusals=MEMBERS_ONLY,
+)
+async def report_csv(request: web.Request, player: Player, path: ClubPath, query: DaysQuery) -> web.StreamResponse:
+    now = request.app[GATEWAY].wiring.clock()
+
+    def read(db: Connection, reader: Membership) -> list[Json]:
+        remarks = {each["player"]: each["remark"] for each in members.everyone(db, path.id)} if reader.manages else {}
+        standings = reports.standings(db, path.id, query.span(now), _only(reader))
+        return [{**each, "remark": remarks.get(each["player"])} for each in standings]
+
+    async def whole() -> AsyncIterator[list[Json]]:
+        yield await read_as(request, player, path.id, "member", read)
+
+    return await download(request, _file_name(path, "report", query, now), _MEMBERS, whole())
+
+
+@routes.get(
+    "/clubs/{id}/matches.csv",
+    "The matches, with a row for each seat",
+    access=PLAYER,
+    answer=None,
+    media_type="text/csv",
+    streams=True,
+    refusals=MEMBERS_ONLY,
+)
+async def matches_csv(request: web.Request, player: Player, path: ClubPath, query: MatchesQuery) -> web.StreamResponse:
+    now = request.app[GATEWAY].wiring.clock()
+    # Midnight may pass during the download.
+    days = query.model_copy(update=dict(zip(("first", "last"), query.days(now), strict=True)))
+
+    async def pieces() -> AsyncIterator[list[Json]]:
+        before = None
+        while found := await _matches(request, player, path, days, before, _MATCHES_AT_ONCE):
+            yield [row for match in found for row in _rows_of(match)]
+            before = Cursor(found[-1]["closed_at"], found[-1]["id"])
+
+    return await download(request, _file_name(path, "matches", query, now), _MATCHES, pieces())
+
+
+async def _matches(
+    request: web.Request, player: Player, path: ClubPath, query: MatchesQuery, before: Cursor | None, limit: int
+) -> list[Json]:
+    span = query.span(request.app[GATEWAY].wiring.clock())
+
+    def read(db: Connection, reader: Membership) -> list[Json]:
+        return reports.matches(db, path.id, span, _only(reader) or query.player, before, limit)
+
+    return await read_as(request, player, path.id, "member", read)
+
+
+def _rows_of(match: Json) -> list[Json]:
+    """Only the first row has the match's cards, so that the column adds up to the cards used."""
+    game = GAMES[match["game"]].name.zh if match["game"] in GAMES else match["game"]
+    shared = {**match, "match": match["id"], "game": game, "hands": match["hands_played"]}
+    return [
+        {**shared, **seat, "score": score, "top": top, "cards": 0 if index else match["cards"]}
+        for index, (seat, score, top) in enumerate(zip(match["seats"], match["totals"], match["top"], strict=True))
+    ]
+
+
+def _only(reader: Membership) -> str | None:
+    return None if reader.manages else reader.player_id
+
+
+def _file_name(path: ClubPath, what: str, query: DaysQuery, now: float) -> str:
+    return "-".join(["club", path.id, what, *dict.fromkeys(map(date_of, query.days(now)))])

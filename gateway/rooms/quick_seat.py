@@ -1,0 +1,117 @@
+"""Quick seat: the fullest of a preset's tables that the member may join, or else a new one."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakValueDictionary
+
+from sqlalchemy import Connection
+
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.messages.shard import CreateRoom, JoinRoom
+from cluster.store.accounts.funds import fund_of
+from cluster.store.clubs import presets, tables
+from cluster.store.clubs.access import membership
+from cluster.store.db import idempotency
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.rooms import listing
+from engine.game import Json
+from engine.options import read_options
+from engine.room.terms import Setup
+from engine.words import Refusal
+from gateway.rooms.calls import NOT_FINAL, TIMEOUT_S, Calls
+from gateway.rooms.requests import missing_support
+
+_NOT_THIS_TABLE = ("room_full", "room_not_found", "room_fault", "kicked", "kept_apart")
+
+
+@dataclass(frozen=True)
+class _Wish:
+    player_id: str
+    club_id: str
+    preset_id: str
+    skip: set[str]
+    request: RequestKey
+    network: str | None
+
+
+class QuickSeat:
+    def __init__(self, calls: Calls) -> None:
+        self._calls, self._wiring, self._store = calls, calls.wiring, calls.wiring.store
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def sit(
+        self,
+        player_id: str,
+        club_id: str,
+        preset_id: str,
+        request: RequestKey | None,
+        network: str | None = None,
+        skip: Collection[str] = (),
+    ) -> Json:
+        """Every table that is tried gets the same key, so at most one of them seats the player."""
+        wish = _Wish(player_id, club_id, preset_id, set(skip), request or self._calls.own_key(), network)
+        if (answer := await self._store.read(idempotency.recall, wish.request)) is not None:
+            return answer
+        try:
+            preset = await self._store.read(_preset_for, wish)
+            # A crowd would otherwise run for the same seat, and all but one would have to try again.
+            async with asyncio.timeout(TIMEOUT_S), self._turns.setdefault(preset_id, asyncio.Lock()):
+                while answer is None:
+                    answer = await self._try_a_table(wish, preset)
+        except TimeoutError:
+            raise refusals.unavailable() from None
+        except Refusal as refused:
+            if refused.code in NOT_FINAL:
+                raise
+            answer = await self._calls.refuse(player_id, wish.request, refused)
+        self._calls.seated(player_id)
+        return answer
+
+    async def _try_a_table(self, wish: _Wish, preset: Json) -> Json | None:
+        """None to look again."""
+        if (table := await self._fullest(wish)) is None:
+            return await self._open_table(wish, preset)
+        # A shard is dropped after its last room, and then nobody is left to answer.
+        still_open = partial(self._store.read, listing.open_room, table.code)
+        message = JoinRoom(table.id, wish.player_id, wish.request, wish.network)
+        try:
+            return (await self._calls.call(subjects.shard(table.shard_id), message, on_silence=still_open)).answer
+        except Refusal as refused:
+            if refused.code not in _NOT_THIS_TABLE:
+                raise
+            wish.skip.add(table.id)
+            return await self._store.read(idempotency.recall, wish.request)
+
+    async def _open_table(self, wish: _Wish, preset: Json) -> Json | None:
+        if (game := self._wiring.games.get(preset["game"])) is None:
+            raise refusals.game_not_offered()
+        switches = (preset[key] for key in ("hints", "spectators", "auto_play_s"))
+        setup = Setup(game.id, read_options(game.options, preset["options"]), preset["hands"], "owner", *switches)
+        table = tables.NewTable(wish.club_id, wish.preset_id, sorted(wish.skip))
+        room_id, fund = self._wiring.random_hex(20), fund_of(wish.club_id)
+        message = CreateRoom(room_id, wish.player_id, setup, wish.request, fund, table=table, network=wish.network)
+        if (why := missing_support(message, self._calls.offers)) is not None:
+            raise why
+        try:
+            return (await self._calls.call(subjects.SHARD_SUPERVISOR, message)).answer
+        except Refusal as refused:
+            # The table that has filled the cluster may have a seat for this player.
+            if refused.code == "table_waiting" or (refused.code == "cluster_full" and await self._fullest(wish)):
+                return None
+            raise
+
+    async def _fullest(self, wish: _Wish) -> tables.Table | None:
+        def find(db: Connection) -> list[tables.Table]:
+            player = membership(db, wish.club_id, wish.player_id)
+            return tables.joinable(db, now, player, wish.preset_id, wish.network, wish.skip)
+
+        now = self._wiring.clock()
+        return next(iter(await self._store.read(find)), None)
+
+
+def _preset_for(db: Connection, wish: _Wish) -> Json:
+    membership(db, wish.club_id, wish.player_id).must_be_free_to_play()
+    return presets.find(db, wish.club_id, wish.preset_id)

@@ -1,0 +1,160 @@
+"""Creating, joining and hosting a room, and playing a match again."""
+
+from collections.abc import Callable
+from functools import partial
+
+from cluster import refusals
+from cluster.bus import subjects
+from cluster.messages.shard import ApplyCommand, CreateRoom, JoinRoom
+from cluster.store.accounts.funds import fund_of
+from cluster.store.clubs.access import membership
+from cluster.store.clubs.tables import NewTable
+from cluster.store.db import idempotency
+from cluster.store.db.idempotency import RequestKey
+from cluster.store.rooms import listing, rematches
+from engine.game import Json
+from engine.options import read_options
+from engine.room import capabilities, rematch
+from engine.room.commands import Disband, Kick
+from engine.room.refusals import refusal
+from engine.room.terms import Setup
+from engine.words import Refusal
+from gateway.rooms.calls import Calls
+
+
+class RoomRequests:
+    """A `network` is a keyed hash of the caller's address. Only clubs look at it."""
+
+    def __init__(self, calls: Calls) -> None:
+        self._calls, self._wiring, self._store = calls, calls.wiring, calls.wiring.store
+
+    async def create(self, player_id: str, setup: Setup, request: RequestKey | None, sit: bool = True) -> Json:
+        room_id = self._wiring.random_hex(20)
+        if request is None or (answer := await self._store.read(idempotency.recall, request)) is None:
+            answer = await self._open(
+                CreateRoom(room_id, player_id, setup, request or self._calls.own_key(), host_sits=sit)
+            )
+        return {"code": answer["code"], "match": answer["match"]}
+
+    async def join(self, player_id: str, code: str, request: RequestKey | None, network: str | None = None) -> Json:
+        return {"seat": (await self._join(player_id, code, request, network))["seat"]}
+
+    async def rematch(
+        self, player_id: str, match_id: str, with_bots: bool, request: RequestKey | None, network: str | None = None
+    ) -> Json:
+        """Opens the match's successor, or joins it. The store settles a race, and its loser joins."""
+        match = await self._store.read(rematches.ended_match, player_id, match_id)
+        request = request or self._calls.own_key()
+        answer = await self._store.read(idempotency.recall, request)
+        if answer is None and await self._store.read(rematches.successor_of, match_id) is None:
+            answer = await self._open_successor(player_id, match, with_bots, request, network)
+        successor = await self._store.read(rematches.successor_of, match_id)
+        assert successor is not None
+        if answer is None and successor.open_code is None:
+            answer = await self._calls.refuse(player_id, request, rematches.successor_closed())
+        elif answer is None:
+            answer = await self.join(player_id, successor.code, request, network)
+        # An earlier release stored no seat with a create's answer, since the host has the first.
+        return {"code": successor.code, "match": successor.id, "seat": answer.get("seat", 0)}
+
+    async def kick(
+        self, caller: str, code: str, seat: int, player_id: str | None, kept: bool, request: RequestKey | None
+    ) -> None:
+        """With `player_id`, only if that player still has the seat. With `kept`, only if it is still empty."""
+        key = request or self._calls.own_key()
+
+        def command(room: Json, by: str) -> Kick:
+            sitter = room["roster"][seat] if seat < len(room["roster"]) and not kept else None
+            return Kick(id=key.key[:16], by=by, seat=seat, player=player_id or (sitter["player"] if sitter else None))
+
+        await self._apply_once(caller, code, command, key)
+
+    async def disband(self, caller: str, code: str, request: RequestKey | None) -> None:
+        await self._apply_once(caller, code, lambda _, by: Disband(by=by), request or self._calls.own_key())
+
+    async def _open(self, message: CreateRoom) -> Json:
+        if (why := missing_support(message, self._calls.offers)) is not None:
+            return await self._calls.refuse(message.host, message.request, why)
+        return await self._calls.admit(subjects.SHARD_SUPERVISOR, message, message.host)
+
+    async def _join(self, player_id: str, code: str, request: RequestKey | None, network: str | None) -> Json:
+        try:
+            room = await self._store.read(listing.open_room, code)
+        except Refusal:
+            if request is not None and (answer := await self._store.read(idempotency.recall, request)) is not None:
+                return answer
+            raise
+        if all(seat is not None and seat["player"] != player_id for seat in room["roster"]):
+            if request is None:
+                raise refusal("room_full")
+            return await self._calls.refuse(player_id, request, refusal("room_full"))
+        # A shard is dropped after its last room, and then nobody is left to answer.
+        still_open = partial(self._store.read, listing.open_room, code)
+        message = JoinRoom(room["id"], player_id, request or self._calls.own_key(), network)
+        return await self._calls.admit(subjects.shard(room["shard_id"]), message, player_id, still_open)
+
+    async def _open_successor(
+        self, player_id: str, match: Json, with_bots: bool, request: RequestKey, network: str | None
+    ) -> Json | None:
+        """None if another request has opened it first."""
+        if (game := self._wiring.games.get(match["game"])) is None:
+            return await self._calls.refuse(player_id, request, refusal("unsupported"))
+        follows = rematch.plan(match["id"], match["seats"], match["you"], with_bots)
+        table = NewTable(match["club_id"], match["preset_id"], None) if match["club_id"] else None
+        switches = (match[key] for key in ("hints", "spectators", "auto_play_s"))
+        setup = Setup(game.id, read_options(game.options, match["options"]), match["hands"], match["pay"], *switches)
+        room_id, payer = self._wiring.random_hex(20), fund_of(table.club_id) if table else None
+        try:
+            answer = await self._open(
+                CreateRoom(room_id, player_id, setup, request, payer, True, follows, table, network)
+            )
+        except Refusal as refused:
+            # The room that has filled the cluster may be the successor.
+            lost_race = refused.code in ("rematch_exists", "cluster_full")
+            if lost_race and await self._store.read(rematches.successor_of, match["id"]) is not None:
+                return None
+            raise
+        self._calls.recheck_everywhere(*(invitee.player for invitee in follows.invitees if invitee is not None))
+        return answer
+
+    async def _apply_once(
+        self, caller: str, code: str, command_for: Callable[[Json, str], Kick | Disband], request: RequestKey
+    ) -> None:
+        """A repeat is refused by the room, or finds it closed. The stored key then shows that it has succeeded."""
+        if await self._store.read(idempotency.recall, request) is not None:
+            return
+        still_open = partial(self._store.read, listing.open_room, code)
+        try:
+            room = await self._store.read(listing.open_room, code)
+            if room["club_id"] is None:
+                message = ApplyCommand(room["id"], command_for(room, caller), request=request)
+            else:
+                message = await self._as_manager(caller, room, command_for(room, room["payer_id"]), request)
+            if not self._calls.offers(capabilities.command(message.command.t)):
+                raise refusal("unsupported")
+            await self._calls.call(subjects.shard(room["shard_id"]), message, on_silence=still_open)
+        except Refusal:
+            if await self._store.read(idempotency.recall, request) is None:
+                raise
+
+    async def _as_manager(self, caller: str, room: Json, command: Kick | Disband, request: RequestKey) -> ApplyCommand:
+        manager = (await self._store.read(membership, room["club_id"], caller)).must_be("manager")
+        removed = command.player if isinstance(command, Kick) else None
+        entry = manager.log_entry(self._wiring.clock(), command.t, removed, room=room["code"])
+        return ApplyCommand(room["id"], command, request=request, club_log=entry)
+
+
+def missing_support(message: CreateRoom, offers: Callable[[str], bool]) -> Refusal | None:
+    """Why the room must wait for the end of an upgrade, if it must."""
+    setup = message.setup
+    if not offers(capabilities.game(setup.game)):
+        return refusals.game_not_offered()
+    needs = {
+        capabilities.HINTS_OFF: not setup.hints,
+        capabilities.SPECTATORS: setup.spectators,
+        capabilities.AUTO_PLAY: setup.auto_play_s is not None,
+        capabilities.ROOMS_FOR_OTHERS: not message.host_sits,
+        capabilities.REMATCH: message.rematch is not None,
+        capabilities.CLUBS: message.table is not None,
+    }
+    return refusal("unsupported") if any(needed and not offers(name) for name, needed in needs.items()) else None
