@@ -5,14 +5,15 @@ import { text, tr } from "../core/i18n.js";
 import { layers, watchLayers } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
 import { endingInWords } from "../history/standings.js";
-import { lobby } from "../lobby/lobby.js";
 import { followRematches } from "../room/rematch.js";
 import { Room } from "../room/room.js";
 import { placeOf, setRoom, travelling } from "./address.js";
 import { announce } from "./announcements.js";
 import { showDisconnected } from "./disconnected.js";
+import { passOn } from "./frames.js";
+import { showHome } from "./home.js";
 import { checkRelease } from "./release.js";
-import { redraw, show } from "./screen.js";
+import { redraw } from "./screen.js";
 import { session } from "./session.js";
 import { Socket } from "./socket.js";
 
@@ -47,6 +48,8 @@ const lastRoom = () => recall(`room.${session.me?.id}`, null);
 const keepRoom = (code) => remember(`room.${session.me?.id}`, code);
 
 export const currentRoom = () => room;
+
+export const currentSocket = () => socket;
 
 /** The id of a match whose final settlement the player has yet to see. */
 export const unreadMatch = () => (unread?.view ? unread.match : null);
@@ -89,11 +92,12 @@ function changeRoom(next) {
 }
 
 function closeRoom() {
+  const left = room?.state ?? null;
   if (session.me) session.me.room = null;
   room?.dispose();
   changeRoom(null);
   closeDialogs();
-  show(lobby);
+  showHome(left);
 }
 
 function leaveRoom() {
@@ -116,6 +120,7 @@ function onFrame(frame) {
   else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) onLeft(frame.reason);
   else room?.receive(frame);
   followRematches(frame);
+  if (socket) passOn(frame, socket);
 }
 
 /** @param {{room: string | null}} frame */
