@@ -1,0 +1,4 @@
+/** Rooms for others (代开). */
+
+/** @param {string} [_value] */
+export async function showHosting(_value = "") {}
