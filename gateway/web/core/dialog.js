@@ -80,10 +80,10 @@ export function openDialog(name, draw, { wide = false, onClose, ...how } = {}) {
 /**
  * Hide the open dialogs behind a page that the caller shows, such as a replay. Back closes it as it does a dialog.
  * @param {string} name
- * @param {{address?: string, onClose: () => void}} how `onClose` shows the screen that was there before
+ * @param {Pick<Layer, "address" | "lowest"> & {onClose: () => void}} how `onClose` shows the screen that was there before
  * @returns {() => void} closes it
  */
-export function openPage(name, { address, onClose }) {
+export function openPage(name, { onClose, ...how }) {
   closeDialog(name);
   const close = () => {
     if (!removeLayer(layer)) return;
@@ -92,7 +92,7 @@ export function openPage(name, { address, onClose }) {
     focusTopDialog();
   };
   /** @type {Layer} */
-  const layer = { name, address, close };
+  const layer = { name, close, ...how };
   addLayer(layer);
   arrangeDialogs();
   return close;
@@ -174,4 +174,19 @@ export async function orToast(call) {
     toast(error.message);
     return undefined;
   }
+}
+
+/**
+ * Wait for code or styles that load on demand, and say so if they do not come.
+ * @template T
+ * @param {Promise<T>} loading
+ * @returns {Promise<T | undefined>}
+ */
+export function onDemand(loading) {
+  return loading.catch(() => {
+    const question = tr("没有加载成功，请检查网络后刷新页面。", "That did not load. Check your network, then reload.");
+    // A browser fetches a failed module again only after a reload.
+    confirmed(question, tr("刷新", "Reload")).then((yes) => yes && location.reload());
+    return undefined;
+  });
 }

@@ -8,6 +8,7 @@
  * @property {HTMLElement} [element] a dialog's. A page has none, and hides the dialogs beneath it
  * @property {boolean} [locked] the reader cannot close it
  * @property {boolean} [lasting] it outlasts a change of screen, and later layers open beneath it
+ * @property {boolean} [lowest] it stands in for the lobby, and opens beneath the others
  * @property {string | (() => string)} [address] what app/address.js writes for it
  */
 
@@ -28,7 +29,7 @@ export const topLayer = () => stack[stack.length - 1];
 
 /** @param {Layer} layer @returns {Layer[]} the layers above it */
 export function addLayer(layer) {
-  const above = layer.lasting ? [] : stack.filter(({ lasting }) => lasting);
+  const above = layer.lasting ? [] : stack.filter(({ lasting }) => lasting || layer.lowest);
   stack = [...stack.filter((each) => !above.includes(each)), layer, ...above];
   layersChanged();
   return above;

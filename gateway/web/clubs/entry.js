@@ -1,0 +1,7 @@
+/** The ways into a club. */
+
+/** @param {string} _clubId */
+export async function openClub(_clubId) {}
+
+/** @param {string} _clubId */
+export async function returnToHall(_clubId) {}
