@@ -4,23 +4,27 @@ import asyncio
 import random
 import secrets
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from types import TracebackType
-from typing import Self
+from typing import Self, TypeVar
 
 import aiohttp
 import orjson
 
+from deploy.club_client import Club, changed_hall
 from engine.game import Json
 from engine.moves import Move
 from engine.room.refusals import refusal
+
+T = TypeVar("T")
 
 _FINAL_ERRORS = ("unauthorized", "banned", "replaced")
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 2
 _RATE_PAUSE_S = 0.1
 _HEARTBEAT_S = 10
+_HALL_AGAIN, _WATCH_AGAIN = "hall-again", "watch-again"
 
 
 class Refused(Exception):
@@ -52,6 +56,10 @@ class Client:
         """The seat's latest state. The closing state is kept. After a `left` frame it is None."""
         self.invitation: Json | None = None
         """The latest `rematch` frame, while it stands."""
+        self.hall: Json | None = None
+        """The club whose hall it follows, with `online`."""
+        self.watching: Json | None = None
+        """The latest `watching` frame. The closing one is kept."""
         self.connections = 0
         """How many times it has been welcomed."""
         self._patience_s, self._tls = patience_s, tls or True
@@ -74,7 +82,7 @@ class Client:
         self._connection_task = asyncio.create_task(self._keep_connected())
         try:
             async with asyncio.timeout(self._patience_s):
-                await self._wait(lambda: self._socket is not None)
+                await self.wait(lambda: self._socket is not None)
         except BaseException:
             await self.close()
             raise
@@ -94,6 +102,14 @@ class Client:
 
     async def request(self, method: str, path: str, json: object = None) -> Json:
         """`path` is under /api/v1. Repeated with one Idempotency-Key while the server is away or busy."""
+        answer: Json = await self._fetch(method, path, json, orjson.loads)
+        return answer
+
+    async def download(self, path: str) -> bytes:
+        """A file, such as a report's CSV."""
+        return await self._fetch("GET", path, None, bytes)
+
+    async def _fetch(self, method: str, path: str, json: object, read: Callable[[bytes], T]) -> T:
         headers = {"Idempotency-Key": secrets.token_hex(16)}
         if self.token is not None:
             headers["Authorization"] = f"Bearer {self.token}"
@@ -103,10 +119,10 @@ class Client:
             while True:
                 with suppress(aiohttp.ClientError, orjson.JSONDecodeError):
                     async with http.request(method, url, json=json, headers=headers, ssl=self._tls) as response:
-                        body: Json = orjson.loads(await response.read())
+                        content = await response.read()
                     if response.ok:
-                        return body
-                    brief = response.headers.get("Retry-After") == "1"
+                        return read(content)
+                    body, brief = orjson.loads(content), response.headers.get("Retry-After") == "1"
                     if body["error"]["code"] != "unavailable" and not brief:
                         raise Refused(body["error"], response.status)
                 await _back_off(attempt := attempt + 1)
@@ -115,8 +131,39 @@ class Client:
         """Returns the room's code; with a socket, once its first state has come."""
         before = self.state
         code: str = (await self.request("POST", "/rooms", {"game": game, **fields}))["code"]
+        if fields.get("sit") is not False:
+            await self._wait_until_seated(code, before)
+        return code
+
+    async def hosted_rooms(self) -> list[Json]:
+        return list((await self.request("GET", "/me/rooms"))["rooms"])
+
+    async def create_club(self, name: str) -> Club:
+        return self.club((await self.request("POST", "/clubs", {"name": name}))["id"])
+
+    def club(self, club_id: str) -> Club:
+        return Club(club_id, self.request)
+
+    async def sit(self, club_id: str, preset_id: str, skip: Iterable[str] = ()) -> str:
+        """Quick seat, at any table but the matches in `skip`. Returns the room's code."""
+        before = self.state
+        code: str = (await self.club(club_id).post("/sit", preset=preset_id, skip=list(skip)))["code"]
         await self._wait_until_seated(code, before)
         return code
+
+    async def follow_hall(self, club_id: str | None) -> None:
+        """Keeps `hall` up to date, through reconnects. None stops."""
+        self.hall = None
+        await self.send({"t": "hall", "club": club_id})
+
+    async def watch(self, code: str | None) -> None:
+        """Keeps `watching` up to date, through reconnects. None stops."""
+        self.watching = None
+        await self.send({"t": "watch", "room": code})
+
+    async def set_auto(self, on: bool) -> Json:
+        """Hands the seat to auto-play, or takes it back."""
+        return await self.send({"t": "auto", "on": on})
 
     async def join(self, code: str) -> int:
         before = self.state
@@ -134,12 +181,12 @@ class Client:
         await self._wait_until_seated(code, before)
         return code
 
-    async def kick(self, seat: int) -> None:
-        """As the host, before the start, removes a guest or a bot."""
-        await self.request("POST", f"/rooms/{await self._room_code()}/kick", {"seat": seat})
+    async def kick(self, seat: int, code: str | None = None) -> None:
+        """As the host, before the start, removes a guest or a bot. The room is by default the player's own."""
+        await self.request("POST", f"/rooms/{code or await self._room_code()}/kick", {"seat": seat})
 
-    async def disband(self) -> None:
-        await self.request("POST", f"/rooms/{await self._room_code()}/disband")
+    async def disband(self, code: str | None = None) -> None:
+        await self.request("POST", f"/rooms/{code or await self._room_code()}/disband")
 
     async def ready(self, entropy: str | None = None) -> Json:
         state = await self.until(lambda _: True)
@@ -165,9 +212,16 @@ class Client:
 
     async def until(self, wanted: Callable[[Json], object]) -> Json:
         """The latest state, once it is as wanted."""
-        await self._wait(lambda: self.state is not None and wanted(self.state))
+        await self.wait(lambda: self.state is not None and wanted(self.state))
         assert self.state is not None
         return self.state
+
+    async def wait(self, done: Callable[[], object]) -> None:
+        """Until `done()` is true. It is asked again after each frame."""
+        while not done():
+            if self._ended is not None:
+                raise self._ended
+            await self._changed.wait()
 
     async def _room_code(self) -> str:
         code: str | None = (await self.request("GET", "/me"))["room"]
@@ -180,12 +234,6 @@ class Client:
         ended = before["match"] if before is not None and before["phase"] == "closed" else None
         if self._connection_task is not None:
             await self.until(lambda state: state["room"] == code and state["match"] != ended)
-
-    async def _wait(self, done: Callable[[], object]) -> None:
-        while not done():
-            if self._ended is not None:
-                raise self._ended
-            await self._changed.wait()
 
     async def _send_and_wait(self, command_id: str, text: str) -> Json:
         if self._connection_task is None or self._ended is not None:
@@ -228,11 +276,33 @@ class Client:
             if frame["t"] == "welcome":
                 self._socket, self.player_id = socket, frame["player"]
                 self.connections += 1
+                await self._follow_again(socket)
                 for text, _ in list(self._unanswered.values()):
                     await socket.send_str(text)
             self._on_frame_received(frame)
 
+    async def _follow_again(self, socket: aiohttp.ClientWebSocketResponse) -> None:
+        """A hall or a table is followed by a socket, and not by its player."""
+        if self.hall is not None:
+            await socket.send_json({"t": "hall", "id": _HALL_AGAIN, "club": self.hall["id"]})
+        if self.watching is not None and self.watching["phase"] != "closed":
+            await socket.send_json({"t": "watch", "id": _WATCH_AGAIN, "room": self.watching["room"]})
+
+    def _keep_followed(self, frame: Json) -> None:
+        kind, refused = frame["t"], frame.get("ack") if frame["t"] == "error" else None
+        if refused in (_HALL_AGAIN, _WATCH_AGAIN) and frame["code"] in ("unavailable", "rate_limited"):
+            raise ConnectionError("the next socket will ask again")
+        if kind == "hall":
+            self.hall = frame["club"] and {**frame["club"], "online": frame["online"]}
+        elif kind == "hall_changes" and self.hall is not None:
+            self.hall = changed_hall(self.hall, frame)
+        elif kind == "hall_closed" or refused == _HALL_AGAIN:
+            self.hall = None
+        elif kind in ("watching", "watch_ended") or refused == _WATCH_AGAIN:
+            self.watching = frame if kind == "watching" else None
+
     def _on_frame_received(self, frame: Json) -> None:
+        self._keep_followed(frame)
         if frame["t"] == "rematch":
             self.invitation = frame if frame["room"] is not None else None
         elif frame["t"] == "welcome" or frame.get("phase") == "waiting":

@@ -97,6 +97,19 @@ SOUND_BODY = {
     "read_only": True,
     "node": "node-9",
     "token": "abc",
+    "sit": True,
+    "spectators": True,
+    "auto_play_s": 30,
+    "notice": "今晚八点",
+    "note": "我是老王",
+    "remark": "表哥",
+    "role": "member",
+    "suspended": False,
+    "low_cards": 5,
+    "distinct_networks": True,
+    "preset": "abc",
+    "skip": ["abc"],
+    "players": ["abc", "def"],
 }
 DECLARED = {(route.method, route.path): route for route in ROUTES}
 

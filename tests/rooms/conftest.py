@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.rooms.rig import Cluster
+from tests.rooms.rig import Cluster, SeparateStores
 
 
 @pytest.fixture
@@ -23,3 +23,9 @@ async def cluster(start_cluster):
 @pytest.fixture
 async def cluster_on_both(start_cluster, database_url):
     return await start_cluster(database=database_url)
+
+
+@pytest.fixture
+async def separate_stores(tmp_path, database_url):
+    async with SeparateStores(tmp_path, gateways=2, database=database_url, gateway_drain_s=0) as cluster:
+        yield cluster

@@ -13,6 +13,7 @@ from cluster.audit import audit
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.shard import ApplyCommand
+from cluster.store.db.database import Database
 from cluster.store.rooms import listing
 from cluster.store.rooms.commit import Changes
 from deploy.client import Client, Refused
@@ -141,6 +142,25 @@ class Cluster(LocalCluster):
         await owner.create_room("laomazi")
         self.skip(self.settings.lobby_expiry_s)
         await closed([owner], "expired")
+
+
+class SeparateStores(Cluster):
+    """Each part has its own connections and writer, as a process would, so transactions truly overlap."""
+
+    def __init__(self, folder, **settings):
+        super().__init__(folder, **settings)
+        self._stores = []
+
+    def wiring(self, name):
+        self._stores.append(Database(self.settings.database_url))
+        return replace(super().wiring(name), store=self._stores[-1])
+
+    async def __aexit__(self, *failure):
+        try:
+            await super().__aexit__(*failure)
+        finally:
+            for store in self._stores:
+                store.close()
 
 
 class Gate:

@@ -1,33 +1,18 @@
 """A POST repeated with its key has one effect and one answer, also when the repeats race through two gateways."""
 
 import asyncio
-from dataclasses import replace
 
 import pytest
 
 from cluster.store import schema
-from cluster.store.db.database import Database
-from tests.rooms.rig import Cluster, dissolve, http, play_into_hand, purse, record, statement
+from deploy.client import Client
+from tests.rooms.rig import dissolve, http, play_into_hand, purse, record, statement
 from tests.support.playing import play, table
 
 
-class SeparateStores(Cluster):
-    """Each part has its own connections and writer, as a process would, so transactions truly overlap."""
-
-    def wiring(self, name):
-        store = Database(self.settings.database_url)
-        self.stores.append(store)
-        return replace(super().wiring(name), store=store)
-
-
 @pytest.fixture
-async def cluster(tmp_path, database_url):
-    cluster = SeparateStores(tmp_path, gateways=2, database=database_url, gateway_drain_s=0)
-    cluster.stores = []
-    async with cluster:
-        yield cluster
-    for store in cluster.stores:
-        store.close()
+def cluster(separate_stores):
+    return separate_stores
 
 
 async def test_every_post_is_done_once(cluster):
@@ -73,12 +58,15 @@ async def test_every_post_is_done_once(cluster):
     created = await once("/rooms", token, {"game": "laomazi"})
     await cluster.end_room(created["code"], charge=False)
 
+    await keep_a_club(cluster, once, clients[0].token, clients[1].token)
+
     tables = (schema.players, schema.tokens, schema.ledger, schema.rooms, schema.seats, schema.clips)
+    tables += (schema.clubs, schema.club_members, schema.club_presets, schema.club_log)
     before = [await cluster.rows(each) for each in tables]
     for route, (post, first) in repeats.items():
         assert await post() == first, f"{route}, long afterwards"
     assert [await cluster.rows(each) for each in tables] == before
-    assert (len(before[0]), len(before[3])) == (6, 4)
+    assert (len(before[0]), len(before[3])) == (6, 5)
     assert (await http("GET", cluster.url, "/me", token))[1] == {
         **player,
         "name": "老强",
@@ -89,6 +77,36 @@ async def test_every_post_is_done_once(cluster):
 
     posts = {route.resource.canonical for route in cluster.runners[0].app.router.routes() if route.method == "POST"}
     assert {path.removeprefix("/api/v1") for path in posts if "/admin/" not in path} <= repeats.keys()
+
+
+async def keep_a_club(cluster, once, owner, token):
+    member = await cluster.keep(Client(cluster.url, token))
+    ids = {"player": member.player_id, **await once("/clubs", owner, {"name": "老友"})}
+
+    async def manage(route, **fields):
+        return await once("/clubs/{id}" + route, owner, fields, ids=ids)
+
+    await once("/clubs/{id}/apply", token, ids=ids)
+    await manage("/members/{player}", role="member")
+    await manage("/members/{player}/suspend", suspended=True)
+    await manage("/members/{player}/remark", remark="表哥")
+    await manage("/settings", notice="八点开桌")
+    assert await manage("/fund", amount=5) == {"cards": 5}
+    ids["preset"] = (await manage("/presets", name="快局", game="laomazi"))["id"]
+    ids["preset"] = (await manage("/presets/{preset}", name="快局", game="laomazi", hands=2))["id"]
+    owner_id = (await member.club(ids["id"]).get())["owner"]["player"]
+    ids["group"] = (await manage("/apart", players=[owner_id, member.player_id]))["id"]
+    await manage("/apart/{group}/remove")
+    seated, heard = await manage("/sit", preset=ids["preset"]), record(member)
+    await manage("/invite", player=member.player_id)
+    await cluster.end_room(seated["code"], charge=False)
+    await member.send({"t": "ping"})
+    assert [frame["room"] for frame in heard if frame["t"] == "club_invitation"] == [seated["code"]]
+    await manage("/presets/{preset}/remove")
+    await manage("/owner", player=member.player_id)
+    await manage("/leave")
+    await once("/clubs/{id}/close", token, ids=ids)
+    assert len(await cluster.rows(schema.club_log)) == 14
 
 
 async def test_rematches_that_race_through_two_shards_open_one_room(cluster):

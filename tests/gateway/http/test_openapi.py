@@ -1,6 +1,7 @@
 """The OpenAPI description, held against the routes and against a real answer of each."""
 
 import re
+from contextlib import AsyncExitStack
 
 import aiohttp
 import orjson
@@ -8,10 +9,11 @@ from jsonschema import Draft202012Validator
 from sqlalchemy import update
 
 from cluster.store import schema
+from deploy.client import Client
 from engine.registry import GAMES
 from gateway.http.api import description
 from gateway.http.routing import API
-from tests.rooms.rig import dissolve, play_into_hand
+from tests.rooms.rig import all_see, closed, dissolve, play_into_hand
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import status_when
 from tests.support.playing import play, table
@@ -86,6 +88,7 @@ async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
             await call("GET", "/games/{id}", game)
             await look_at_a_match(call, cluster, game)
         await host_a_rematch(call, cluster)
+        await run_a_club(call, cluster)
         await keep_an_account(call)
         await operate(call, cluster)
     # Every table above opened one.
@@ -137,6 +140,64 @@ async def host_a_rematch(call, cluster):
     assert (await call("GET", "/rooms/{code}", code))["kept"]
     await call("POST", "/rooms/{code}/kick", code, seat=1)
     await call("POST", "/rooms/{code}/disband", code)
+
+
+async def run_a_club(call, cluster):
+    async with AsyncExitStack() as stack:
+        clients = [await stack.enter_async_context(await Client.sign_up(cluster.url, name)) for name in "甲乙丙"]
+        owner, other, third = (client.player_id for client in clients)
+        call.tokens["player"] = clients[0].token
+
+        code = (await call("POST", "/rooms", game="laomazi", hands=1, sit=False, spectators=True, auto_play_s=600))[
+            "code"
+        ]
+        for client in clients:
+            await client.join(code)
+        assert (await call("GET", "/me/rooms"))["rooms"]
+        await play_into_hand(clients, 1)
+        for client in clients:
+            await client.set_auto(True)
+        match = (await closed(clients, "finished"))["match"]
+        assert (await call("GET", "/me/hosted"))["matches"]
+        assert (await call("GET", "/matches/{id}", match))["hands"][0]["auto"]
+        await call("GET", "/matches/{id}/hands/{n}/replay", match, 1)
+
+        club = (await call("POST", "/clubs", name="老友"))["id"]
+
+        def at_club(method, route, *ids, **fields):
+            return call(method, "/clubs/{id}" + route, club, *ids, **fields)
+
+        for client in clients[1:]:
+            await client.club(club).apply()
+            await at_club("POST", "/members/{player}", client.player_id, role="member")
+        await at_club("POST", "/apply", note="你好")
+        await at_club("POST", "/members/{player}/suspend", other, suspended=False)
+        await at_club("POST", "/members/{player}/remark", other, remark="表哥")
+        await at_club("POST", "/settings", notice="八点开桌", low_cards=3)
+        await at_club("POST", "/fund", amount=6)
+        preset = (await at_club("POST", "/presets", name="快局", game="laomazi"))["id"]
+        preset = (await at_club("POST", "/presets/{preset}", preset, name="快局", game="laomazi", hands=1))["id"]
+        await at_club("POST", "/sit", preset=preset, skip=[])
+        await at_club("POST", "/invite", player=other)
+        for client in clients[1:]:
+            await client.sit(club, preset)
+        await all_see(clients, lambda state: state.get("club") and None not in state["seats"])
+        await play(clients)
+        code = await clients[1].rematch()
+        assert (await call("GET", "/rooms/{code}", code))["club"]
+        group = (await at_club("POST", "/apart", players=[owner, third]))["id"]
+        for route in ("", "/invitation", "/members", "/apart", "/statement", "/log", "/report", "/matches"):
+            assert all(value != [] for value in (await at_club("GET", route)).values()), route
+        for route in ("/report.csv", "/matches.csv"):
+            await at_club("GET", route, query={"from": "2026-01-01", "to": "2026-01-31"})
+        await call("GET", "/me/clubs")
+        await call("POST", "/rooms/{code}/disband", code)
+        await at_club("POST", "/apart/{group}/remove", group)
+        await at_club("POST", "/presets/{preset}/remove", preset)
+        await at_club("POST", "/owner", player=other)
+        await at_club("POST", "/leave")
+        call.tokens["player"] = clients[1].token
+        await at_club("POST", "/close")
 
 
 async def keep_an_account(call):
