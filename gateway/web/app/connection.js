@@ -4,8 +4,8 @@ import { closeDialogs, tell, toast } from "../core/dialog.js";
 import { text, tr } from "../core/i18n.js";
 import { layers, watchLayers } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
-import { endingInWords } from "../history/standings.js";
 import { followRematches } from "../room/rematch.js";
+import { closingInWords } from "../room/roles.js";
 import { Room } from "../room/room.js";
 import { placeOf, setRoom, travelling } from "./address.js";
 import { announce } from "./announcements.js";
@@ -146,17 +146,26 @@ function onNoSeat() {
 
 /** @param {string} reason */
 function onLeft(reason) {
-  if (reason === "kicked") justClosed = room?.code ?? lastRoom();
+  const words = removalInWords(reason, room?.state);
+  if (words) justClosed = room?.code ?? lastRoom();
   keepRoom(null);
   if (room) leaveRoom();
   else session.refresh();
   if (reason === "offline") toast(tr("离线太久，座位已让出", "You were offline too long and lost your seat"));
-  if (reason !== "kicked") return;
-  tell(
-    "kicked",
-    tr("已被移出房间", "Removed from the room"),
-    tr("房主把你移出了房间，不能再加入这个房间。", "The host removed you, and you cannot join that room again."),
-  );
+  if (words) tell("kicked", tr("已被移出房间", "Removed from the room"), words);
+}
+
+/** @param {string} reason @param {State} [state] unknown to a player who was away */
+function removalInWords(reason, state) {
+  if (reason === "club")
+    return tr(
+      "亲友圈收回了这个座位：玩法有改动、亲友圈已停用，或你已被移出或暂停游戏。",
+      "The club took the seat back: it changed the preset, was closed or suspended, or removed or suspended you.",
+    );
+  if (reason !== "kicked") return null;
+  const known = state?.club ? tr("亲友圈管理员", "A manager of the club") : tr("房主", "The host");
+  const who = state ? known : tr("房主或管理员", "The host or a manager");
+  return tr(`${who}把你移出了房间，不能再加入这个房间。`, `${who} removed you, and you cannot join that room again.`);
 }
 
 /** @param {State} state */
@@ -174,7 +183,7 @@ function onState(state) {
   if (closed && !state.view) {
     dismiss(state);
     justClosed = state.room;
-    tell("closed", tr("房间已关闭", "The room has closed"), endingInWords(state.reason));
+    tell("closed", tr("房间已关闭", "The room has closed"), closingInWords(state));
     return;
   }
   if (room?.match !== state.match) {
@@ -197,7 +206,10 @@ function dismiss({ match }) {
 /** Whether the player has a dialog open, or is on the way to some place but this room. @param {string} code */
 function busyBeyond(code) {
   const place = placeOf();
-  return layers().some(({ lasting }) => !lasting) || (travelling() && place.kind !== "" && place.code !== code);
+  return (
+    layers().some(({ lasting, lowest }) => !lasting && !lowest) ||
+    (travelling() && place.kind !== "" && place.code !== code)
+  );
 }
 
 function showUnread() {

@@ -6,13 +6,13 @@
 /** @typedef {Record<string, OptionValue>} Options */
 /** @typedef {{do: string, cards?: string[], groups?: string[][], value?: string | number, choose?: number}} Move */
 /** @typedef {{e: string, seat?: number, say?: string} & Record<string, any>} GameEvent */
-/** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number}} Seat */
+/** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number, auto?: boolean}} Seat */
 /** @typedef {{id: number, by: number, answers: (boolean | null)[], deadlines: (number | null)[]}} Vote */
 /** @typedef {{until: number, names: (string | null)[]}} KeptSeats */
 /** @typedef {{match: string, room: string | null, by: string, until: number}} RematchFrame */
 /** @typedef {{commitment: string, seed: string, entropy: (string | null)[]}} Revealed */
 /** @typedef {{dealer: number, hands: string[][], wall: string[], cut?: string[]}} Deal */
-/** @typedef {Revealed & {number: number, deal: Deal, result: {scores: number[]}}} HandRecord */
+/** @typedef {Revealed & {number: number, deal: Deal, result: {scores: number[]}, auto?: number[]}} HandRecord */
 
 /**
  * @typedef {object} Option
@@ -44,12 +44,18 @@
  * @property {"owner" | "split"} pay
  * @property {number} price
  * @property {boolean} hints
+ * @property {number | null} [host] the host's seat
+ * @property {boolean} [for_others]
+ * @property {string} [club]
+ * @property {boolean} [spectators]
+ * @property {number} [auto_play_s]
+ * @property {number} [auto_at]
  * @property {KeptSeats} [kept]
  * @property {"waiting" | "playing" | "between" | "closed"} phase
  * @property {number} hand
  * @property {number | null} hands
  * @property {(Seat | null)[]} seats
- * @property {number} you
+ * @property {number} you on a spectator's screen, -1
  * @property {number} seq
  * @property {{commitment: string, entropy: (string | null)[]}} deal
  * @property {Revealed & {hand: number}} [revealed]
@@ -65,6 +71,22 @@
  */
 
 /**
+ * @typedef {object} Invitation
+ * @property {string} code
+ * @property {string} game
+ * @property {Options} options
+ * @property {"owner" | "split"} pay
+ * @property {number} share
+ * @property {(Seat | null)[]} seats
+ * @property {KeptSeats | null} kept
+ * @property {boolean} started
+ * @property {boolean} spectators
+ * @property {boolean} for_others
+ * @property {string | null} host
+ * @property {{id: string, name: string} | null} club
+ */
+
+/**
  * @typedef {object} Match
  * @property {string} id
  * @property {string} room
@@ -72,6 +94,7 @@
  * @property {Options} options
  * @property {(Seat | null)[]} seats
  * @property {number | null} [you]
+ * @property {string | null} [club]
  * @property {number[]} totals
  * @property {number} hands_played
  * @property {number} created_at

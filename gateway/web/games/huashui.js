@@ -69,7 +69,7 @@ export function draw(table) {
     actions: actions(table),
     sheet: table.draft.choosingKong && kongPicker(table),
     aid: table.replaying ? undefined : waitsLine(table, (kind) => tile(table, kind)),
-    hand: ownTiles(table),
+    hand: !table.watching && ownTiles(table),
     effect: announced && stamp(table, table.word(announced.e)),
   });
 }

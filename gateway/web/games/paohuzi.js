@@ -20,6 +20,7 @@ import { cardsOfSeat, middle } from "./paohuzi/places.js";
 export { steps } from "./paohuzi/steps.js";
 export { summary } from "./paohuzi/summary.js";
 export const stylesheet = new URL("./paohuzi.css", import.meta.url);
+export const emptyHand = { columns: [], passed: [] };
 
 const SEAT_CALLS = ["chi", "bi", "peng", "wei", "chouwei", "pao", "ti", "chongpao", "bupai", "hu", "zimo"];
 
@@ -44,7 +45,8 @@ export function draw(table) {
     actions: actions(table),
     sheet: table.draft.chi && chiPicker(table),
     aid: waitsLine(table, (card) => picture(card, table.word(card))),
-    hand: [
+    // Arranging an empty hand would overwrite the arrangement that the browser keeps.
+    hand: !table.watching && [
       ownColumns(table),
       !table.replaying &&
         h(

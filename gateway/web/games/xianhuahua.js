@@ -19,6 +19,7 @@ import { seatParts } from "./xianhuahua/seats.js";
 export { steps } from "./xianhuahua/steps.js";
 export { summary } from "./xianhuahua/summary.js";
 export const stylesheet = new URL("./xianhuahua.css", import.meta.url);
+export const emptyHand = { groups: [], discards: [] };
 
 /** More cards than this lie in two rows on an upright phone. */
 const MOST_IN_A_NARROW_ROW = 8;
@@ -62,7 +63,15 @@ function prompts(table) {
   if (discard)
     return [term(table, "discard", `${table.word(`discard_${discard.choose}`)} (${lifted}/${discard.choose})`)];
   if (!table.legal.length && phase === "squeeze" && !table.playing)
-    return [term(table, "squeeze", tr("等待其他玩家紧牌", "Waiting for the others to discard"))];
+    return [
+      term(
+        table,
+        "squeeze",
+        table.watching
+          ? tr("等待紧牌", "Waiting for the discards")
+          : tr("等待其他玩家紧牌", "Waiting for the others to discard"),
+      ),
+    ];
   if (!table.legal.length) return phase === "grab" ? [tr("等待开局", "Waiting for play to begin")] : words;
   if (phase === "grab") return [term(table, "grab", tr("这手牌可以抢赐", "You may grab with this hand"))];
   if (phase === "offer") return [term(table, ["fold", "lift"], stakesOfLifting(table))];

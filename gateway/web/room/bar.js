@@ -1,7 +1,7 @@
 /** The bar above the table, and the menu behind it. */
 
 import { isOutdated } from "../app/release.js";
-import { confirmed, openDialog } from "../core/dialog.js";
+import { closeDialog, confirmed, openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
@@ -12,6 +12,7 @@ import { codeIsUnsaved } from "../lobby/recovery.js";
 import { showRules } from "../lobby/rules.js";
 import { showSettings } from "../lobby/settings.js";
 import { termList } from "../lobby/terms.js";
+import { homeName, isHost } from "./roles.js";
 
 /** @import {Child} from "../core/dom.js" */
 /** @import {Table} from "../table/table.js" */
@@ -29,12 +30,17 @@ export function bar(room, table) {
       "data-act": "menu",
       onclick: () => showMenu(room, table),
     }),
-    room.voting.reminder() ?? [room.chat.clipsWaiting() ?? title(room, table), latency(room), room.places.button()],
+    room.voting.reminder() ?? [
+      room.chat.clipsWaiting() ?? title(room, table),
+      room.audience?.button(),
+      latency(room),
+      room.places.button(),
+    ],
   );
 }
 
-/** @param {Room} room @param {Table} table */
-function title(room, table) {
+/** @param {import("./screen.js").RoomScreen} room @param {Table} table */
+export function title(room, table) {
   const { hands } = room.state;
   const count = hands ? `${room.shownHand}/${hands}` : room.shownHand;
   return [
@@ -54,16 +60,17 @@ function latency({ socket: { latencyMs, connected } }) {
   return h("span.latency", signal, connected && latencyMs !== null ? `${latencyMs}ms` : "–");
 }
 
+/** @param {Parameters<typeof icon>[0]} name @param {Child} label @param {() => void} act */
+export function menuItem(name, label, act) {
+  const onclick = () => {
+    closeDialog("menu");
+    act();
+  };
+  return h("button.menu-item", { key: name, "data-act": name, onclick }, icon(name), label);
+}
+
 /** @param {Room} room @param {Table} table */
 export function showMenu(room, table) {
-  /** @param {Parameters<typeof icon>[0]} name @param {Child} label @param {() => void} act */
-  const item = (name, label, act) => {
-    const onclick = () => {
-      dialog.close();
-      act();
-    };
-    return h("button.menu-item", { "data-act": name, onclick }, icon(name), label);
-  };
   const draw = () => ({
     title: `${text(table.game.names)} · ${room.code}`,
     body: h(
@@ -73,17 +80,20 @@ export function showMenu(room, table) {
       h(
         "div.menu",
         null,
-        item("book", tr("玩法", "Rules"), () => showRules(table.game.id, room.state.options)),
-        room.state.view && !room.closed && item("history", tr("本场战绩", "Scores"), () => showMatch(room.match)),
-        item("settings", tr("设置", "Settings"), showSettings),
-        item(
+        menuItem("book", tr("玩法", "Rules"), () => showRules(table.game.id, room.state.options)),
+        room.state.view && !room.closed && menuItem("history", tr("本场战绩", "Scores"), () => showMatch(room.match)),
+        menuItem("settings", tr("设置", "Settings"), showSettings),
+        menuItem(
           "user",
           [tr("我的账号", "Account"), codeIsUnsaved() && mark(tr("恢复码未保存", "Code not saved"), "red")],
           showAccount,
         ),
         isOutdated() &&
-          item("refresh", tr("更新到新版本", "Load the new version"), () => queueMicrotask(() => location.reload())),
-        item("exit", ...wayOut(room)),
+          menuItem("refresh", tr("更新到新版本", "Load the new version"), () =>
+            queueMicrotask(() => location.reload()),
+          ),
+        room.auto?.menuItem(),
+        waysOut(room),
       ),
       h(
         "details.figures",
@@ -93,19 +103,22 @@ export function showMenu(room, table) {
       ),
     ),
   });
-  const dialog = openDialog("menu", draw, { address: "menu" });
+  openDialog("menu", draw, { address: "menu" });
 }
 
-/** @param {Room} room @returns {[string, () => void]} */
-function wayOut(room) {
-  const { phase, you } = room.state;
-  if (phase === "closed") return [tr("返回大厅", "Lobby"), room.exit];
-  if (phase !== "waiting") return [tr("申请解散", "Vote to end"), () => room.voting.propose()];
-  if (you !== 0) return [tr("离开房间", "Leave"), () => room.command({ t: "leave" })];
+/** @param {Room} room */
+function waysOut(room) {
+  const { state } = room;
+  if (room.closed) return menuItem("exit", homeName(state), room.exit);
+  if (state.phase !== "waiting") return menuItem("exit", tr("申请解散", "Vote to end"), () => room.voting.propose());
+  const leave = menuItem("exit", tr("离开房间", "Leave"), () => room.command({ t: "leave" }));
+  if (!isHost(state)) return leave;
   const question = tr("解散房间？还没开始，不扣房卡。", "Disband the room? It has not started, so it costs nothing.");
   const disband = async () => {
     // The last guest may have got ready while the question was open, and then this would open a vote.
     if ((await confirmed(question)) && room.state.phase === "waiting") await room.command({ t: "dissolve" });
   };
-  return [tr("解散房间", "Disband"), disband];
+  const label = tr("解散房间", "Disband");
+  // A room for others outlasts its host's stay in it.
+  return state.for_others ? [leave, menuItem("close", label, disband)] : menuItem("exit", label, disband);
 }

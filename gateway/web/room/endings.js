@@ -1,21 +1,21 @@
 /** What follows a hand (小结算) and a match (总结算). */
 
 import { get } from "../core/api.js";
-import { closeDialog, closeDialogs, isOpen, openDialog, orToast } from "../core/dialog.js";
+import { closeDialog, closeDialogs, isOpen, onDemand, openDialog, orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { showDealCheck } from "../fair/dialog.js";
 import { matchSheet, pictureButton, shareButton } from "../history/match.js";
 import { loadGame } from "../table/load.js";
 import { actionButton } from "../table/pickers.js";
 import { isAskedFor, noteTable, rematchButton, rematchNote } from "./rematch.js";
+import { homeName, hostSeat } from "./roles.js";
 
 /** @import {Match} from "../core/types.js" */
 /** @import {Room} from "./room.js" */
 
 /** The last play is left in view for this long. */
-const SUMMARY_DELAY_MS = 1300;
+export const SUMMARY_DELAY_MS = 1300;
 
 export class Endings {
   /** The phase and hand that were last dealt with. */
@@ -46,10 +46,15 @@ export class Endings {
     if (phase === "closed" && reason !== "finished") {
       closeDialogs();
       this.showSettlement();
-    } else if (phase === "closed" || (phase === "between" && !seats[you]?.ready)) {
+    } else if (phase === "closed" || (phase === "between" && !seats[you]?.ready && !seats[you]?.auto)) {
       const justNow = events.some((event) => event.e === "hand_ended");
       this.#timer = setTimeout(() => isOpen("vote") || this.showSummary(), justNow ? SUMMARY_DELAY_MS : 0);
     }
+  }
+
+  putSummaryAway() {
+    clearTimeout(this.#timer);
+    closeDialog("summary");
   }
 
   /** The buttons on the table once a hand is over. */
@@ -65,19 +70,13 @@ export class Endings {
 
   #onward() {
     const { seats, you } = this.room.state;
-    /** @param {() => void} act */
-    const leaving = (act) => () => {
-      clearTimeout(this.#timer);
-      closeDialog("summary");
-      act();
-    };
     if (this.room.closed) return actionButton("settlement", tr("总结算", "Final scores"), () => this.showSettlement());
+    if (seats[you]?.auto) return null;
     if (seats[you]?.ready) return h("span.prompt", null, tr("等待其他玩家准备", "Waiting for the others"));
-    return actionButton(
-      "ready",
-      tr("下一局", "Next hand"),
-      leaving(() => this.room.ready()),
-    );
+    return actionButton("ready", tr("下一局", "Next hand"), () => {
+      this.putSummaryAway();
+      this.room.ready();
+    });
   }
 
   /** @returns {Promise<Match | undefined>} */
@@ -91,8 +90,8 @@ export class Endings {
     if (!table?.view?.summary) return;
     const hand = this.room.shownHand;
     const check = async () => {
-      const match = await this.#readMatch();
-      if (match) showDealCheck(match, hand);
+      const [match, fair] = await Promise.all([this.#readMatch(), onDemand(import("../fair/dialog.js"))]);
+      if (match) fair?.showDealCheck(match, hand);
     };
     const draw = () => ({
       title: tr(`第${hand}局 · 小结算`, `Hand ${hand} · Summary`),
@@ -100,28 +99,38 @@ export class Endings {
       footer: [
         actionButton("check", [icon("shield"), tr("验证发牌", "Check the deal")], check, { tone: "plain" }),
         this.#onward(),
+        this.room.auto?.takeOverButton() || this.room.auto?.countdown(),
       ],
     });
     openDialog("summary", draw, { wide: true, address: "summary" });
   }
 
   async showSettlement() {
-    clearTimeout(this.#timer);
-    closeDialog("summary");
+    this.putSummaryAway();
     const match = await this.#readMatch();
     const game = match && (await orToast(loadGame(match.game)));
     if (!match || !game || this.#disposed) return;
-    const how = { path: `/matches/${match.id}`, paid: this.room.state.paid };
+    const { state } = this.room;
+    const how = { path: `/matches/${match.id}`, paid: state.paid };
     const draw = () => ({
       title: `${text(game.names)} · ${tr("总结算", "Final scores")}`,
-      body: matchSheet(game, match, how),
+      body: [matchSheet(game, match, how), match.hands.length > 0 && absentPayer(state)],
       footer: [
         rematchNote(match),
-        actionButton("lobby", tr("返回大厅", "Lobby"), this.room.exit, { tone: match.rematch ? "plain" : "primary" }),
+        actionButton("lobby", homeName(state), this.room.exit, { tone: match.rematch ? "plain" : "primary" }),
         match.hands.length > 0 && [shareButton(game, match), pictureButton(game, match)],
         rematchButton(match),
       ],
     });
     openDialog("settlement", draw, { wide: true, address: "settlement" });
   }
+}
+
+/** The sheet shows what each seat paid, which says nothing of a payer who has none. @param {import("../core/types.js").State} state */
+function absentPayer(state) {
+  if (state.pay === "split" || state.price === 0 || hostSeat(state) !== null) return null;
+  const words = state.club
+    ? tr("本场房卡由亲友圈承担", "This match is on the club's fund")
+    : tr("本场房卡由房主承担", "This match is on the host");
+  return h("p.note.centred.payer-note", null, words);
 }

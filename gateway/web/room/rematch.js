@@ -73,8 +73,7 @@ export function rematchButton(match) {
 /** Who invites the player, and what the button costs. @param {Match} match */
 export function rematchNote(match) {
   if (!match.rematch) return null;
-  const { pay, price } = match.rematch;
-  const cost = costInWords(pay, price, match.seats.length, !isOpened(match));
+  const cost = costInWords({ ...match.rematch, club: match.club }, match.seats.length, !isOpened(match));
   const lead =
     invitation?.match === match.id ? invitingWords(invitation) : tr("原班再来一场", "Same table, same rules");
   return h("p.rematch-note", { role: "status" }, h("b", null, lead), ` · ${cost}`);
@@ -90,9 +89,10 @@ function invitingWords({ by }) {
   return tr(`${by} 邀你再来一场`, `${by} invites you to a rematch`);
 }
 
-/** @param {string} pay @param {number} price @param {number} seats @param {boolean} hosting */
-function costInWords(pay, price, seats, hosting) {
+/** @param {{pay: string, price: number, club?: unknown}} room @param {number} seats @param {boolean} hosting */
+function costInWords({ pay, price, club }, seats, hosting) {
   if (price === 0) return tr("免费", "free");
+  if (club) return tr("亲友圈支付", "the club pays");
   if (pay === "split") return tr(`每人${roomCards(price / seats)}`, `each pays ${roomCards(price / seats)}`);
   if (hosting) return tr(`你做房主，需${roomCards(price)}`, `you host, for ${roomCards(price)}`);
   return tr("房主请客", "the host pays");
@@ -130,7 +130,7 @@ async function showInvitation(frame) {
           null,
           h("p.lead", null, invitingWords(frame)),
           termList(game, room),
-          h("p.cost", null, costInWords(room.pay, room.price, room.seats.length, false)),
+          h("p.cost", null, costInWords(room, room.seats.length, false)),
           h("p.note", null, tr("座位暂时为你留着。", "Your seat is kept for a short while.")),
         ),
         footer: [

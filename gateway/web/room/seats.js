@@ -6,19 +6,21 @@ import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { mark } from "../core/widgets.js";
 import { roomCards } from "../lobby/terms.js";
+import { isHost } from "./roles.js";
 
 /** @import {Room} from "./room.js" */
+/** @import {RoomScreen} from "./screen.js" */
 
-/** For each seat, the name that it is kept for. @param {Room} room */
+/** For each seat, the name that it is kept for. @param {RoomScreen} room */
 export function keptNames({ state: { seats, kept }, socket }) {
   return seats.map((_, seat) => (kept && kept.until > socket.now() ? kept.names[seat] : null));
 }
 
-/** What stands beside a seat's plate. @param {Room} room @param {number} seat */
+/** What stands beside a seat's plate. @param {RoomScreen} room @param {number} seat */
 export function besideSeat(room, seat) {
   const keptFor = keptNames(room)[seat];
   const who = room.state.seats[seat];
-  const mayClear = room.state.you === 0 && seat !== 0 && !room.closed && (who || keptFor);
+  const mayClear = isHost(room.state) && seat !== room.state.you && !room.closed && (who || keptFor);
   const label = who ? tr("移出", "Remove") : tr("不等了", "Free it");
   const props = {
     "data-act": "kick",
@@ -37,11 +39,11 @@ export function besideSeat(room, seat) {
 export async function startWithBots(room) {
   const emptySeats = () => room.state.seats.flatMap((who, seat) => (who ? [] : [seat]));
   const count = emptySeats().length;
-  const { price, seats } = room.state;
+  const { price, seats, you } = room.state;
   const question = [
     tr(`让${count}个机器人坐满空位？`, count === 1 ? "Give the empty seat to a bot? " : `Seat ${count} bots? `),
     keptNames(room).some(Boolean) && tr("留座会取消。", "The kept seats are given up. "),
-    seats.every((who, seat) => !who || who.ready || seat === 0)
+    seats.every((who, seat) => !who || who.ready || seat === you)
       ? tr("马上开局，好友不能再加入。", "Play starts at once, and no friend can join after that. ")
       : tr("大家准备后开局，好友不能再加入。", "Play starts once everyone is ready, and no friend can join. "),
     price > 0 && tr(`打完第一局即需${roomCards(price)}。`, `After the first hand the room costs ${roomCards(price)}.`),
@@ -53,7 +55,7 @@ export async function startWithBots(room) {
   if (added.every(Boolean) && room.state.phase === "waiting") await room.ready();
 }
 
-/** @param {Room} room @param {number} seat */
+/** @param {RoomScreen} room @param {number} seat */
 async function clear(room, seat) {
   const who = room.state.seats[seat];
   const name = h("bdi", null, who?.name ?? keptNames(room)[seat]);
@@ -64,7 +66,7 @@ async function clear(room, seat) {
   await kick(room, seat, who?.player);
 }
 
-/** @param {Room} room @param {number} seat @param {string} [player] who must still have the seat; else it must be empty */
+/** @param {RoomScreen} room @param {number} seat @param {string} [player] who must still have the seat; else it must be empty */
 function kick(room, seat, player) {
   return orToast(post(`/rooms/${room.code}/kick`, { seat, player, kept: !player }));
 }

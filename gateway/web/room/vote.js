@@ -5,9 +5,10 @@ import { h } from "../core/dom.js";
 import { clock, tr } from "../core/i18n.js";
 import { avatar, mark } from "../core/widgets.js";
 import { roomCards } from "../lobby/terms.js";
+import { isHost } from "./roles.js";
 
 /** @import {State, Vote} from "../core/types.js" */
-/** @import {Room} from "./room.js" */
+/** @import {RoomScreen} from "./screen.js" */
 
 export class Voting {
   /** The open vote, which has been shown. @type {Vote | null} */
@@ -15,7 +16,7 @@ export class Voting {
   /** The player's decision, if they had one when the last state came. @type {number | null} */
   #ask = null;
 
-  /** @param {Room} room */
+  /** @param {RoomScreen} room */
   constructor(room) {
     this.room = room;
   }
@@ -26,14 +27,15 @@ export class Voting {
   }
 
   update() {
-    const { vote, legal, ask } = this.room.state;
+    const { vote, legal, ask, you, seats } = this.room.state;
     const [before, askedBefore] = [this.#vote, this.#ask];
     this.#vote = this.room.closed ? null : vote;
     this.#ask = legal.length ? ask : null;
     const changed = this.#vote?.id !== before?.id;
     if (changed || (this.#ask !== null && this.#ask !== askedBefore)) closeDialog("vote");
     if (changed && before && !this.room.closed) toast(this.#failure(before));
-    if (changed && this.#vote && this.#ask === null) this.#show();
+    // A spectator has no say, and a seat on auto-play must keep its way to take over in sight.
+    if (changed && this.#vote && this.#ask === null && you >= 0 && !seats[you]?.auto) this.#show();
   }
 
   /** The strip over the bar. It has all that an answer needs, and covers no card. */
@@ -151,7 +153,7 @@ export class Voting {
   #failure(vote) {
     const { events, seats, you } = this.room.state;
     const seat = events.find((event) => event.e === "vote_failed")?.seat ?? vote.answers.indexOf(false);
-    if (seat === you) return tr("你拒绝了解散，牌局继续", "You refused, and play goes on");
+    if (you >= 0 && seat === you) return tr("你拒绝了解散，牌局继续", "You refused, and play goes on");
     const name = seats[seat]?.name ?? tr("有人", "Someone");
     return tr(`${name} 拒绝解散，牌局继续`, `${name} refused, and play goes on`);
   }
@@ -164,21 +166,24 @@ function isFree({ hand, price }) {
 
 /** What dissolving now would cost this player. @param {State} state */
 function briefCost(state) {
-  const { pay, price, seats, you } = state;
+  const { pay, price, seats, you, club } = state;
   if (isFree(state)) return tr("不扣房卡", "costs nothing");
-  if (pay === "owner" && you !== 0) return tr(`房主付${roomCards(price)}`, `host pays ${price}`);
+  if (club) return tr(`亲友圈付${roomCards(price)}`, `club pays ${price}`);
+  if (pay === "owner" && !isHost(state)) return tr(`房主付${roomCards(price)}`, `host pays ${price}`);
   const own = pay === "owner" ? price : price / seats.length;
+  if (you < 0) return tr(`每人付${roomCards(own)}`, `each pays ${own}`);
   return tr(`你付${roomCards(own)}`, `you pay ${roomCards(own)}`);
 }
 
 /** @param {State} state */
 function costInWords(state) {
-  const { pay, price, seats, you, phase, hand } = state;
+  const { pay, price, seats, club, phase, hand } = state;
   const scores = phase === "playing" ? tr("这一局不计分。", "This hand will not count. ") : "";
   if (price === 0) return scores + tr("不扣房卡。", "It costs no room cards.");
   if (hand === 1) return scores + tr("第一局还没打完，不扣房卡。", "No hand is finished, so it costs no room cards.");
   const share = roomCards(price / seats.length);
-  const payer = you === 0 ? tr("你", "you pay") : tr("房主", "the host pays");
+  const other = club ? tr("亲友圈", "the club pays") : tr("房主", "the host pays");
+  const payer = isHost(state) ? tr("你", "you pay") : other;
   const paying =
     pay === "split"
       ? tr(`每人仍需支付${share}`, `each player pays ${share}`)

@@ -1,7 +1,7 @@
 /** The table before its first deal. */
 
 import { passOnButtons } from "../app/links.js";
-import { openDialog } from "../core/dialog.js";
+import { onDemand, openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { clock, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
@@ -9,24 +9,29 @@ import { mark } from "../core/widgets.js";
 import { termList, termsInWords } from "../lobby/terms.js";
 import { frame } from "../table/frame.js";
 import { actionButton } from "../table/pickers.js";
+import { hostSeat, isHost } from "./roles.js";
 import { besideSeat, keptNames, startWithBots } from "./seats.js";
 
 /** @import {Table} from "../table/table.js" */
 /** @import {Room} from "./room.js" */
 
-/** @param {Room} room @param {Table} table */
-export function waitingTable(room, table) {
-  const { seats, you, pay, kept } = room.state;
+/**
+ * What seats and spectators both see.
+ * @param {import("./screen.js").RoomScreen} room @param {Table} table
+ * @returns {import("../table/frame.js").FrameParts}
+ */
+export function waitingParts(room, table) {
+  const { seats, kept } = room.state;
   const empty = seats.filter((seat) => !seat).length;
-  const mayAddBots = empty > 0 && you === 0 && pay === "owner";
-  const addBot = () => room.command({ t: "add_bot" });
-  const keptSeats = keptNames(room).filter(Boolean).length;
-  const keptFor = kept && keptSeats > 0 && clock(kept.until - room.socket.now());
+  const keptFor = kept && keptNames(room).some(Boolean) && clock(kept.until - room.socket.now());
   const waitingFor = empty
     ? tr(`还差${empty}人`, `Waiting for ${empty} more`)
     : tr("等待所有人准备", "Waiting for everyone to be ready");
-  return frame(table, {
-    seat: (seat) => ({ marks: seat === 0 && mark(tr("房主", "Owner"), "gold"), held: besideSeat(room, seat) }),
+  return {
+    seat: (seat) => ({
+      marks: seat === hostSeat(room.state) && mark(tr("房主", "Owner"), "gold"),
+      held: besideSeat(room, seat),
+    }),
     middle: h(
       "div.notice-board",
       null,
@@ -35,14 +40,32 @@ export function waitingTable(room, table) {
       termList(table.game, room.state),
     ),
     prompts: [keptFor ? `${waitingFor} · ${tr("留座", "kept for")} ${keptFor}` : waitingFor],
+  };
+}
+
+/** @param {Room} room @param {Table} table */
+export function waitingTable(room, table) {
+  const { seats, you, pay, club } = room.state;
+  const empty = seats.filter((seat) => !seat).length;
+  const mayAddBots = empty > 0 && isHost(room.state) && pay === "owner";
+  const addBot = () => room.command({ t: "add_bot" });
+  const keptSeats = keptNames(room).filter(Boolean).length;
+  const inviting = club ? tr("分享", "Share") : tr("邀请好友", "Invite");
+  return frame(table, {
+    ...waitingParts(room, table),
     hand:
       !room.closed &&
       h(
         "div.actions.before-start",
         null,
         empty > 0 &&
-          actionButton("invite", [icon("share"), tr("邀请好友", "Invite")], () => showInvite(room, table), {
+          club &&
+          actionButton("invite-members", [icon("user"), tr("邀请成员", "Invite members")], () => inviteMembers(club), {
             tone: "green",
+          }),
+        empty > 0 &&
+          actionButton("invite", [icon("share"), inviting], () => showInvite(room, table), {
+            tone: club ? "plain" : "green",
           }),
         mayAddBots &&
           empty > 1 &&
@@ -53,6 +76,11 @@ export function waitingTable(room, table) {
         mayAddBots && actionButton("fill", tr("机器人补位开局", "Start with bots"), () => startWithBots(room)),
       ),
   });
+}
+
+/** @param {string} club */
+async function inviteMembers(club) {
+  await (await onDemand(import("../clubs/invite.js")))?.showInviteMembers(club);
 }
 
 /** @param {Room} room @param {Table} table */

@@ -42,9 +42,18 @@ export function frame(table, parts) {
   const dealer = parts.dealer === undefined ? view?.dealer : parts.dealer;
   const prompts = parts.prompts ?? (view?.prompts ?? []).map((/** @type {string} */ id) => term(table, id));
   const asked = table.legal.length > 0;
-  const aided = parts.aid !== undefined;
+  const { watching } = table;
+  const aided = parts.aid !== undefined && !watching;
+  const onAuto = !table.replaying && !view?.summary && table.seats[table.you]?.auto;
   const props = {
-    class: [asked && "asked", table.replaying && "replaying", Boolean(parts.sheet) && "picking", aided && "aided"],
+    class: [
+      asked && "asked",
+      table.replaying && "replaying",
+      Boolean(parts.sheet) && "picking",
+      aided && "aided",
+      watching && "watching",
+      onAuto && "on-auto",
+    ],
     "data-measure": "felt",
     "data-game": view ? table.game.id : "",
     "data-seats": seats.length,
@@ -85,7 +94,7 @@ export function frame(table, parts) {
       ),
     ),
     aided && h("div.aid", null, parts.aid),
-    h("div.own", { key: `own ${table.scene?.hand}`, "data-measure": "own" }, parts.hand),
+    h("div.own", { key: `own ${table.scene?.hand}`, "data-measure": "own" }, !watching && parts.hand),
     h("div.tools", null, table.host.tools?.()),
     h("div.effects", { "aria-hidden": true }, parts.effect),
   );
@@ -149,6 +158,7 @@ function promptsOf(table, prompts, parts) {
     table.legal.length > 0 && !prompts.length && h("span.prompt", null, tr("轮到你了", "Your turn")),
     prompts.map((prompt) => h("span.prompt", { key: typeof prompt === "string" ? prompt : undefined }, prompt)),
     left !== null && h("span.countdown", { ...explains(table, "clock"), role: "timer" }, left),
+    table.host.clock?.(),
   ];
 }
 
@@ -182,6 +192,7 @@ function plate(table, seat, deals, onTurn, { marks, score }) {
       "div.marks",
       null,
       offline && mark(term(table, "offline", tr("离线", "Offline")), "red"),
+      who.auto && mark(tr("托管", "Auto"), "blue"),
       !inPlay && who.ready && !(who.bot && table.view) && mark(term(table, "ready", tr("已准备", "Ready")), "green"),
       marks,
     ),

@@ -10,11 +10,15 @@ import { loadStylesheet } from "../core/dom.js";
 export const loadGame = once((id) => get(`/games/${encodeURIComponent(id)}`));
 
 /** @type {(id: string) => Promise<TableModule>} */
-export const loadModule = once(async (id) => {
-  const module = await import(`../games/${encodeURIComponent(id)}.js`);
-  if (module.stylesheet) await loadStylesheet(module.stylesheet);
+export const loadModule = once((id) => import(`../games/${encodeURIComponent(id)}.js`).then(styled));
+
+const loadStyles = once((address) => loadStylesheet(new URL(address)));
+
+/** A module, once the stylesheet that it names applies. @template {{stylesheet?: URL}} T @param {T} module */
+export async function styled(module) {
+  if (module.stylesheet) await loadStyles(module.stylesheet.href);
   return module;
-});
+}
 
 /**
  * Keep what was loaded, but not a failure.

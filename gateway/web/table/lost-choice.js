@@ -31,7 +31,9 @@ export class LostChoices {
   explain(before, after, moved) {
     const { table } = this;
     if (after.events.some((event) => event.e === "timed_out"))
-      return tr("时间到，已自动替你选择", "Time ran out, so the room chose for you");
+      return before.auto_at
+        ? tr("时间到，机器人替你做了这次选择", "Time ran out, so the bot answered for you")
+        : tr("时间到，已自动替你选择", "Time ran out, so the room chose for you");
     if (after.ask !== before.ask && before.legal?.some(declines)) {
       const { made } = table;
       const chosen = made && made.ask === before.ask ? [made.move] : before.legal;

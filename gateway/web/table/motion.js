@@ -64,7 +64,7 @@ function anchors() {
   add("wall", all(".info"));
   for (const seat of all(".seat[data-seat]")) {
     const place = [...seat.classList].find((name) => name.startsWith("at-"));
-    const own = place === "at-bottom" ? [...all('.own [aria-pressed="true"]'), ...all(".own")] : [];
+    const own = place === "at-bottom" ? [...all('.own [aria-pressed="true"]'), ...all(".own:not(:empty)")] : [];
     add(`seat-${seat.dataset.seat}`, [...own, ...seat.querySelectorAll(".plate"), seat]);
     add(`front-${seat.dataset.seat}`, all(`.front.${place}`));
   }

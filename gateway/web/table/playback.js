@@ -106,13 +106,13 @@ export class Playback {
   /** @param {Scene} scene @param {number} stepMs @param {number} factor */
   #showStep(scene, stepMs, factor) {
     const { table } = this;
-    const { ask, legal, deadline } = this.#present;
+    const { ask, legal, deadline, auto_at } = this.#present;
     // Several seats may be choosing at once, and one's move must not take the buttons from under another's finger.
     const stillAsked = table.legal.length > 0 && table.scene?.ask === ask;
     this.#stepTimer = setTimeout(() => this.#advance(), stepMs);
     document.documentElement.style.setProperty("--pace", String(factor));
     table.playing = true;
-    table.show(stillAsked ? { ...scene, ask, legal, deadline } : withoutChoice(scene));
+    table.show(stillAsked ? { ...scene, ask, legal, deadline, auto_at } : withoutChoice(scene));
     this.onShown();
     this.#flights = drawInMotion(() => table.redraw(), stepMs, factor);
   }

@@ -16,6 +16,7 @@ import { text, tr } from "../core/i18n.js";
  * @property {(before: Scene | null, after: Scene) => Step[]} [steps] the frame's events, one picture after another
  * @property {(table: Table, move: Move) => boolean} [isWin] by default the verbs `hu` and `win`
  * @property {(card: string) => Child} [cardPicture] one face, for the rulebook
+ * @property {object} [emptyHand] what stands in for a seat's private keys, other than `hand`, in a spectator's view
  */
 
 /**
@@ -30,7 +31,7 @@ import { text, tr } from "../core/i18n.js";
  * @typedef {object} Scene
  * @property {any} view
  * @property {(Seat | null)[]} seats
- * @property {number} you
+ * @property {number} you -1 for a spectator
  * @property {Options} options
  * @property {string} [match] its id, in a room
  * @property {number} hand
@@ -39,6 +40,7 @@ import { text, tr } from "../core/i18n.js";
  * @property {Move[]} [legal]
  * @property {number | null} [ask]
  * @property {number} [deadline]
+ * @property {number} [auto_at]
  * @property {boolean} [hints] false where the room has turned the bot's advice off
  * @property {string[][]} [openHands] every seat's cards, in a replay
  */
@@ -51,6 +53,7 @@ import { text, tr } from "../core/i18n.js";
  * @property {(command: object) => Promise<any>} [request] a command that changes nothing. It may throw `Refused`
  * @property {() => number} [now] the server's clock
  * @property {() => Child} [tools] buttons beside the hand
+ * @property {() => Child} [clock] a countdown of its own, shown after the prompts
  * @property {() => Child} [controls] shown after the game's own
  * @property {(seat: number) => Child} [bubble] what a seat has just said
  */
@@ -121,8 +124,12 @@ export class Table {
     this.selected = new Set([...this.selected].filter((key) => held.has(key)));
   }
 
+  get watching() {
+    return this.you < 0;
+  }
+
   get replaying() {
-    return !this.host.send;
+    return !this.host.send && !this.watching;
   }
 
   /** Seconds until the room answers for this seat, or null if it is on no clock. */
@@ -149,7 +156,7 @@ export class Table {
   /** @param {number} seat */
   place(seat) {
     const count = this.seats.length;
-    return PLACES[count][(seat - this.you + count) % count];
+    return PLACES[count][(seat - Math.max(this.you, 0) + count) % count];
   }
 
   /** A seat's cards where all may see them: in a replay, or after the hand. @param {number} seat */

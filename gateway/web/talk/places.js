@@ -1,12 +1,11 @@
 /** Positions, distances and the warning that two seats are close. */
 
 import { session } from "../app/session.js";
-import { openDialog, toast } from "../core/dialog.js";
+import { onDemand, openDialog, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { recall, remember } from "../core/storage.js";
 import { iconButton, mark } from "../core/widgets.js";
-import { amapUrl, sketch } from "./map.js";
 
 /** @import {Nearby} from "../core/types.js" */
 /** @import {Room} from "../room/room.js" */
@@ -112,7 +111,9 @@ export class Places {
     this.room.command({ t: "position", lat: null, lon: null });
   }
 
-  open() {
+  async open() {
+    const map = await onDemand(import("./map.js"));
+    if (!map || this.room.disposed) return;
     const insecure = tr(
       "浏览器只在 HTTPS 网址下开放定位，这个网址不是。",
       "Browsers give a position only over HTTPS, which this address does not use.",
@@ -130,7 +131,7 @@ export class Places {
       body: h(
         "div.stack",
         null,
-        this.#picture(),
+        this.#picture(map),
         h(
           "div.row",
           null,
@@ -161,7 +162,8 @@ export class Places {
     openDialog("places", draw, { address: "places" });
   }
 
-  #picture() {
+  /** @param {typeof import("./map.js")} map */
+  #picture({ amapUrl, sketch }) {
     const pins = this.#nearby.positions.flatMap((position, seat) =>
       position ? [{ ...position, letter: LETTERS[seat] }] : [],
     );

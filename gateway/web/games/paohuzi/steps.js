@@ -30,7 +30,7 @@ export function steps(before, after) {
   const found = [];
   for (const { event, view, change } of played.reverse()) {
     const over = event.e === "hu" || event.e === "huangzhuang";
-    const hand = hands[after.you];
+    const hand = hands[after.you] ?? [];
     const shown = over ? after.view : { ...view, hand, own_huxi: view.huxi[after.you] + huxiInHand(hand) };
     found.unshift({ view: shown, events: [event], openHands: after.openHands && hands });
     hands = hands.map((one, seat) => (seat === event.seat ? undone(one, change) : one));
