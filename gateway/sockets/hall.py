@@ -77,13 +77,16 @@ class Hall:
             except StoreUnavailable:
                 read_all_at = 0
             except Refusal as closed:
-                self.gone = closed
-                self.loaded.set()
-                for session in list(self.viewers):
-                    self._dismiss(session, closed)
+                self.close(closed)
                 return
             await asyncio.sleep(_BETWEEN_PUSHES_S)
             await self._wakeup.wait(read_all_at - loop.time())
+
+    def close(self, why: Refusal) -> None:
+        self.gone = why
+        self.loaded.set()
+        for session in list(self.viewers):
+            self._dismiss(session, why)
 
     async def _step(self, reads_all: bool) -> None:
         rooms, players = (None, None) if reads_all else (self._changed_rooms, self._changed_players)

@@ -81,6 +81,10 @@ class Halls:
     async def _keep(self, club_id: str, hall: Hall) -> None:
         try:
             await hall.run()
+        except Exception:
+            # Its viewers would otherwise go on trusting a hall that has stopped.
+            hall.close(refusals.internal())
+            raise
         finally:
             del self._halls[club_id]
             self._mailbox.stop_listening(subjects.club(club_id))

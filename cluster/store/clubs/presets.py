@@ -9,8 +9,9 @@ from engine.game import Json
 from engine.room.terms import Setup
 
 _TERMS = ("game", "options", "hands", "hints", "spectators", "auto_play_s")
+_COLUMNS = ("id", "place", "name", "seats", *_TERMS)
 _LISTED = (
-    select(*club_presets.c["id", "place", "name", "seats", *_TERMS])
+    select(*club_presets.c[_COLUMNS])
     .where(club_presets.c.club_id == bindparam("club"), ~club_presets.c.removed)
     .order_by(club_presets.c.place)
 )
@@ -18,7 +19,8 @@ _ONE = _LISTED.where(club_presets.c.id == bindparam("preset"))
 
 
 def listed(db: Connection, club_id: str) -> list[Json]:
-    return [dict(row) for row in db.execute(_LISTED, {"club": club_id}).mappings()]
+    # SQLAlchemy names columns with a subclass of str, which a frame cannot have as a key.
+    return [dict(zip(_COLUMNS, row, strict=True)) for row in db.execute(_LISTED, {"club": club_id})]
 
 
 def find(db: Connection, club_id: str, preset_id: str) -> Json:
