@@ -76,11 +76,12 @@ def add_pages(app: web.Application, settings: Settings) -> None:
         content_type = _CLIP_TYPES[path.suffix.lower()]
         return web.FileResponse(path, headers={**_safety_headers(settings, request), "Content-Type": content_type})
 
-    for route in ("/", "/r/{code}", "/s/{share_code}"):
+    for route in ("/", "/r/{code}", "/c/{club_id}", "/s/{share_code}"):
         app.router.add_get(route, serving(lambda _: _client_page(folder)))
     for route in ("/admin", "/admin/"):
         app.router.add_get(route, serving(lambda _: _read(folder / "admin" / "index.html", "text/html")))
-    app.router.add_get("/r/{code:[0-9]{6}}/qr.svg", serving(_invitation_qr))
+    for route in ("/r/{code:[0-9]{6}}/qr.svg", "/c/{club_id:[0-9]{7}}/qr.svg"):
+        app.router.add_get(route, serving(_invitation_qr))
     app.router.add_get("/rulebooks/{id}.json", serving(lambda request: _rulebook(request.match_info["id"])))
     app.router.add_get("/site.json", serving(lambda _: site_file))
     app.router.add_get("/static/{name:.+}", serving(static))
@@ -173,7 +174,7 @@ def _invitation_qr(request: web.Request) -> _Asset:
     except Refusal as refusal:
         raise web.HTTPBadRequest(text=refusal.text.en) from None
     picture = BytesIO()
-    link = f"{origin}/r/{request.match_info['code']}"
+    link = origin + request.path.removesuffix("/qr.svg")
     segno.make_qr(link, error="m").save(picture, kind="svg", omitsize=True, light="#fff")
     return _Asset.of(picture.getvalue(), "image/svg+xml")
 

@@ -21,6 +21,9 @@ import { loadEmblems, lobby } from "./lobby/lobby.js";
 /** A tab that was opened on a shared match has no socket while it shows that, since a socket takes the seat. */
 let onlyLooking = false;
 
+/** Whether anything lies over the lobby or a club's hall. */
+const busy = () => layers().some(({ lowest }) => !lowest);
+
 /** @param {unknown} error @param {Secrets} secrets */
 function failed(error, secrets) {
   const refused = error instanceof Refused;
@@ -58,7 +61,7 @@ function arrive(secrets) {
 }
 
 async function stopLooking() {
-  if (!onlyLooking || travelling() || layers().length > 0 || placeOnShow().kind === "s") return;
+  if (!onlyLooking || travelling() || busy() || placeOnShow().kind === "s") return;
   onlyLooking = false;
   await session.refresh();
   // A seat is taken from another tab only when the player asks for that, in the lobby.
@@ -83,7 +86,7 @@ async function start(secrets) {
   if (!onlyLooking) connect();
   followHistory(() => arrive(takeSecrets()));
   watchLayers(stopLooking);
-  watchRelease(() => !currentRoom() && !roomElsewhere() && !travelling() && layers().length === 0);
+  watchRelease(() => !currentRoom() && !roomElsewhere() && !travelling() && !busy());
   // A link that was followed while this page loaded has changed only the fragment.
   const late = takeSecrets();
   await arrive(late.token || late.recover ? late : secrets);

@@ -1,7 +1,7 @@
 /**
  * Keeps the address and the browser's history in step with what is on show.
  *
- * The path names the lobby, a room or a shared match. The fragment lists what lies over it, as in
+ * The path names the lobby, a room, a club or a shared match. The fragment lists what lies over it, as in
  * `/#history/match=ID/replay=2`. The room and each layer get an entry in the history, so that Back has one to spend.
  * A dialog that is closed by a tap leaves its entry for the next one: `history.back()` takes effect at some later
  * time, and would race with whatever the player does next.
@@ -11,7 +11,7 @@ import { toast } from "../core/dialog.js";
 import { tr } from "../core/i18n.js";
 import { layers, layersChanged, topLayer, watchLayers } from "../core/layers.js";
 
-/** @typedef {{kind: string, code: string, steps: string[]}} Place `kind` is `r`, `s`, or empty for the lobby */
+/** @typedef {{kind: string, code: string, steps: string[]}} Place `kind` is `r`, `s`, `c`, or empty for the lobby */
 /** @typedef {{token: string | null, recover: string | null}} Secrets */
 /** @typedef {{code: string, closed: boolean, exit: () => void}} Room */
 

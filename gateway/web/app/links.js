@@ -40,3 +40,12 @@ export function passOnButtons(message, url) {
     "share" in navigator && h("button.button.green", { onclick: share }, tr("分享", "Share")),
   ];
 }
+
+/** A warning, if this page's address is of no use to another device. */
+export function onlyHereNote() {
+  const words = tr(
+    "这个地址只有本机能打开。要邀请别的设备，请用服务器的局域网或公网地址打开本页。",
+    "This address works on this computer only. To invite other devices, open the page at the server's LAN or public address.",
+  );
+  return ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname) && h("p.note", null, words);
+}

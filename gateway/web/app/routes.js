@@ -1,85 +1,13 @@
 /** Opens the place that an address names: after a link, a reload or Forward. */
 
-import { closeDialogs, orToast } from "../core/dialog.js";
-import { showDealCheck } from "../fair/dialog.js";
-import { showHistory } from "../history/list.js";
-import { loadMatch, showMatch, showSharedMatch } from "../history/match.js";
-import { showMatchPicture } from "../history/match-picture.js";
-import { showReplay, showReplaySummary } from "../history/replay.js";
-import { showAccount, showStatement } from "../lobby/account.js";
-import { showCreate } from "../lobby/create.js";
-import { invitedTo, showInvitation } from "../lobby/invitation.js";
-import { showKeypad } from "../lobby/join.js";
-import { showRecoveryCode } from "../lobby/recovery.js";
-import { showRules } from "../lobby/rules.js";
-import { showSettings } from "../lobby/settings.js";
-import { showSignIn, signedIn } from "../lobby/sign-in.js";
-import { showMenu } from "../room/bar.js";
-import { showInvite } from "../room/waiting.js";
+import { closeDialogs, onDemand } from "../core/dialog.js";
+import { showSharedMatch } from "../history/match.js";
+import { showInvitation } from "../lobby/invitation.js";
 import { placeOnShow } from "./address.js";
 import { currentRoom, settled } from "./connection.js";
-import { session } from "./session.js";
+import { loadClubs } from "./home.js";
 
 /** @import {Place} from "./address.js" */
-
-/**
- * How to open each step of a fragment. `value` is what follows its `=`. A step that does not apply opens nothing.
- * @type {Record<string, (value: string, place: Place) => unknown>}
- */
-const OPENERS = {
-  join: () => !currentRoom() && showKeypad(),
-  create: (id) => {
-    const game = gameWith(id);
-    return game && !currentRoom() && showCreate(game);
-  },
-  rules: (id) => {
-    const room = invitedTo() ?? currentRoom()?.state;
-    return gameWith(id) && showRules(id, room?.game === id ? room.options : undefined);
-  },
-  // Not awaited: the player is there as soon as the form is.
-  "sign-in": () => !session.me && void showSignIn(invitedTo()?.seats.every(Boolean) ?? false),
-  settings: () => showSettings(),
-  account: () => session.me && showAccount(),
-  recovery: () => session.me && showRecoveryCode(),
-  cards: () => session.me && showStatement(),
-  history: async () => (await signedIn()) && showHistory(),
-  match: async (id) => (await signedIn()) && showMatch(id),
-  replay: async (hand, place) => {
-    const found = /^\d+$/.test(hand) && (await matchAt(place));
-    return found && showReplay(found.game, found.match, found.path, Number(hand));
-  },
-  check: async (hand, place) => {
-    const found = /^\d+$/.test(hand) && (await matchAt(place));
-    return found && showDealCheck(found.match, Number(hand));
-  },
-  picture: async (_, place) => {
-    const found = await matchAt(place);
-    return found && showMatchPicture(found.game, found.match);
-  },
-  chat: () => currentRoom()?.closed === false && currentRoom()?.chat.open(),
-  places: () => currentRoom()?.places.open(),
-  menu: () => {
-    const room = currentRoom();
-    return room?.table && showMenu(room, room.table);
-  },
-  invite: () => {
-    const room = currentRoom();
-    return room?.table && room.state.phase === "waiting" && showInvite(room, room.table);
-  },
-  summary: () => currentRoom()?.endings.showSummary(),
-  "replay-summary": showReplaySummary,
-  settlement: () => currentRoom()?.closed && currentRoom()?.endings.showSettlement(),
-};
-
-/** @param {string} id */
-const gameWith = (id) => session.games.find((game) => game.id === id);
-
-/** The match that a place is about. @param {Place} place */
-async function matchAt({ kind, code, steps }) {
-  const id = steps.find((step) => step.startsWith("match="))?.slice("match=".length) ?? currentRoom()?.match;
-  const path = kind === "s" ? `/shared/${code}` : id && `/matches/${encodeURIComponent(id)}`;
-  return path ? orToast(loadMatch(path)) : undefined;
-}
 
 /** @param {Place} place @param {() => boolean} wanted */
 export async function openPlace(place, wanted) {
@@ -90,18 +18,14 @@ export async function openPlace(place, wanted) {
   if (!wanted()) return;
   let steps = place.steps.slice(onTheWay ? here.steps.length : 0);
   if (!onTheWay) {
-    if (here.steps.length || here.kind === "s") closeDialogs();
+    if (here.steps.length || here.kind === "s" || here.kind === "c") closeDialogs();
     if (place.kind === "s" && !(await showSharedMatch(place.code))) return;
-    if (place.kind === "r" && currentRoom()?.code !== place.code) {
+    if (place.kind === "c") await (await loadClubs())?.openClub(place.code);
+    if (place.kind === "r" && currentRoom()?.code !== place.code && (currentRoom() || steps[0] !== "watch")) {
       await showInvitation(place.code);
       // The rest of a forwarded address is what its sender had open.
       steps = steps.filter((step) => step.startsWith("rules=") || step === "sign-in");
     }
   }
-  for (const step of steps) {
-    const [name, value = ""] = step.split("=");
-    if (!wanted() || !Object.keys(OPENERS).includes(name)) return;
-    await OPENERS[name](value, place);
-    if (!placeOnShow().steps.includes(step)) return;
-  }
+  if (steps.length) await (await onDemand(import("./steps.js")))?.openSteps(steps, place, wanted);
 }

@@ -42,13 +42,14 @@ export function randomId() {
  * @param {string} path below /api/v1
  * @param {object} [body] JSON, or a Blob
  * @param {string | null} [token]
+ * @param {string} [key] for a caller that may make the same call again itself
  * @returns {Promise<any>} the JSON answer, or a Blob if it is anything else
  */
-export async function request(method, path, body, token = bearer) {
+export async function request(method, path, body, token = bearer, key = randomId()) {
   /** @type {Record<string, string>} */
   const headers = {};
   if (token) headers.Authorization = `Bearer ${token}`;
-  if (method !== "GET") headers["Idempotency-Key"] = randomId();
+  if (method !== "GET") headers["Idempotency-Key"] = key;
   if (body) headers["Content-Type"] = body instanceof Blob ? body.type : "application/json";
   const init = { method, headers, body: body instanceof Blob ? body : JSON.stringify(body) };
   for (const pauseMs of RETRY_PAUSES_MS) {
@@ -65,8 +66,8 @@ export async function request(method, path, body, token = bearer) {
 /** @param {string} path */
 export const get = (path) => request("GET", path);
 
-/** @param {string} path @param {object} [body] */
-export const post = (path, body = {}) => request("POST", path, body);
+/** @param {string} path @param {object} [body] @param {string} [key] */
+export const post = (path, body = {}, key) => request("POST", path, body, bearer, key);
 
 /** What the gateway serves beside the API: `tables`, `clips` and `release`. Throws `Refused`. */
 export const readSite = () => attempt("/site.json", {});

@@ -3,16 +3,15 @@
 import { connect, roomElsewhere } from "../app/connection.js";
 import { redraw } from "../app/screen.js";
 import { session } from "../app/session.js";
-import { toast } from "../core/dialog.js";
+import { clubStrip } from "../clubs/strip.js";
+import { onDemand, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { language, setLanguage, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, mark } from "../core/widgets.js";
-import { showHistory } from "../history/list.js";
 import { loadModule } from "../table/load.js";
 import { showAccount, showStatement } from "./account.js";
 import { showCreate } from "./create.js";
-import { showKeypad } from "./join.js";
 import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { showRules } from "./rules.js";
 import { showSettings } from "./settings.js";
@@ -44,15 +43,24 @@ export function lobby() {
     ),
     codeIsUnsaved() && saveReminder(),
     h("ul.tiles", null, session.games.map(tile)),
+    clubStrip(),
     h(
       "nav.lobby-bottom",
       null,
       joinButton(),
-      entry("history", tr("战绩", "History"), async () => (await signedIn()) && showHistory()),
+      entry("history", tr("战绩", "History"), showHistory),
       entry("book", tr("玩法", "Rules"), () => showRules(session.games[0].id)),
       entry("settings", tr("设置", "Settings"), showSettings),
     ),
   );
+}
+
+async function showHistory() {
+  if (await signedIn()) await (await onDemand(import("../history/list.js")))?.showHistory();
+}
+
+async function showKeypad() {
+  (await onDemand(import("./join.js")))?.showKeypad();
 }
 
 function joinButton() {

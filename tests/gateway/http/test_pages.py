@@ -23,7 +23,7 @@ async def pages(**settings):
 
 async def test_every_entrance_is_a_page_whose_files_are_all_served():
     async with pages() as client:
-        for path in ("/", "/r/123456", "/s/abc", "/admin"):
+        for path in ("/", "/r/123456", "/c/1234567", "/s/abc", "/admin"):
             page = await client.get(path)
             assert (page.status, page.content_type) == (200, "text/html")
             files = re.findall(r'(?:href|src)="(/static/[^"]+)"', await page.text())
@@ -106,20 +106,32 @@ async def test_each_game_has_a_table_module_and_no_other_file_names_it():
     assert [(path.name, game) for path in shared for game in GAMES if game.encode() in path.read_bytes()] == []
 
 
-async def test_a_qr_code_holds_the_invitation_at_the_browsers_address():
+@pytest.mark.parametrize("path", ["/r/012345", "/c/1234567"])
+async def test_a_qr_code_holds_the_invitation_at_the_browsers_address(path):
     def strokes(svg):
         return re.search(rb'class="qrline"[^>]* d="([^"]+)"', svg)[1]
 
     expected = io.BytesIO()
-    segno.make_qr("https://pai.example:8443/r/012345", error="m").save(expected, kind="svg")
+    segno.make_qr(f"https://pai.example:8443{path}", error="m").save(expected, kind="svg")
     async with pages() as client:
-        picture = await client.get("/r/012345/qr.svg", params={"origin": "https://pai.example:8443"})
+        picture = await client.get(f"{path}/qr.svg", params={"origin": "https://pai.example:8443"})
         assert picture.content_type == "image/svg+xml"
         assert strokes(await picture.read()) == strokes(expected.getvalue())
         for origin in ("javascript:alert(1)", "https://pai.example/else?", "http://" + "a" * 5000):
-            refused = await client.get("/r/012345/qr.svg", params={"origin": origin})
+            refused = await client.get(f"{path}/qr.svg", params={"origin": origin})
             assert refused.status == 400
             assert "origin" in await refused.text()
+
+
+async def test_only_a_code_or_an_id_of_the_right_length_has_a_qr_code():
+    async with pages() as client:
+        for path in ("/c/123456", "/c/12345678", "/c/abcdefg", "/r/1234567"):
+            assert (await client.get(f"{path}/qr.svg")).status == 404
+
+
+async def test_a_clubs_hall_is_not_part_of_the_first_load():
+    async with pages() as client:
+        assert re.findall(r"/static/clubs/([^\"]+)", await (await client.get("/")).text()) == ["strip.js"]
 
 
 async def test_the_operators_clips_are_listed_and_served_and_nothing_beside_them(tmp_path):
