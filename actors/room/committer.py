@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from actors.room.live import Route
@@ -68,6 +68,11 @@ class Committer:
     @property
     def writing_s(self) -> float:
         return 0 if self._writing_since is None else self._loop.time() - self._writing_since
+
+    @property
+    def gateway_ids(self) -> Iterable[str]:
+        """Those that it has sent frames to."""
+        return self._numbers.keys()
 
     @property
     def full(self) -> bool:

@@ -1,7 +1,7 @@
 """Whether players can reach this actor at all, judged by the gateways' heartbeats."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 
@@ -37,10 +37,10 @@ class GatewayTracker:
         now = self._loop.time()
         return gateway_id not in self._lost and now - self._heard_at.get(gateway_id, now) > _LATE_AFTER_S
 
-    def newly_lost(self) -> set[str]:
-        """Each gateway is named once for each silence."""
+    def newly_lost(self, in_use: Iterable[str]) -> set[str]:
+        """Each gateway is named once for each silence. One may die before this actor has heard its first heartbeat."""
         now = self._loop.time()
-        lost = {gateway_id for gateway_id, at in self._heard_at.items() if now - at > BREAK_S} - self._lost
+        lost = {each for each in in_use if now - self._heard_at.setdefault(each, now) > BREAK_S} - self._lost
         self._lost |= lost
         return lost
 

@@ -157,7 +157,7 @@ class Shard:
         self._committer.repeat_numbers(self._gateways.is_alive)
         self._runner.checkpoint()
         self._requests.forget_silent_spectators()
-        if lost := self._gateways.newly_lost():
+        if lost := self._gateways.newly_lost(self._committer.gateway_ids):
             self._excuse_players_of(lost)
 
     def _excuse_players_of(self, gateway_ids: set[str]) -> None:

@@ -61,7 +61,7 @@ async def test_every_post_is_done_once(cluster):
     await keep_a_club(cluster, once, clients[0].token, clients[1].token)
 
     tables = (schema.players, schema.tokens, schema.ledger, schema.rooms, schema.seats, schema.clips)
-    tables += (schema.clubs, schema.club_members, schema.club_presets, schema.club_log)
+    tables += (schema.clubs, schema.club_members, schema.club_presets, schema.club_log, schema.operator_log)
     before = [await cluster.rows(each) for each in tables]
     for route, (post, first) in repeats.items():
         assert await post() == first, f"{route}, long afterwards"
@@ -92,6 +92,10 @@ async def keep_a_club(cluster, once, owner, token):
     await manage("/members/{player}/remark", remark="表哥")
     await manage("/settings", notice="八点开桌")
     assert await manage("/fund", amount=5) == {"cards": 5}
+    await once("/admin/clubs/{id}/cards", cluster.admin_token, {"amount": 2, "reason": "充值"}, ids=ids)
+    for verb in ("suspend", "reinstate"):
+        await once(f"/admin/clubs/{{id}}/{verb}", cluster.admin_token, {"reason": "投诉"}, ids=ids)
+    assert (await cluster.admin.request("GET", f"/admin/clubs/{ids['id']}"))["cards"] == 7
     ids["preset"] = (await manage("/presets", name="快局", game="laomazi"))["id"]
     ids["preset"] = (await manage("/presets/{preset}", name="快局", game="laomazi", hands=2))["id"]
     owner_id = (await member.club(ids["id"]).get())["owner"]["player"]

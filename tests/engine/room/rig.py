@@ -28,9 +28,8 @@ BY_SEATS = {2: ("paohuzi", {"seats": 2}), 3: ("laomazi", {}), 4: ("huashui", {})
 def terms_of(game="laomazi", secret="a secret", clocks=None, host="p0", payer="p0", **fields):
     setup = read_setup({"game": game, **fields})
     payer, share = payer if setup.pay == "owner" else None, price_of_seat(setup.hands, 1, 8)
-    return Terms(
-        "m1", CODE, game, setup.options, setup.hands, host, payer, share, CREATED_AT, secret, clocks or Clocks()
-    )
+    chosen = (game, setup.options, setup.hands, host, payer, share)
+    return Terms("m1", CODE, *chosen, CREATED_AT, secret, clocks or Clocks(), auto_play_s=setup.auto_play_s)
 
 
 def frames_of(room):
