@@ -2,17 +2,14 @@
 
 import { passOnButtons } from "../app/links.js";
 import { get, post, Refused } from "../core/api.js";
-import { openDialog, orToast, tell } from "../core/dialog.js";
+import { onDemand, openDialog, orToast, tell } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { signed, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, iconButton, mark, points } from "../core/widgets.js";
-import { showDealCheck } from "../fair/dialog.js";
 import { roomCards, termList } from "../lobby/terms.js";
 import { rematchButton, rematchNote } from "../room/rematch.js";
 import { loadGame } from "../table/load.js";
-import { showMatchPicture } from "./match-picture.js";
-import { showReplay } from "./replay.js";
 import { aboutMatch, endingInWords, stakeRows, standings } from "./standings.js";
 
 /** @import {GameInFull, Match} from "../core/types.js" */
@@ -82,13 +79,13 @@ export function matchSheet(game, match, { path, paid }) {
   const checkButton = (hand) =>
     iconButton("shield", tr("验证发牌", "Check the deal"), {
       "data-act": "check",
-      onclick: () => showDealCheck(match, hand),
+      onclick: async () => (await onDemand(import("../fair/dialog.js")))?.showDealCheck(match, hand),
     });
   /** @param {number} hand */
   const replayButton = (hand) =>
     iconButton("play", tr("回放", "Replay"), {
       "data-act": "replay",
-      onclick: () => showReplay(game, match, path, hand),
+      onclick: async () => (await onDemand(import("./replay.js")))?.showReplay(game, match, path, hand),
     });
   const rows = match.hands.map(({ number, result }) =>
     h(
@@ -150,7 +147,7 @@ export function matchSheet(game, match, { path, paid }) {
 
 /** @param {GameInFull} game @param {Match} match */
 export function pictureButton(game, match) {
-  const onclick = () => showMatchPicture(game, match);
+  const onclick = async () => (await onDemand(import("./match-picture.js")))?.showMatchPicture(game, match);
   return h("button.button.blue", { "data-act": "picture", onclick }, icon("picture"), tr("保存图片", "Picture"));
 }
 

@@ -5,14 +5,15 @@ import { get } from "../core/api.js";
 import { openDialog, openPage, orToast, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
-import { iconButton } from "../core/widgets.js";
+import { iconButton, mark } from "../core/widgets.js";
 import { loadModule } from "../table/load.js";
 import { Playback } from "../table/playback.js";
 import { beatFactor } from "../table/speed.js";
 import { Table } from "../table/table.js";
 
 /** @import {GameEvent, GameInFull, Match} from "../core/types.js" */
-/** @typedef {{steps: {events: GameEvent[], view: object, seats: {hand: string[]}[]}[], complete: boolean, summary: object}} Steps */
+/** @typedef {{move: {seat: number} | null, auto?: boolean, events: GameEvent[], view: object, seats: {hand: string[]}[]}} Step */
+/** @typedef {{steps: Step[], complete: boolean, summary: object}} Steps */
 
 /** The pause between two moves, in place of the time that the players took. */
 const PAUSE_MS = 350;
@@ -80,12 +81,12 @@ class Replay {
   /** @param {number} step */
   #sceneAt(step) {
     const { steps, complete, summary } = this.record;
-    const { events, view, seats } = steps[step];
+    const { events, view, seats, move, auto } = steps[step];
     return {
       view: { ...view, ...seats[this.seat], ...(complete && step === this.last && { summary }) },
       openHands: seats.map(({ hand }) => hand),
       events: events.filter((event) => (event.to ?? this.seat) === this.seat),
-      seats: this.match.seats,
+      seats: this.match.seats.map((who, seat) => (who && auto && seat === move?.seat ? { ...who, auto } : who)),
       you: this.seat,
       options: this.match.options,
       hand: this.hand,
@@ -153,7 +154,9 @@ class Replay {
           "h1.bar-title",
           null,
           h("b", null, text(table.game.names)),
-          h("span", null, tr(`回放 · 第${hand}局`, `Replay · Hand ${hand}`)),
+          this.record.steps[this.#step].auto
+            ? h("span", { "data-auto-move": true }, mark(tr("这一步由托管代打", "Move by auto-play"), "blue"))
+            : h("span", null, tr(`回放 · 第${hand}局`, `Replay · Hand ${hand}`)),
         ),
         iconButton("user", tr("换个座位看", "Watch from the next seat"), {
           "data-act": "next-seat",

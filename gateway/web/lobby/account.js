@@ -14,7 +14,7 @@ import { CheckedCode, codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { roomCards } from "./terms.js";
 
 /** @typedef {{id: string, created_at: number, current: boolean}} Token */
-/** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null}} Entry */
+/** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null, by?: {name: string} | null}} Entry */
 
 /** @param {string} act @param {string} label @param {(() => void) | null} onclick */
 const smallButton = (act, label, onclick) => h("button.button.small", { "data-act": act, onclick }, label);
@@ -156,9 +156,8 @@ function balance() {
   );
 }
 
-export async function showStatement() {
-  await session.refresh();
-  if (!session.me) return;
+/** A line of a player's statement, or of a fund's. @param {Entry} entry */
+export function entryRow({ at, kind, amount, room, reason, by }) {
   /** @type {Record<string, string>} */
   const kinds = {
     grant: tr("获得", "Received"),
@@ -166,17 +165,22 @@ export async function showStatement() {
     hold: tr("冻结", "Held"),
     release: tr("解冻", "Released"),
     charge: tr("房费", "Paid for a room"),
+    give: tr("存入亲友圈基金", "Put into a club's fund"),
+    deposit: tr("存入", "Put in"),
   };
-  /** @param {Entry} entry */
-  const row = ({ at, kind, amount, room, reason }) => {
-    const why = reason === "welcome" ? tr("注册赠送", "Welcome gift") : reason;
-    const detail = [dateTime(at), room ? `${tr("房间", "Room")} ${room}` : why].filter(Boolean).join(" · ");
-    const size = Math.abs(amount);
-    const change = ["hold", "release"].includes(kind)
-      ? h("span.note", null, size)
-      : points(kind === "charge" ? -size : amount);
-    return h("li.line", null, h("div", null, h("b", null, kinds[kind] ?? kind), h("p.note", null, detail)), change);
-  };
+  let why = reason === "welcome" ? tr("注册赠送", "Welcome gift") : (by?.name ?? reason);
+  if (kind === "give") why = `${tr("亲友圈", "Club")} ${reason?.replace("club-", "")}`;
+  const detail = [dateTime(at), room ? `${tr("房间", "Room")} ${room}` : why].filter(Boolean).join(" · ");
+  const size = Math.abs(amount);
+  const change = ["hold", "release"].includes(kind)
+    ? h("span.note", null, size)
+    : points(["charge", "give"].includes(kind) ? -size : amount);
+  return h("li.line", null, h("div", null, h("b", null, kinds[kind] ?? kind), h("p.note", null, detail)), change);
+}
+
+export async function showStatement() {
+  await session.refresh();
+  if (!session.me) return;
   await showPaged("statement", {
     path: "/me/statement",
     key: "entries",
@@ -185,6 +189,6 @@ export async function showStatement() {
     above: balance,
     changesWith: "balance",
     empty: tr("还没有记录", "Nothing yet"),
-    row,
+    row: entryRow,
   });
 }

@@ -1,29 +1,38 @@
-/** Creating a room from a game's options. */
+/** Creating a room from a game's options. A club's presets use the same fields. */
 
 import { session } from "../app/session.js";
 import { post, Refused } from "../core/api.js";
-import { openDialog, toast } from "../core/dialog.js";
+import { isOpen, onDemand, openDialog, tell, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { recall, remember } from "../core/storage.js";
 import { choiceRow, facts, iconButton } from "../core/widgets.js";
 import { term } from "../rulebook/term.js";
-import { showRules } from "./rules.js";
 import { signedIn } from "./sign-in.js";
 import { isSwitch, payName, roomCards, shownOptions } from "./terms.js";
 
 /** @import {Game, Option, Options, OptionValue} from "../core/types.js" */
-/** @typedef {{options: Options, hands: number, pay: string, hints: boolean}} Setup */
+/**
+ * @typedef {object} Setup
+ * @property {Options} options
+ * @property {number} hands
+ * @property {boolean} hints
+ * @property {boolean} spectators
+ * @property {number | null} auto_play_s
+ * @property {string} [pay] a preset has neither this nor `sit`
+ * @property {boolean} [sit] false opens the room for others
+ */
 
 const USUAL_HANDS = [4, 8, 16];
 const DEFAULT_HANDS = 8;
 const MOST_HANDS = 32;
 const HANDS_IN_A_POT = 8;
+const USUAL_WAITS_S = [15, 30, 60, 120];
 
 /** @param {Game} game */
 export function showCreate(game) {
-  const setup = lastSetup(game);
+  const setup = { ...lastSetup(game), sit: !isOpen("hosting") };
   let busy = false;
   /** @param {Partial<Setup>} changes */
   const change = (changes) => {
@@ -35,28 +44,31 @@ export function showCreate(game) {
     busy = true;
     dialog.redraw();
     remember(`setup.${game.id}`, setup);
+    const wanted = { game: game.id, ...setup };
     // The socket brings the new room's state, which closes this dialog.
-    busy = await takeSeat("/rooms", { game: game.id, ...setup });
+    busy = await (setup.sit ? takeSeat("/rooms", wanted) : openForOthers(wanted));
     dialog.redraw();
   };
+  const rules = async () => (await onDemand(import("./rules.js")))?.showRules(game.id, setup.options);
   const draw = () => ({
     title: `${text(game.names)} · ${tr("创建房间", "New room")}`,
-    body: h("div.form", null, fields(game, setup, change)),
+    body: h("div.form", null, setupFields(game, setup, change)),
     footer: [
       h("p.price", null, priceInWords(game, setup), balanceInWords(ownPrice(game, setup))),
-      h(
-        "button.button",
-        { "data-act": "rules", onclick: () => showRules(game.id, setup.options) },
-        tr("玩法", "Rules"),
-      ),
+      h("button.button", { "data-act": "rules", onclick: rules }, tr("玩法", "Rules")),
       h(
         "button.button.primary",
         { "data-act": "create", disabled: busy, onclick: create },
-        tr("创建房间", "Create room"),
+        setup.sit ? tr("创建房间", "Create room") : tr("代开房间", "Open for others"),
       ),
     ],
   });
   const dialog = openDialog("create", draw, { wide: true, address: `create=${game.id}` });
+}
+
+/** @param {Setup & {game: string}} wanted */
+async function openForOthers(wanted) {
+  return (await (await onDemand(import("../hosting/rooms.js")))?.openRoom(wanted)) ?? false;
 }
 
 /**
@@ -78,7 +90,9 @@ export async function takeSeat(path, body) {
 }
 
 /** @param {Refused} refusal */
-function showTooFewCards({ details: { price, balance } }) {
+function showTooFewCards({ message, details: { price, balance } }) {
+  // A club's fund is short, and its figures are not the player's to see.
+  if (price === undefined) return void tell("too-few-cards", tr("房卡不足", "Not enough room cards"), message);
   session.refresh();
   const figures = facts([
     [tr("需要", "It takes"), roomCards(price)],
@@ -92,7 +106,7 @@ function showTooFewCards({ details: { price, balance } }) {
       "div.stack.centred",
       null,
       h("p.lead", null, tr("房卡不足，请充值", "You have too few room cards")),
-      price !== undefined && figures,
+      figures,
       h("p.note", null, tr("请联系运营方获取房卡", "Ask the operator for more cards")),
       contact && h("p.code.secret", null, contact),
     ),
@@ -100,21 +114,20 @@ function showTooFewCards({ details: { price, balance } }) {
   }));
 }
 
-/** The last choices, as far as the game still offers them. @param {Game} game @returns {Setup} */
-function lastSetup(game) {
-  const last = recall(`setup.${game.id}`, /** @type {Partial<Setup>} */ ({}));
+/** The last choices, as far as the game still offers them. @param {Game} game @param {Partial<Setup>} last @returns {Setup} */
+export function lastSetup(game, last = recall(`setup.${game.id}`, {})) {
   const values = game.options.map(({ key, choices, default: usual }) => [
     key,
     choices.find(({ value }) => value === last.options?.[key])?.value ?? usual,
   ]);
-  const { hands = DEFAULT_HANDS, pay = "owner", hints = true } = last;
-  return { options: Object.fromEntries(values), hands, pay, hints };
+  const { hands = DEFAULT_HANDS, pay = "owner", hints = true, spectators = false, auto_play_s = null } = last;
+  return { options: Object.fromEntries(values), hands, pay, hints, spectators, auto_play_s };
 }
 
 /** @param {Game} game @param {Setup} setup @param {(changes: Partial<Setup>) => void} change */
-function fields(game, { options, hands, pay, hints }, change) {
+export function setupFields(game, { options, hands, pay, hints, spectators, auto_play_s, sit }, change) {
   const about = { game, options };
-  const advice = [
+  const onOrOff = [
     { value: true, label: tr("开启", "On") },
     { value: false, label: tr("关闭", "Off") },
   ];
@@ -124,7 +137,15 @@ function fields(game, { options, hands, pay, hints }, change) {
     label?.replaceChildren(term(about, id, label.textContent));
     return field;
   };
-  const payers = ["owner", "split"].map((value) => ({ value, label: payName(value) }));
+  const payers = (sit ? ["owner", "split"] : ["owner"]).map((value) => ({ value, label: payName(value) }));
+  const hosts = [
+    { value: true, label: tr("自己上桌", "I play") },
+    { value: false, label: tr("替人代开", "For others") },
+  ];
+  const waits = [...new Set([0, ...USUAL_WAITS_S, auto_play_s ?? 0])].map((value) => ({
+    value,
+    label: value ? tr(`${value}秒`, `${value} s`) : tr("关闭", "Off"),
+  }));
   const shown = shownOptions(game, options);
   /** @param {string} key @param {OptionValue} value */
   const set = (key, value) => change({ options: { ...options, [key]: value } });
@@ -153,13 +174,16 @@ function fields(game, { options, hands, pay, hints }, change) {
         "hands",
         handsField(hands, (hands) => change({ hands })),
       ),
-    explained(
-      "pay",
-      choiceRow("pay", tr("房费", "Payment"), payers, pay, (pay) => change({ pay })),
-    ),
+    pay && [
+      choiceRow("sit", tr("房主", "Host"), hosts, sit, (sit) => change({ sit })),
+      explained(
+        "pay",
+        choiceRow("pay", tr("房费", "Payment"), payers, sit ? pay : "owner", (pay) => change({ pay })),
+      ),
+    ],
     explained(
       "hint",
-      choiceRow("hints", tr("出牌建议", "Advice"), advice, hints, (hints) => change({ hints })),
+      choiceRow("hints", tr("出牌建议", "Advice"), onOrOff, hints, (hints) => change({ hints })),
     ),
     shown.filter((option) => !isSwitch(option)).map(row),
     switches.length > 0 &&
@@ -169,6 +193,16 @@ function fields(game, { options, hands, pay, hints }, change) {
         h("span.field-label", null, tr("可选", "Extras")),
         h("div.choices", null, switches),
       ),
+    explained(
+      "spectators",
+      choiceRow("spectators", tr("观战", "Spectators"), onOrOff, spectators, (spectators) => change({ spectators })),
+    ),
+    explained(
+      "auto_play",
+      choiceRow("auto_play_s", tr("超时托管", "Auto-play"), waits, auto_play_s ?? 0, (wait) =>
+        change({ auto_play_s: wait || null }),
+      ),
+    ),
   ];
 }
 
@@ -191,17 +225,20 @@ function handsField(hands, choose) {
 }
 
 /** The cards that the creator must have. @param {Game} game @param {Setup} setup */
-function ownPrice(game, { options, hands, pay }) {
+export function ownPrice(game, { options, hands, pay, sit }) {
   const { cards_per_seat, hands_per_card } = session.info.price;
   const share = cards_per_seat * Math.ceil((game.plays_pot ? HANDS_IN_A_POT : hands) / hands_per_card);
-  return pay === "split" ? share : share * Number(options.seats ?? game.seats[0]);
+  return sit && pay === "split" ? share : share * Number(options.seats ?? game.seats[0]);
 }
 
 /** @param {Game} game @param {Setup} setup */
 function priceInWords(game, setup) {
   const price = ownPrice(game, setup);
   if (price === 0) return tr("免费", "Free");
-  return [setup.pay === "split" ? tr("每人 ", "Each pays ") : tr("共需 ", "You pay "), h("b", null, roomCards(price))];
+  return [
+    setup.sit && setup.pay === "split" ? tr("每人 ", "Each pays ") : tr("共需 ", "You pay "),
+    h("b", null, roomCards(price)),
+  ];
 }
 
 /** @param {number} price */

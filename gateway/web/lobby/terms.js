@@ -5,7 +5,17 @@ import { text, tr } from "../core/i18n.js";
 import { term } from "../rulebook/term.js";
 
 /** @import {Game, Option, Options} from "../core/types.js" */
-/** @typedef {{options: Options, hands?: number | null, pay?: string, hints?: boolean}} Terms */
+/**
+ * @typedef {object} Terms
+ * @property {Options} options
+ * @property {number | null} [hands]
+ * @property {string} [pay]
+ * @property {boolean} [hints]
+ * @property {unknown} [club] set if a club's fund pays
+ * @property {boolean} [for_others]
+ * @property {unknown} [spectators]
+ * @property {number | null} [auto_play_s]
+ */
 
 /** The options that take effect, given the others. @param {Game} game @param {Options} options */
 export function shownOptions(game, options) {
@@ -39,8 +49,15 @@ export function termsInWords(game, terms) {
   return namedTerms(game, terms).map(({ words }) => words);
 }
 
+/** @param {Terms} terms */
+function payer({ pay, club, for_others }) {
+  if (club) return tr("亲友圈支付", "The club pays");
+  return for_others ? tr("房主代开并支付", "Host pays, for others") : pay && payName(pay);
+}
+
 /** Each with its id in the rulebook. @param {Game} game @param {Terms} terms */
-function namedTerms(game, { options, hands, pay, hints }) {
+function namedTerms(game, terms) {
+  const { options, hands, hints, spectators, auto_play_s: wait } = terms;
   /** @param {Option} option */
   const chosen = (option) => {
     const choice = option.choices.find(({ value }) => value === options[option.key]);
@@ -50,15 +67,15 @@ function namedTerms(game, { options, hands, pay, hints }) {
     return choice ? [text(option.label) + tr("：", ": ") + text(choice.label)] : [];
   };
   return [
-    ...(hands ? [{ id: "hands", words: handCount(hands) }] : []),
-    ...(pay ? [{ id: "pay", words: payName(pay) }] : []),
-    ...(hints === undefined
-      ? []
-      : [{ id: "hint", words: hints ? tr("有出牌建议", "Advice on") : tr("无出牌建议", "No advice") }]),
+    { id: "hands", words: hands && handCount(hands) },
+    { id: "pay", words: payer(terms) },
+    { id: "hint", words: hints ? tr("有出牌建议", "Advice on") : hints === false && tr("无出牌建议", "No advice") },
+    { id: "spectators", words: Boolean(spectators) && tr("允许观战", "Spectators allowed") },
+    { id: "auto_play", words: wait && tr(`超时${wait}秒托管`, `Auto-play after ${wait} s`) },
     ...shownOptions(game, options).flatMap((option) =>
       chosen(option).map((words) => ({ id: `option:${option.key}`, words })),
     ),
-  ];
+  ].flatMap(({ id, words }) => (words ? [{ id, words }] : []));
 }
 
 /** @param {Game} game @param {Terms} terms */
