@@ -5,38 +5,33 @@ from random import Random
 
 import orjson
 
-from cluster import refusals
-from cluster.store.accounts import ledger, players
-from cluster.store.db.database import StoreUnavailable
-from cluster.store.db.idempotency import RequestKey
-from cluster.store.rooms import history
-from deploy.drills.checks.player import HttpRequest, Reconnect, RecordingPlayer, Send
-from deploy.drills.checks.recording import AccountSnapshot
-from engine.words import Refusal
-from gateway.http.responses import json_response
+from cluster.store.accounts import players
+from deploy.drills.checks.board import Board
+from deploy.drills.checks.player import Reconnect, RecordingPlayer, Send
+from deploy.drills.checks.recording import Outage, fetch_account
+from deploy.drills.checks.requests import HttpRequest
 from gateway.sockets import closes
+from tests.simulation import api
 from tests.simulation.sockets import Socket
 from tests.simulation.world import GATEWAYS
-from tests.support.setups import read_setup
 
 _TICK_S = 0.1
-_EVERYTHING = 10_000
 
 
 class Client:
-    def __init__(self, world, name, cards, invitations):
+    def __init__(self, world, name, cards, board=None, manages=False):
         self._world, self._loop, self._trace, self.name = world, world.loop, world.trace, name
         self._rng = rng = Random(world.rng.getrandbits(64))
-        self._token, self._token_hash = f"token-{name}", players.hash_secret(f"token-{name}")
+        self._token = f"token-{name}"
         self._timeout_s = rng.uniform(1.5, 5)
         self._back_at = self._reachable_at = 0
-        self.player = RecordingPlayer(name, cards, rng, invitations)
-        self.socket = None
+        self.player = RecordingPlayer(name, cards, rng, board or Board(), manages)
+        self.socket = self._cut_off_at = None
         self.idle = False
         """It keeps its socket up, but does nothing new."""
         with world.server.transaction() as db:
             players.create(db, 0, name, name, cards, "welcome")
-            players.add_token(db, 0, name, self._token_hash)
+            players.add_token(db, 0, name, players.hash_secret(self._token))
         self._loop.outside(rng.uniform(0, _TICK_S), self._tick)
 
     @property
@@ -46,13 +41,13 @@ class Client:
     def go_away(self, away_s, politely=False):
         if self.socket is not None:
             self.socket.hang_up(politely)
-            self.player.dropped(self._loop.time())
+            self.player.dropped(self._world.now())
         self.socket, self._back_at = None, self._loop.time() + away_s
 
     def receive(self, socket, frame):
         if socket is self.socket:
             self._trace.note(f"{self.name} gets", frame)
-            self.send(self.player.receive(self._loop.time(), frame))
+            self.send(self.player.receive(self._world.now(), frame))
 
     def lost(self, socket, code=None):
         if socket is self.socket:
@@ -60,21 +55,33 @@ class Client:
                 self._trace.violate("progress", f"{self.name}'s only socket was closed for good, with code {code}")
             self.go_away(self._rng.uniform(0, 0.3), politely=code is not None)
 
-    def read_account(self, db):
-        """What the routes for `/me`, its statement and its matches answer."""
-        me = players.signed_in(db, self._token_hash)
-        matches = [
-            orjson.loads(json_response(history.with_hands(db, history.own_match(db, self.name, match["id"]))).body)
-            for _, match in history.matches(db, self.name, None, _EVERYTHING)
-        ]
-        statement = ledger.statement(db, self.name, None, _EVERYTHING)
-        self.player.record.account = AccountSnapshot(
-            {"cards": me.cards, "held": me.held, "room": me.room_code}, statement, matches
-        )
+    async def read_account(self):
+        async def get(path):
+            status, body = await self.call(path)
+            assert status == 200, body
+            return body
+
+        account = self.player.record.account = await fetch_account(get, self._world.now())
+        account.hall = self.player.onlooker.hall
+
+    async def call(self, path, key=None, body=None):
+        """Until the answer is final. A try that the client has given up on goes on in its gateway."""
+        while True:
+            if gateway := self._pick_gateway():
+                handler = self.try_at(gateway, path, key, body)
+                await asyncio.wait([handler], timeout=self._timeout_s)
+                if handler.done() and handler.result()[0] not in (429, 503):
+                    return handler.result()
+                self._trace.count("requests repeated", self.name)
+            await asyncio.sleep(0.2)
+
+    def try_at(self, gateway, path, key=None, body=None):
+        return gateway.spawn(api.call(gateway.program, self._token, path, key, body))
 
     def _tick(self):
         now = self._loop.time()
         self._loop.outside(_TICK_S, self._tick)
+        self._note_outage()
         if self.socket is None:
             if now >= self._back_at and (gateway := self._pick_gateway()):
                 self.connect(gateway)
@@ -85,7 +92,7 @@ class Client:
             self._trace.count("sockets given up on", self.name)
             self.go_away(0)
             return
-        match None if self.idle else self.player.act(now):
+        match (self.player.follow_hall if self.idle else self.player.act)(self._world.now()):
             case Send(commands):
                 self.send(commands)
             case Reconnect(away_s):
@@ -94,7 +101,7 @@ class Client:
                 self._loop.create_task(self._insist(request))
 
     def connect(self, gateway):
-        self._reachable_at = now = self._loop.time()
+        self._reachable_at, now = self._loop.time(), self._world.now()
         self._trace.note(f"{self.name} connects to {gateway.name}")
         self.socket = Socket(self, gateway, self.player.hello(now, self._token), self._rng.uniform(0.002, 0.03))
 
@@ -107,37 +114,19 @@ class Client:
         gateway = self._world.parts.get(self._rng.choice(GATEWAYS))
         return gateway if gateway is not None and gateway.running else None
 
-    async def _insist(self, request):
-        """A try that the client has given up on goes on in its gateway, as a handler does."""
-        while True:
-            if gateway := self._pick_gateway():
-                handler = gateway.spawn(self._handle(gateway.program, request))
-                await asyncio.wait([handler], timeout=self._timeout_s)
-                if handler.done() and handler.result()[0] != 503:
-                    break
-                self._trace.count("requests repeated", self.name)
-            await asyncio.sleep(0.2)
-        status, body = handler.result()
-        self._trace.note(f"{self.name} is answered {request.key} {request.path} {status}", orjson.dumps(body))
-        self.player.answered(self._loop.time(), status, body)
+    def _note_outage(self):
+        """Not while messages are delayed, since a late heartbeat hides an outage from the rooms."""
+        world, gateway, outages = self._world, self.socket and self.socket.gateway, self.player.record.outages
+        if not gateway or (gateway.running and gateway.bus.connected) or world.network.fault_rate:
+            self._cut_off_at = None
+        elif self._cut_off_at is None:
+            self._cut_off_at = world.now()
+            outages.append(Outage(world.now(), world.now()))
+        else:
+            outages[-1] = Outage(self._cut_off_at, world.now())
 
-    async def _handle(self, gateway, request):
-        key = RequestKey(f"{self.name} {request.key}", request.path)
-        try:
-            if request.setup is not None:
-                return 200, await gateway.rooms.create(self.name, read_setup(request.setup), key)
-            if request.verb == "rematch":
-                return 200, await gateway.rooms.rematch(self.name, request.match, request.body["bots"], key)
-            if request.verb == "kick":
-                await gateway.rooms.kick(
-                    self.name, request.code, request.body["seat"], request.body["player"], False, key
-                )
-                return 200, {}
-            if request.verb == "disband":
-                await gateway.rooms.disband(self.name, request.code, key)
-                return 200, {}
-            return 200, await gateway.rooms.join(self.name, request.code, key)
-        except StoreUnavailable:
-            return 503, {"error": refusals.unavailable().json()}
-        except Refusal as refusal:
-            return 503 if refusal.code in ("unavailable", "cluster_full") else 409, {"error": refusal.json()}
+    async def _insist(self, request):
+        status, body = await self.call(request.path, request.key, request.body)
+        self._trace.note(f"{self.name} is answered {request.key} {request.path} {status}", orjson.dumps(body))
+        self._trace.counts[f"{request.verb}: {'granted' if status == 200 else body['error']['code']}"] += 1
+        self.player.answered(self._world.now(), status, body)

@@ -133,7 +133,7 @@ class Storm:
 
     def step_clock(self):
         part = self._any_part()
-        part.skew_s = self._rng.uniform(-3, 3)
+        part.set_skew(self._rng.uniform(-3, 3))
         self._trace.count("clock steps", part)
 
     def silence_socket(self):

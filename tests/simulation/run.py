@@ -13,6 +13,7 @@ from sqlalchemy import select
 from cluster.audit import audit
 from cluster.store import schema
 from cluster.store.operators.timeline import recent_events
+from deploy.drills.checks.board import Board
 from deploy.drills.checks.verdict import check
 from deploy.drills.checks.violation import Violation
 from tests.simulation.clients import Client
@@ -24,7 +25,9 @@ from tests.simulation.world import GATEWAYS, World
 
 _CARDS = (60, 60, 60, 60, 60, 4, 1)
 """One player each. The poor ones are refused now and then."""
-_CALM_S, _STORM_S = 1.5, 9
+_MIXES = ((0, 0), (0, 0.5), (0.5, 0.3), (0.9, 0.5))
+"""The shares of club tables and of rooms with extras."""
+_CALM_S, _STORM_S = 2, 9
 _SETTLE_S, _WIND_DOWN_S = 20, 60
 
 
@@ -34,6 +37,8 @@ class Outcome:
     violations: list[Violation]
     counts: Counter
     digest: str
+    result: object
+    """What the script returned. Without one, the recordings and the most by which a clock was off."""
 
     def __str__(self):
         shown = "".join(f"\n  {violation}" for violation in self.violations[:5])
@@ -47,13 +52,13 @@ def run_seed(seed, show=None, script=None):
 
 
 async def _run(seed, show, script):
-    trace = Trace(show)
+    trace, result = Trace(show), None
     with _alone(trace):
         try:
-            await script(World(Random(seed), trace))
+            result = await script(World(Random(seed), trace))
         except Exception:
             logging.getLogger(__name__).exception("The run broke off")
-        return Outcome(seed, list(trace.violations), trace.counts, trace.digest)
+        return Outcome(seed, list(trace.violations), trace.counts, trace.digest, result)
 
 
 @contextmanager
@@ -76,8 +81,8 @@ def _alone(trace):
 
 async def _play(world):
     world.start()
-    invitations = {}
-    clients = [Client(world, f"player-{index}", cards, invitations) for index, cards in enumerate(_CARDS)]
+    board = Board(*world.rng.choice(_MIXES))
+    clients = [Client(world, f"player-{index}", cards, board, index == 0) for index, cards in enumerate(_CARDS)]
     storm = Storm(world, clients)
     await asyncio.sleep(_CALM_S)
     await storm.rage(_STORM_S)
@@ -98,7 +103,7 @@ async def _play(world):
     await _until(world, _WIND_DOWN_S, lambda: _unfinished(clients) or _away(clients) or disagreement(world, clients))
     await _until(world, _SETTLE_S, lambda: _unready(world))
     _audit(world)
-    _judge(world, clients)
+    return await judge(world, clients)
 
 
 async def _until(world, limit_s, what_is_wrong):
@@ -133,21 +138,25 @@ def _audit(world):
             world.trace.violate("audit", fault)
 
 
-def _judge(world, clients):
-    trace = world.trace
-    with world.server.transaction() as db:
+async def judge(world, clients):
+    trace, records = world.trace, [client.player.record for client in clients]
+    async with asyncio.timeout(_SETTLE_S):
         for client in clients:
-            client.read_account(db)
+            await client.read_account()
+    with world.server.transaction() as db:
         trace.counts.update(f"timeline: {event.kind}" for event in recent_events(db, 1000))
         for room in db.execute(select(schema.rooms)):
             trace.counts[f"rooms {room.reason}"] += 1
+            trace.counts["rematches at club tables"] += bool(room.club_id and room.rematch_of)
+            trace.counts["club tables charged"] += bool(room.club_id and room.charged)
             trace.counts[f"hands of {room.game}"] += room.hands_played
-    verdict = check([client.player.record for client in clients])
+    verdict = check(records, clock_error_s=world.clock_error_s)
     trace.violations += verdict.violations
     trace.counts.update({f"checked: {name}": number for name, number in verdict.counts.items()})
     for client in clients:
         frames = b"\n".join(entry.text for entry in client.player.record.entries if entry.kind == "frame")
         trace.counts.update({name: frames.count(text) for name, text in _SEEN_IN_FRAMES.items()})
+    return records, world.clock_error_s
 
 
 _SEEN_IN_FRAMES = {
@@ -159,4 +168,12 @@ _SEEN_IN_FRAMES = {
     "invitations to a rematch": b'"t":"rematch"',
     "refusals by stallers refused": b'"code":"stalling"',
     "pauses announced": b'"paused"',
+    "seats lost to a club's rules": b'"reason":"club"',
+    "changes to a hall": b'"t":"hall_changes"',
+    "halls closed": b'"t":"hall_closed"',
+    "warnings of a low fund": b'"low":true',
+    "watches ended": b'"t":"watch_ended"',
+    "watches refused": b'"code":"spectators_off"',
+    "seats seen to go on auto-play": b'"auto_on"',
+    "seats seen to come off auto-play": b'"auto_off"',
 }

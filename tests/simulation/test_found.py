@@ -22,7 +22,7 @@ def scripted(test):
     async def script(world):
         world.settings = world.settings.model_copy(update={"lobby_expiry_s": 600})
         world.start()
-        clients = [Client(world, name, 20, {}) for name in ("owner", "guest")]
+        clients = [Client(world, name, 20) for name in ("owner", "guest")]
         for client in clients:
             client.idle = True
         await asyncio.sleep(LONG_ENOUGH_S)
@@ -92,7 +92,7 @@ async def test_a_refused_create_stays_refused_when_an_earlier_try_arrives(_, gat
 
 @scripted
 async def test_a_refused_join_stays_refused_when_a_seat_comes_free(world, gateways, owner, guest):
-    gateway, late = gateways[0], Client(world, "late", 20, {})
+    gateway, late = gateways[0], Client(world, "late", 20)
     late.idle = True
     code = await fill_a_room(gateway, owner, guest)
     join = functools.partial(gateway.program.join_room, late.name, code)

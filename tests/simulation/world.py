@@ -41,13 +41,17 @@ class Part(Process):
     def __init__(self, world, name, node=None):
         super().__init__(name, node)
         self.bus, self.store = Bus(world.network, self), Store(world.server, self)
-        self.skew_s = world.rng.uniform(-world.most_skew_s, world.most_skew_s)
+        self._world = world
+        self.set_skew(world.rng.uniform(-world.most_skew_s, world.most_skew_s))
         self.program = None
         rng = Random(world.rng.getrandbits(64))
         self.wiring = Wiring(world.settings, self.bus, self.store, self._clock, rng, lambda: self.loop.time() / 100)
 
+    def set_skew(self, skew_s):
+        self._skew_s, self._world.clock_error_s = skew_s, max(self._world.clock_error_s, abs(skew_s))
+
     def _clock(self):
-        return _FIRST_INSTANT + self.loop.time() + self.skew_s
+        return self._world.now() + self._skew_s
 
 
 class World:
@@ -56,13 +60,23 @@ class World:
         actors_per_node, rooms_per_actor = rng.choice(((1, 2000), (1, 2000), (2, 2000), (1, 2), (2, 1)))
         # Built without reading the environment, which must not change a run.
         self.settings = Settings.model_construct(
-            actors_per_node=actors_per_node, rooms_per_actor=rooms_per_actor, admin_token="simulated", **_CLOCKS
+            actors_per_node=actors_per_node,
+            rooms_per_actor=rooms_per_actor,
+            admin_token="simulated",
+            wrong_codes_per_min=1000,
+            **_CLOCKS,
         )
         self.most_skew_s = rng.choice((0.05, 1, 3))
+        self.clock_error_s = 0
+        """The most by which any wall clock has been off."""
         self.network, self.server = Network(rng, trace), Server(rng, trace)
         self.fleet = Fleet(self)
         self.parts = {}
         """The living ones, by name."""
+
+    def now(self):
+        """The true time, which the players have."""
+        return _FIRST_INSTANT + self.loop.time()
 
     def start(self):
         for name in (*SUPERVISORS, *GATEWAYS):

@@ -18,11 +18,13 @@ from deploy.drills.chaos.players import PlayerPool, playing
 from deploy.drills.chaos.report import Fault, Report
 from deploy.drills.chaos.schedule import PlannedFault, rounds
 from deploy.drills.chaos.testbed import Testbed, start_testbed
-from deploy.drills.checks.recording import Recording
+from deploy.drills.checks.recording import Outage, Recording
 from deploy.drills.checks.verdict import Verdict, check
 from deploy.drills.checks.violation import Violation
 from deploy.errors import CommandError
 
+_OUTAGES = ("freeze NATS", "kill NATS")
+"""While one of these lasts, no player reaches any room."""
 _SETTLE_S = 1
 _TIMEOUT_S = 120
 """What has not recovered after this long is reported as a violation."""
@@ -89,7 +91,7 @@ class ChaosDrill:
     async def _round(self, testbed: Testbed, pool: PlayerPool, planned: list[PlannedFault]) -> bool:
         """False if something has not recovered. A further fault might cure it by chance, and so hide it."""
         async with asyncio.TaskGroup() as group:
-            injections = [group.create_task(self._inject(testbed, each)) for each in planned]
+            injections = [group.create_task(self._inject(testbed, pool, each)) for each in planned]
         await asyncio.sleep(_SETTLE_S)
         await _undrain(testbed)
         is_healthy = await testbed.is_healthy(_TIMEOUT_S)
@@ -105,13 +107,15 @@ class ChaosDrill:
             self.on_fault(fault)
         return not self._found
 
-    async def _inject(self, testbed: Testbed, planned: PlannedFault) -> Fault | None:
+    async def _inject(self, testbed: Testbed, pool: PlayerPool, planned: PlannedFault) -> Fault | None:
         await asyncio.sleep(planned.after_s)
         with suppress(faults.NoTarget):
             async with planned.kind.inject(testbed, Random(planned.seed)) as target:
                 now = time.time()
                 fault = Fault(planned.kind.name, target, now, now - self._began_at, planned.hold_s)
                 await asyncio.sleep(planned.hold_s)
+                for record in pool.records if planned.kind.name in _OUTAGES else ():
+                    record.outages.append(Outage(now, time.time()))
             return fault
         return None
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from copy import deepcopy
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -11,8 +12,11 @@ from typing import NamedTuple
 import aiohttp
 import orjson
 
-from deploy.drills.checks.player import HttpRequest, Invitations, Reconnect, RecordingPlayer, Send
+from deploy.drills.checks.board import Board
+from deploy.drills.checks.player import Reconnect, RecordingPlayer, Send
 from deploy.drills.checks.recording import Recording, fetch_account
+from deploy.drills.checks.reports import hall_difference
+from deploy.drills.checks.requests import HttpRequest
 from deploy.drills.checks.violation import Violation
 from deploy.errors import CommandError
 from engine.game import Json
@@ -22,6 +26,9 @@ _PING_S = 3
 _ATTEMPT_S = 3
 _RETRY_S = 0.1
 _STARTING_CARDS = (0, 3, 10, 30, 30)
+_CLUB_OWNERS_CARDS = 500
+_HALL_S = 30
+"""A gateway that missed word of a change needs a third of this to read the whole club again."""
 
 
 class Wait(NamedTuple):
@@ -128,10 +135,10 @@ class PlayerDriver:
 
 
 class PlayerPool:
-    def __init__(self, api: Api, admin_token: str, rng: Random) -> None:
+    def __init__(self, api: Api, admin_token: str, rng: Random, board: Board) -> None:
         self.drivers: list[PlayerDriver] = []
         self._api, self._admin_token, self._rng = api, admin_token, rng
-        self._invitations: Invitations = {}
+        self._board = board
         self._ending = self._granting = False
 
     @property
@@ -160,10 +167,11 @@ class PlayerPool:
         return max([0, *(ended_at - max(began_at, start) for began_at, ended_at in waits if began_at < end)])
 
     async def add_player(self, think_s: float) -> PlayerDriver:
-        number, cards = len(self.drivers) + 1, self._rng.choice(_STARTING_CARDS)
+        number, manages = len(self.drivers) + 1, not self.drivers
+        cards = _CLUB_OWNERS_CARDS if manages else self._rng.choice(_STARTING_CARDS)
         body = {"name": f"玩家{number}", "cards": cards}
         made = await self._api.call_ok(self._admin_token, "/admin/players", f"player-{number}", body)
-        player = RecordingPlayer(made["id"], cards, Random(self._rng.random()), self._invitations)
+        player = RecordingPlayer(made["id"], cards, Random(self._rng.random()), self._board, manages)
         self.drivers.append(PlayerDriver(self._api, player, made["token"], Random(self._rng.random()), think_s))
         return self.drivers[-1]
 
@@ -185,21 +193,26 @@ class PlayerPool:
 
     async def read_accounts(self) -> None:
         async def read(driver: PlayerDriver) -> None:
-            driver.player.record.account = await fetch_account(lambda path: self._api.call_ok(driver.token, path))
+            account = await fetch_account(lambda path: self._api.call_ok(driver.token, path), time.time())
+            onlooker, club = driver.player.onlooker, account.club and account.club.shown
+            while hall_difference(onlooker.hall, club) and time.monotonic() < give_up_at:  # noqa: ASYNC110
+                await asyncio.sleep(_RETRY_S)
+            account.hall, driver.player.record.account = deepcopy(onlooker.hall), account
 
+        give_up_at = time.monotonic() + _HALL_S
         for driver in self.drivers:
             await read(driver)
 
 
 @asynccontextmanager
 async def playing(
-    url: str, admin_token: str, rng: Random, players: int, think_s: float = 0.1
+    url: str, admin_token: str, rng: Random, players: int, think_s: float = 0.1, board: Board | None = None
 ) -> AsyncIterator[PlayerPool]:
     """Starts the players, who play until the block ends."""
     # One connection per request, so that each request may reach any gateway.
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     async with aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout()) as http:
-        pool = PlayerPool(Api(url, http), admin_token, rng)
+        pool = PlayerPool(Api(url, http), admin_token, rng, board or Board())
         drivers = [await pool.add_player(think_s) for _ in range(players)]
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(driver.run()) for driver in drivers]

@@ -5,9 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
+from deploy.drills.checks.verdict import CHECKED
 from engine.game import Json
-
-_CHECKED = ("rooms", "hands", "voided_hands", "moves", "frames", "refusals", "charges")
 
 
 @dataclass
@@ -47,7 +46,7 @@ class Report:
             "players": self.players,
             "violations": self.violations,
             "evidence": self.evidence and str(self.evidence),
-            "checked": {name: self.counts[name] for name in _CHECKED},
+            "checked": {name: self.counts[name] for name in CHECKED},
             "pause_median_s": round(median(pauses), 3),
             "pause_longest_s": round(max(pauses), 3),
             "faults": [{key: round(to, 3) if type(to) is float else to for key, to in f.items()} for f in faults],

@@ -8,7 +8,7 @@ from engine.game import Json
 
 
 def check_commands(
-    match: RecordedMatch, participant: Participant, own: list[Json], all_frames: list[Json]
+    match: RecordedMatch, participant: Participant, own: list[Json], all_frames: list[Json], club_owner: str | None
 ) -> Iterator[Violation]:
     """`own` are this player's frames of the match, and `all_frames` those of all its players."""
     if not participant.admissions and (own or participant.history):
@@ -16,7 +16,7 @@ def check_commands(
     for command in participant.commands:
         if command.acknowledged and not _shows_effect(command, match):
             yield Violation("kept", f"acknowledged by a frame without its effect: {command.body}")
-    yield from _check_kicks(match, participant)
+    yield from _check_kicks(match, participant, match.owner if match.preset is None else club_owner)
 
     def allowed(kind: str) -> list[Json]:
         return [each.body for each in participant.commands if each.body["t"] == kind and not each.refused]
@@ -46,8 +46,8 @@ def check_commands(
         yield Violation("refused", "the room was disbanded, which no accepted command did")
 
 
-def _check_kicks(match: RecordedMatch, participant: Participant) -> Iterator[Violation]:
-    if participant.player in match.hosted_by and participant.player != match.owner:
+def _check_kicks(match: RecordedMatch, participant: Participant, host: str | None) -> Iterator[Violation]:
+    if participant.player in match.hosted_by and participant.player != host:
         yield Violation("refused", "is a guest, and was granted what only the host may ask")
     if participant.told_kicked and participant.player not in match.kicked:
         yield Violation("refused", "was removed, which no accepted request did")
@@ -63,7 +63,11 @@ def _shows_effect(command: SentCommand, match: RecordedMatch) -> bool:
         return True
     you, vote = frame["you"], frame["vote"]
     if body["t"] == "ready":
-        return frame["hand"] > body["hand"] or frame["deal"]["entropy"][you] is not None
+        # Auto-play may have readied the seat first, with no entropy.
+        by_bot = "auto_play_s" in frame and (frame["seats"][you]["ready"] or frame["phase"] == "playing")
+        return by_bot or frame["hand"] > body["hand"] or frame["deal"]["entropy"][you] is not None
+    if body["t"] == "auto":
+        return "auto_play_s" in frame and ("auto" in frame["seats"][you] or not body["on"])
     if body["t"] == "vote":
         return vote is None or vote["id"] > body["vote"] or vote["answers"][you] == body["agree"]
     if body["t"] == "add_bot":

@@ -1,6 +1,6 @@
 """Checks a state frame, apart from the hand: it never goes back, and agrees with the history and the other seats."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 
 from deploy.drills.checks.history import dealt_hands, totals_after
@@ -22,26 +22,27 @@ def check_order(participant: Participant, frames: list[Json], kicked: set[str]) 
                 key for key in {**old, **new} if key not in ("events", "ack") and old.get(key) != new.get(key)
             ]:
                 yield Violation("one_past", f"two frames with seq {new['seq']} differ in {', '.join(changed)}")
-        elif _progress(new) < _progress(old):
+        elif progress_of(new) < progress_of(old):
             yield Violation("one_past", f"the room went back to {new['phase']}, hand {new['hand']}, {where}")
         elif index not in participant.departures and (lost := _undone(old, new, kicked)):
             yield Violation("kept", f"{lost} was undone {where}")
 
 
-def _progress(frame: Json) -> tuple[bool, int, int]:
+def progress_of(frame: Json) -> tuple[bool, int, int]:
     return (True, 0, 0) if frame["phase"] == "closed" else (False, frame["hand"], _PHASES.index(frame["phase"]))
 
 
 def _undone(old: Json, new: Json, kicked: set[str]) -> str | None:
     if old["you"] != new["you"]:
         return "the player's seat"
+    host = None if old.get("for_others") else old["host"]
     for seat, (before, after) in enumerate(zip(old["seats"], new["seats"], strict=True)):
         # A guest may have left and come back between two frames.
         stays = before and before["bot"] and before["player"] not in kicked
-        keeps_seat = before and (stays or seat in (0, old["you"]) or old["phase"] != "waiting")
+        keeps_seat = before and (stays or seat in (host, old["you"]) or old["phase"] != "waiting")
         if keeps_seat and (after is None or after["player"] != before["player"]):
             return f"seat {seat}"
-        if keeps_seat and _progress(old) == _progress(new) and before["ready"] and not after["ready"]:
+        if keeps_seat and progress_of(old) == progress_of(new) and before["ready"] and not after["ready"]:
             return f"seat {seat}'s ready"
     if old["vote"] and new["vote"]:
         answers = zip(old["vote"]["answers"], new["vote"]["answers"], strict=True)
@@ -57,22 +58,25 @@ def check_against_history(participant: Participant, frames: list[Json], history:
         where = f"the frame with seq {frame['seq']}"
         if (frame["seats"][frame["you"]] or {}).get("player") != participant.player:
             yield Violation("secrecy", f"{where} is for a seat that is not this player's")
-        elif frame.get("revealed") and (frame["phase"] == "playing" or frame["revealed"]["hand"] != hand_shown(frame)):
-            yield Violation("secrecy", f"{where} reveals the seed of a hand that is not over")
-        elif frame["view"] is None:
-            if frame["legal"] or frame["phase"] in ("playing", "between"):
-                yield Violation("one_past", f"{where} is of a hand, but has no view")
-            elif history and frame["phase"] == "closed":
-                yield Violation("one_past", f"{where} closed a lobby that went on to start")
-            else:
-                continue
-        elif history is None or participant.history is None:
-            yield Violation("kept", f"{where} is of a match that is not in the player's history")
-        elif wrong := _differences(frame, history):
-            yield Violation("one_past", f"{where} and the history differ in {', '.join(wrong)}")
-        else:
-            continue
-        return
+            return
+        if (fault := history_fault(frame, where, participant.history and history)) is not None:
+            yield fault
+            return
+        if frame["view"] is None and frame["phase"] == "closed" and history is not None:
+            yield Violation("one_past", f"{where} closed a lobby that went on to start")
+
+
+def history_fault(frame: Json, where: str, history: Json | None) -> Violation | None:
+    """For a seat's frame or a spectator's."""
+    if frame.get("revealed") and (frame["phase"] == "playing" or frame["revealed"]["hand"] != hand_shown(frame)):
+        return Violation("secrecy", f"{where} reveals the seed of a hand that is not over")
+    if frame["view"] is None:
+        is_of_a_hand = frame.get("legal") or frame["phase"] in ("playing", "between")
+        return Violation("one_past", f"{where} is of a hand, but has no view") if is_of_a_hand else None
+    if history is None:
+        return Violation("kept", f"{where} is of a match that is not in the player's history")
+    wrong = _differences(frame, history)
+    return Violation("one_past", f"{where} and the history differ in {', '.join(wrong)}") if wrong else None
 
 
 def _differences(frame: Json, history: Json) -> list[str]:
@@ -93,7 +97,7 @@ def _differences(frame: Json, history: Json) -> list[str]:
     return [key for key, (shown, stored) in pairs.items() if shown != stored]
 
 
-def check_agreement(match: RecordedMatch, frames: Mapping[str, list[Json]]) -> Iterator[Violation]:
+def check_agreement(match: RecordedMatch, frames: list[Json]) -> Iterator[Violation]:
     """Some facts are fixed once anyone has seen them, so all players must have seen the same version."""
     facts: dict[str, set[bytes]] = {}
 
@@ -102,20 +106,22 @@ def check_agreement(match: RecordedMatch, frames: Mapping[str, list[Json]]) -> I
 
     if match.setup is not None:
         note("whether it gives hints", match.setup.get("hints", True))
+        note("its switches", [match.setup.get("spectators", False), match.setup.get("auto_play_s")])
     for participant in match.participants.values():
         if participant.history is not None:
             note("the history", {**participant.history, "you": None})
-        for frame in frames[participant.player]:
-            note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands", "price", "hints")])
-            note(f"hand {frame['hand']}'s commitment", frame["deal"]["commitment"])
-            note("whether it gives hints", frame["hints"])
-            if frame["phase"] == "closed":
-                note("the ending", [frame["reason"], frame["paid"], frame["seats"]])
-            if vote := frame["vote"]:
-                note(f"vote {vote['id']}'s proposer", vote["by"])
-                for seat, answer in enumerate(vote["answers"]):
-                    if answer is not None:
-                        note(f"seat {seat}'s answer to vote {vote['id']}", answer)
+    for frame in frames:
+        note("the terms", [frame[key] for key in ("room", "game", "options", "pay", "hands", "price", "hints")])
+        note(f"hand {frame['hand']}'s commitment", frame["deal"]["commitment"])
+        note("whether it gives hints", frame["hints"])
+        note("its switches", [frame.get("spectators", False), frame.get("auto_play_s")])
+        if frame["phase"] == "closed":
+            note("the ending", [frame["reason"], frame["paid"], frame["seats"]])
+        if vote := frame["vote"]:
+            note(f"vote {vote['id']}'s proposer", vote["by"])
+            for seat, answer in enumerate(vote["answers"]):
+                if answer is not None:
+                    note(f"seat {seat}'s answer to vote {vote['id']}", answer)
     for name, versions in facts.items():
         if len(versions) > 1:
             yield Violation("one_past", f"clients saw {len(versions)} versions of {name}")

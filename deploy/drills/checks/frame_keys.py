@@ -6,22 +6,31 @@ from engine.game import Json
 
 ROOM_EVENTS = frozenset({
     "join", "leave", "ready", "online", "offline", "vote_opened", "vote_answered", "vote_failed", "hand_started",
-    "hand_ended", "clocks_restarted", "closed", "seats_freed", "timed_out",
+    "hand_ended", "clocks_restarted", "closed", "seats_freed", "timed_out", "auto_on", "auto_off",
 })  # fmt: skip
 
+_PUBLIC = {
+    "room", "match", "game", "options", "pay", "phase", "hand", "hands", "seats", "you", "deal", "revealed", "view",
+    "events", "vote", "reason", "paid", "price", "hints", "kept", "stall", "host", "spectators", "auto_play_s", "club",
+    "for_others",
+}  # fmt: skip
+_REFUSAL = {"code", "message", "message_en"}
 _KEYS = {
-    "state": {
-        "room", "match", "game", "options", "pay", "phase", "hand", "hands", "seats", "you", "seq", "deal", "revealed",
-        "view", "legal", "ask", "deadline", "events", "vote", "reason", "paid", "price", "hints", "kept", "stall",
-    },
+    "state": {*_PUBLIC, "seq", "legal", "ask", "deadline", "auto_at"},
+    "watching": _PUBLIC,
+    "watch_ended": {"room", *_REFUSAL},
+    "spectators": {"room", "spectators"},
+    "hall": {"club", "online"},
+    "hall_changes": {"club", "set", "tables", "closed", "online", "offline"},
+    "hall_closed": {"club", *_REFUSAL},
     "welcome": {"player", "room", "now"},
     "left": {"room", "reason"},
     "balance": {"cards", "held"},
     "rematch": {"match", "room", "by", "until"},
-    "error": {"code", "message", "message_en"},
+    "error": _REFUSAL,
     "notice": {"code"},
     "nearby": {"positions", "pairs"},
-}  # fmt: skip
+}
 
 
 def unknown_keys(frame: Json) -> list[str]:
@@ -36,7 +45,7 @@ def _parts(frame: Json) -> Iterator[tuple[str, Json | None, tuple[str, ...]]]:
     yield "stall", frame.get("stall"), ("table", "you")
     yield "kept", frame.get("kept"), ("until", "names")
     for seat in frame.get("seats", ()):
-        yield "seats", seat, ("player", "name", "online", "ready", "score", "bot")
+        yield "seats", seat, ("player", "name", "online", "ready", "score", "bot", "auto")
     for pair in frame.get("pairs", ()):
         yield "pairs", pair, ("seats", "meters", "close", "same_network")
     for event in frame.get("events", ()):

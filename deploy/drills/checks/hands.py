@@ -1,6 +1,6 @@
 """Replays one hand in the engine, and compares it with every frame and every move of its seats."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import orjson
@@ -8,8 +8,9 @@ import orjson
 from deploy.drills.checks.matches import canonical
 from deploy.drills.checks.observations import Observation, SeatTrace, expected_observation
 from deploy.drills.checks.violation import Promise, Violation
-from engine.game import Hand, Json
+from engine.game import Game, Hand, Json
 from engine.judge import read_seat_move
+from engine.moves import Move, read_move
 from engine.words import Refusal
 
 
@@ -22,10 +23,21 @@ class _Step(NamedTuple):
     move: bytes = b""
     by_clock: bool = False
     """The move is what the room would play when the seat's time is up."""
+    by_bot: bool = False
+    """Auto-play may have made the move."""
 
 
-def check_hand(hand: Hand, seats: int, moves: list[Json], traces: Mapping[int, SeatTrace]) -> Iterator[Violation]:
-    """`hand` is freshly dealt, and is left as `moves` leave it."""
+def bot_move(game: Game, hand: Hand, seat: int) -> Move:
+    return read_move(hand.spell_out(seat, game.bot(hand.view(seat), hand.legal(seat))))
+
+
+def check_hand(
+    game: Game, hand: Hand, seats: int, moves: list[Json], traces: Mapping[int, SeatTrace], auto: Collection[int] | None
+) -> Iterator[Violation]:
+    """`hand` is freshly dealt, and is left as `moves` leave it.
+
+    `auto` are the moves that the record marks as auto-play's. It is None if any may be, as in a voided hand.
+    """
     steps: list[_Step] = []
 
     def step() -> _Step:
@@ -36,18 +48,21 @@ def check_hand(hand: Hand, seats: int, moves: list[Json], traces: Mapping[int, S
             seat, move = read_seat_move(raw, seats)
             before = step()
             by_clock = seat in before.waiting and hand.on_clock(seat) == move
+            by_bot = seat in before.waiting and (auto is None or index in auto) and bot_move(game, hand, seat) == move
             hand.apply(seat, move)
         except Refusal as refusal:
             yield Violation("score", f"move {index} of the history is illegal ({refusal.code}): {raw}")
             break
-        steps.append(before._replace(mover=seat, move=canonical(move), by_clock=by_clock))
+        if index in (auto or ()) and not by_bot:
+            yield Violation("auto_play", f"move {index} is marked as the bot's, which would have made another")
+        steps.append(before._replace(mover=seat, move=canonical(move), by_clock=by_clock, by_bot=by_bot))
     steps.append(step())
     for seat, trace in traces.items():
         places = _place_observations(steps, seat, trace)
         if len(places) < len(trace.observations):
             yield _mismatch(steps, seat, trace, len(places))
         else:
-            yield from _check_moves(steps, seat, trace, places)
+            yield from _check_moves(steps, seat, trace, places, auto or ())
 
 
 def _place_observations(steps: list[_Step], seat: int, trace: SeatTrace) -> list[int]:
@@ -75,10 +90,13 @@ def _mismatch(steps: list[_Step], seat: int, trace: SeatTrace, index: int) -> Vi
     else:
         nearest = min(([key for key in {**each, **view} if each.get(key) != view.get(key)] for each in views), key=len)
         promise, what = "kept", f"a view that no step of the history gives; the nearest differs in {', '.join(nearest)}"
-    return Violation(promise, f"the frame with seq {trace.seqs[index]} shows {what}", player=trace.player)
+    frame = "the frame with seq" if seat >= 0 else "a spectator's frame"
+    return Violation(promise, f"{frame} {trace.seqs[index]} shows {what}", player=trace.player)
 
 
-def _check_moves(steps: list[_Step], seat: int, trace: SeatTrace, places: list[int]) -> Iterator[Violation]:
+def _check_moves(
+    steps: list[_Step], seat: int, trace: SeatTrace, places: list[int], auto: Collection[int]
+) -> Iterator[Violation]:
     claimed: set[int] = set()
     refused: set[int] = set()
     for move, prompt, command in trace.moves:
@@ -88,7 +106,9 @@ def _check_moves(steps: list[_Step], seat: int, trace: SeatTrace, places: list[i
         elif command.acknowledged:
             yield Violation("kept", f"acknowledged, but not in the history: {command.body}", player=trace.player)
     for at, step in enumerate(steps):
-        if step.mover == seat and at not in claimed and not step.by_clock:
+        if at in claimed and at in auto:
+            yield Violation("auto_play", f"move {at} is marked as the bot's, and its seat made it", player=trace.player)
+        elif step.mover == seat and at not in claimed and not (step.by_clock or step.by_bot):
             promise: Promise = "refused" if at in refused else "kept"
             why = "was refused" if at in refused else "its seat did not send"
             yield Violation(promise, f"move {at} of the history is one that {why}", player=trace.player)

@@ -14,16 +14,23 @@ from engine.game import Json
 from engine.registry import GAMES
 
 
-def check_history(history: Json, by_hand: dict[int, dict[int, SeatTrace]], counts: Counter[str]) -> Iterator[Violation]:
+def check_history(
+    history: Json, has_auto_play: bool, by_hand: dict[int, dict[int, SeatTrace]], counts: Counter[str]
+) -> Iterator[Violation]:
     game, options, records = GAMES[history["game"]], history["options"], history["hands"]
     seats, dealer, carry = game.seats(options), None, game.read_carry({})
     bots = [index for index, seat in enumerate(history["seats"]) if seat["bot"]]
+    played_for = range(seats) if has_auto_play else bots
     for number, record in enumerate(dealt_hands(history), 1):
         traces, finished = by_hand.get(number, {}), number <= len(records)
         deal = deal_hand(game, options, record["seed"], record["entropy"], dealer)
-        moves = record["moves"] if finished else find_moves(game, game.start(options, carry, deal), traces, bots)
+        moves = record["moves"] if finished else find_moves(game, game.start(options, carry, deal), traces, played_for)
         hand = game.start(options, carry, deal)
-        found = list(check_hand(hand, seats, moves, traces))
+        auto = record.get("auto", [])
+        found = list(check_hand(game, hand, seats, moves, traces, None if has_auto_play and not finished else auto))
+        people = [index for index, move in enumerate(moves) if has_auto_play and move["seat"] not in bots]
+        if auto != sorted(set(auto).intersection(people)):
+            found.append(Violation("auto_play", f"the marks {auto} are not all on moves that auto-play may make"))
         due: Json = {"commitment": sha256(record["seed"].encode()).hexdigest()}
         if finished:
             due.update(number=number, game=game.id, options=options, carry=carry, deal=deal.json(), result=hand.result)
@@ -36,7 +43,7 @@ def check_history(history: Json, by_hand: dict[int, dict[int, SeatTrace]], count
         if wrong := [key for key in due if canonical(record[key]) != canonical(due[key])]:
             found.append(Violation("score", f"the replay gives another {', '.join(wrong)}"))
         yield from (each._replace(detail=f"hand {number}: {each.detail}") for each in found)
-        counts.update({"hands" if finished else "voided_hands": 1, "moves": len(moves)})
+        counts.update({"hands" if finished else "voided_hands": 1, "moves": len(moves), "auto_moves": len(auto)})
     if history["totals"] != totals_after(history, len(records)) or history["hands_played"] != len(records):
         yield Violation("score", f"the totals {history['totals']} are not the sum of its {len(records)} hands")
     in_play = len(records) + 1 if history["closed_at"] is None else None

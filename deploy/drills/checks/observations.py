@@ -37,9 +37,12 @@ class SeatTrace:
 
 
 def expected_observation(hand: Hand, seat: int) -> Observation:
+    """A negative seat is a spectator."""
     legal = hand.legal(seat) if seat in hand.waiting() else []
     events = [event for event in hand.events if event.get("to", seat) == seat]
-    return Observation(canonical(hand.view(seat)), canonical(legal), canonical(events))
+    summary = {} if seat >= 0 or hand.result is None else {"summary": hand.summary()}
+    view = hand.view(seat) if seat >= 0 else {**hand.public_view(), **summary}
+    return Observation(canonical(view), canonical(legal), canonical(events))
 
 
 def hand_shown(frame: Json) -> int:
@@ -55,10 +58,22 @@ def add_traces(by_hand: dict[int, dict[int, SeatTrace]], participant: Participan
             trace = by_hand.setdefault(number, {}).setdefault(frame["you"], SeatTrace(participant.player))
             places[index] = trace, len(trace.observations)
             legal = None if frame["phase"] == "closed" and not frame["legal"] else canonical(frame["legal"])
-            events = [event for event in frame["events"] if event["e"] not in ROOM_EVENTS]
             trace.seqs.append(frame["seq"])
-            trace.observations.append(Observation(canonical(frame["view"]), legal, canonical(events)))
+            trace.observations.append(Observation(canonical(frame["view"]), legal, _hands_events(frame)))
     for command in participant.commands:
         if command.body["t"] == "move" and command.prompt in places:
             trace, prompt = places[command.prompt]
             trace.moves.append(SentMove(canonical(read_move(command.body["move"])), prompt, command))
+
+
+def add_spectator(by_hand: dict[int, dict[int, SeatTrace]], player: str, seat: int, frames: list[Json]) -> None:
+    """Each spectator has a negative `seat` of its own. Its frames have no seq, and are counted instead."""
+    for index, frame in enumerate(frames):
+        if number := hand_shown(frame):
+            trace = by_hand.setdefault(number, {}).setdefault(seat, SeatTrace(player))
+            trace.seqs.append(index)
+            trace.observations.append(Observation(canonical(frame["view"]), None, _hands_events(frame)))
+
+
+def _hands_events(frame: Json) -> bytes:
+    return canonical([event for event in frame["events"] if event["e"] not in ROOM_EVENTS])

@@ -2,7 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-Promise = Literal["kept", "one_past", "refused", "score", "ledger", "secrecy", "progress"]
+Promise = Literal[
+    "kept", "one_past", "refused", "score", "ledger", "secrecy", "progress",
+    "fund", "seating", "hall", "report", "auto_play",
+]  # fmt: skip
 
 
 class Violation(NamedTuple):

@@ -1,10 +1,12 @@
 """A voided hand has no record. Its seed is revealed, so its moves can be found again from what the seats sent."""
 
 from collections.abc import Collection, Iterator, Mapping
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 import orjson
 
+from deploy.drills.checks.hands import bot_move
 from deploy.drills.checks.matches import canonical
 from deploy.drills.checks.observations import SeatTrace, expected_observation
 from engine.game import Game, Hand, Json
@@ -24,7 +26,8 @@ class _Path(NamedTuple):
 def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Collection[int]) -> list[Json]:
     """Searches for the order of acknowledged, bot and timeout moves that explains the most observations.
 
-    The search branches only where several seats answer at once. A wrong branch ends at the next observation.
+    `bots` are the seats that a bot may play. The search goes on from the shortest of the paths that explain most, so a
+    wrong branch is given up at the next observation.
     """
     sent = {seat: [each for each in trace.moves if each.command.acknowledged] for seat, trace in traces.items()}
     wanted = sum(len(trace.observations) + len(sent[seat]) for seat, trace in traces.items())
@@ -35,8 +38,8 @@ def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Co
             if (default := hand.on_clock(seat)) is not None:
                 yield seat, default, 0
             if seat in bots:
-                yield seat, hand.spell_out(seat, game.bot(hand.view(seat), hand.legal(seat))), 0
-            elif seat in sent and path.made[seat] < len(sent[seat]):
+                yield seat, bot_move(game, hand, seat), 0
+            if seat in sent and path.made[seat] < len(sent[seat]):
                 move, prompt, _ = sent[seat][path.made[seat]]
                 if prompt < path.seen[seat]:
                     yield seat, orjson.loads(move), 1
@@ -51,9 +54,9 @@ def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Co
 
     none = dict.fromkeys(traces, 0)
     best = _Path(hand.save(), (), _advance(hand, traces, none), none)
-    paths, tried = [best], set[bytes]()
+    paths, tried = [(0, 0, 0, best)], set[bytes]()
     while paths and explained(best) < wanted:
-        path = paths.pop()
+        path = heappop(paths)[-1]
         for seat, move, own in choices(path):
             hand = game.load(path.saved)
             decision, owing = hand.decision, due_to_answer(path, hand) - ({seat} if own else set())
@@ -67,7 +70,7 @@ def find_moves(game: Game, hand: Hand, traces: Mapping[int, SeatTrace], bots: Co
             longer = _Path(hand.save(), (*path.moves, {"seat": seat, **move}), _advance(hand, traces, path.seen), made)
             if (key := canonical([longer.saved, *longer.seen.values(), *made.values()])) not in tried:
                 tried.add(key)
-                paths.append(longer)
+                heappush(paths, (-explained(longer), len(longer.moves), len(tried), longer))
                 best = max(best, longer, key=explained)
     return list(best.moves)
 
