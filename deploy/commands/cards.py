@@ -1,5 +1,6 @@
-"""`paizhuo cards`: players' room cards."""
+"""`paizhuo cards`: the room cards of players and of clubs' funds."""
 
+import re
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -10,9 +11,11 @@ from deploy.commands.support.options import ConfigOption, DataOption, JsonOption
 from deploy.errors import CommandError
 from engine.game import Json
 
-PlayerArgument = Annotated[str, typer.Argument(help="An id, an external id, or a name that only one player has.")]
+PlayerArgument = Annotated[
+    str, typer.Argument(help="An id, an external id, a name that only one player has, or club-ID for a club's fund.")
+]
 AmountArgument = Annotated[int, typer.Argument(min=1, help="How many cards.")]
-ReasonOption = Annotated[str, typer.Option("--reason", help="It goes on the player's statement.")]
+ReasonOption = Annotated[str, typer.Option("--reason", help="It goes on the statement.")]
 
 _MOST_PAGES = 50
 _MOST_NAMESAKES_SHOWN = 5
@@ -29,20 +32,17 @@ def show(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """A player's cards and statement."""
+    """The cards and statement of a player or a fund."""
     api = OperatorsApi(url, data, config)
-    found = _find(api, player)
-    statement = api.get(f"/players/{found['id']}/statement?limit={entries}")["entries"]
+    path, found = _account(api, player)
+    statement = api.get(f"{path}/statement?limit={entries}")["entries"]
     if as_json:
         print_json({**found, "entries": statement})
         return
     print_line(f"{found['name']} ({found['id']}) has {found['cards']:,} cards, {found['held']:,} of them held.")
     print_table(
         ["when", "entry", "cards>", "for"],
-        (
-            [local_time(entry["at"]), entry["kind"], entry["amount"], entry["reason"] or f"room {entry['room']}"]
-            for entry in statement
-        ),
+        ([local_time(entry["at"]), entry["kind"], entry["amount"], _purpose(entry)] for entry in statement),
     )
 
 
@@ -56,7 +56,7 @@ def grant(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give a player cards."""
+    """Give cards to a player or a fund."""
     _change(OperatorsApi(url, data, config), player, amount, reason, as_json)
 
 
@@ -92,12 +92,28 @@ def usage(
 
 
 def _change(api: OperatorsApi, player: str, amount: int, reason: str, as_json: bool) -> None:
-    found = _find(api, player)
-    owned = api.post(f"/players/{found['id']}/cards", {"amount": amount, "reason": reason})["cards"]
+    path, found = _account(api, player)
+    owned = api.post(f"{path}/cards", {"amount": amount, "reason": reason})["cards"]
     if as_json:
         print_json({"id": found["id"], "name": found["name"], "amount": amount, "cards": owned})
     else:
         print_line(f"{found['name']} ({found['id']}): {amount:+,}, and now has {owned:,} cards.")
+
+
+def _purpose(entry: Json) -> str:
+    if club := entry.get("club"):
+        return f"the fund of {club['name']} (club-{club['id']})"
+    if manager := entry.get("by"):
+        return f"from {manager['name']} ({manager['player']})"
+    return entry["reason"] or f"room {entry['room']}"
+
+
+def _account(api: OperatorsApi, words: str) -> tuple[str, Json]:
+    """Its owner's path in the API, and the owner."""
+    if fund := re.fullmatch(r"club-([0-9]{7})", words.strip()):
+        return f"/clubs/{fund[1]}", api.get(f"/clubs/{fund[1]}")
+    player = _find(api, words)
+    return f"/players/{player['id']}", player
 
 
 def _find(api: OperatorsApi, words: str) -> Json:

@@ -7,11 +7,12 @@ from sqlalchemy import Connection, delete, insert, select, update
 from cluster.store import schema
 from cluster.store.db import idempotency
 from cluster.store.db.idempotency import RequestKey
-from cluster.store.schema import operator_log, players
+from cluster.store.schema import clubs, operator_log, players
 from engine.game import Json
 
 _RECORD = insert(operator_log)
 _PLAYER_ACTIONS = ("add_player", "grant_cards", "correct_cards", "ban", "unban", "revoke_player_tokens")
+_CLUB_ACTIONS = ("grant_fund", "correct_fund", "suspend_club", "reinstate_club")
 
 
 class AuditEntry(NamedTuple):
@@ -71,9 +72,12 @@ def withdraw(db: Connection, request: RequestKey, claimed: Json) -> None:
 
 
 def read_log(db: Connection, target: str | None, skip: str | None, before: int | None, limit: int) -> list[Json]:
-    """Newest first, with the name of each player acted on."""
+    """Newest first, with the name of each player or club acted on."""
     about_player = (players.c.id == operator_log.c.target) & operator_log.c.action.in_(_PLAYER_ACTIONS)
-    query = select(operator_log, players.c.name.label("player_name")).outerjoin(players, about_player)
+    about_club = (clubs.c.id == operator_log.c.target) & operator_log.c.action.in_(_CLUB_ACTIONS)
+    query = select(operator_log, players.c.name.label("player_name"), clubs.c.name.label("club_name")).select_from(
+        operator_log.outerjoin(players, about_player).outerjoin(clubs, about_club)
+    )
     if target is not None:
         query = query.where(operator_log.c.target == target)
     if skip is not None:

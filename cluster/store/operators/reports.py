@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, case, func, select
 
 from cluster.store.accounts.connections import date_of, day_of, day_start
+from cluster.store.operators.directory import NAMED_ENTRIES
 from cluster.store.schema import accounts, active_days, ledger, players, rooms, seats, timeline
 from engine.game import Json
 
@@ -76,15 +77,14 @@ def players_after(db: Connection, last_id: str | None, limit: int) -> list[Json]
     return [dict(row) for row in db.execute(query).mappings()]
 
 
-def ledger_after(db: Connection, player_id: str | None, since: float, last_id: int | None, limit: int) -> list[Json]:
+def ledger_after(db: Connection, account_id: str | None, since: float, last_id: int | None, limit: int) -> list[Json]:
     query = (
-        select(ledger.c.id, ledger.c.at, ledger.c.account_id.label("player"), players.c.name)
-        .add_columns(ledger.c.kind, ledger.c.amount, rooms.c.code.label("room"), ledger.c.reason)
-        .select_from(ledger.outerjoin(rooms).outerjoin(players, players.c.id == ledger.c.account_id))
+        NAMED_ENTRIES.add_columns(rooms.c.code.label("room"), ledger.c.reason)
+        .outerjoin(rooms, rooms.c.id == ledger.c.room_id)
         .where(ledger.c.id > (last_id or 0), ledger.c.at >= since)
     )
-    if player_id is not None:
-        query = query.where(ledger.c.account_id == player_id)
+    if account_id is not None:
+        query = query.where(ledger.c.account_id == account_id)
     return [dict(row) for row in db.execute(query.order_by(ledger.c.id).limit(limit)).mappings()]
 
 

@@ -3,11 +3,13 @@
 from aiohttp import web
 
 from gateway.http.context import GATEWAY
-from gateway.http.operators import audit_log, cluster, exports, metrics, players, rooms, status, tokens
+from gateway.http.operators import audit_log, clubs, cluster, exports, metrics, players, rooms, status, tokens
 from gateway.http.operators.auth import AUTHENTICATOR, OperatorAuthenticator
 from gateway.monitoring.status import STATUS_MONITOR, StatusMonitor
 
-GROUPS = tuple(module.routes for module in (status, cluster, rooms, players, exports, tokens, audit_log, metrics))
+GROUPS = tuple(
+    module.routes for module in (status, cluster, rooms, players, clubs, exports, tokens, audit_log, metrics)
+)
 
 
 def add_operator_services(app: web.Application) -> None:

@@ -35,6 +35,7 @@ _LEDGER: Columns = {
     "amount": int,
     "room": lambda code: code or "",
     "reason": as_text,
+    "club": lambda club_id: club_id or "",
 }
 _USAGE: Columns = {"day": str} | dict.fromkeys(reports.DAILY_FIGURES, int)
 
@@ -49,9 +50,9 @@ async def players(request: web.Request) -> web.StreamResponse:
 
 @routes.get("/ledger.csv", "The ledger", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
 async def ledger(request: web.Request, query: LedgerQuery) -> web.StreamResponse:
-    player_id, days = query.player, query.days
+    account_id, days = query.player, query.days
     since = 0 if days is None else day_start(day_of(request.app[GATEWAY].wiring.clock()) - days + 1)
-    pieces = _pieces(request, lambda db, last_id: reports.ledger_after(db, player_id, since, last_id, _ROWS_AT_ONCE))
+    pieces = _pieces(request, lambda db, last_id: reports.ledger_after(db, account_id, since, last_id, _ROWS_AT_ONCE))
     return await download(request, "ledger", _LEDGER, pieces)
 
 

@@ -5,12 +5,12 @@ from sqlalchemy import Connection
 
 from cluster.store.accounts import ledger, players
 from cluster.store.accounts.players import hash_secret
-from cluster.store.operators import directory, reports
+from cluster.store.operators import clubs, directory, reports
 from engine.game import Json
 from gateway.core import Gateway
 from gateway.http.context import GATEWAY
 from gateway.http.credentials import token_from
-from gateway.http.models.accounts import Revoked, SignedIn, Statement
+from gateway.http.models.accounts import Revoked, SignedIn
 from gateway.http.models.common import PageQuery
 from gateway.http.models.operators.actions import ActionReason
 from gateway.http.models.operators.players import (
@@ -22,6 +22,7 @@ from gateway.http.models.operators.players import (
     PlayerPage,
     PlayerPath,
     PlayerSearch,
+    PlayersStatement,
     Usage,
     UsageQuery,
 )
@@ -42,21 +43,22 @@ async def find_players(request: web.Request, query: PlayerSearch) -> Json:
 
 @routes.get("/players/{id}", "A player", access=OPERATOR, answer=Player, refusals=["player_not_found"])
 async def one_player(request: web.Request, path: PlayerPath) -> Json:
+    def read(db: Connection) -> Json:
+        return {**directory.player_in_full(db, path.id), "clubs": clubs.of_player(db, path.id)}
+
     gateway = request.app[GATEWAY]
-    return _with_presence(gateway, await gateway.store.read(directory.player_in_full, path.id))
+    return _with_presence(gateway, await gateway.store.read(read))
 
 
 @routes.get(
     "/players/{id}/statement",
     "A player's room cards in and out, newest first",
     access=OPERATOR,
-    answer=Statement,
+    answer=PlayersStatement,
     refusals=["player_not_found"],
 )
 async def statement(request: web.Request, path: PlayerPath, query: PageQuery) -> Json:
-    store = request.app[GATEWAY].store
-    if not (entries := await store.read(ledger.statement, path.id, query.before, query.limit + 1)):
-        await store.read(directory.player_in_full, path.id)
+    entries = await request.app[GATEWAY].store.read(directory.player_statement, path.id, query.before, query.limit + 1)
     return page_by_id("entries", entries, query.limit)
 
 
@@ -97,7 +99,12 @@ async def add_player(action: OperatorAction, body: NewPlayer) -> Json:
 async def grant_cards(action: OperatorAction, path: PlayerPath, body: CardGrant) -> Json:
     amount, reason = body.amount, body.reason
     entry = action.entry("grant_cards" if amount > 0 else "correct_cards", path.id, amount=amount, reason=reason)
-    owned = await action.in_store(entry, lambda db: {"cards": ledger.grant(db, action.now, path.id, amount, reason)})
+
+    def grant(db: Connection) -> Json:
+        directory.must_be_a_player(db, path.id)
+        return {"cards": ledger.grant(db, action.now, path.id, amount, reason)}
+
+    owned = await action.in_store(entry, grant)
     action.gateway.recheck_everywhere(path.id)
     return owned
 
@@ -125,7 +132,7 @@ async def unban(action: OperatorAction, path: PlayerPath, body: ActionReason) ->
 )
 async def revoke_tokens(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
     def revoke(db: Connection) -> Json:
-        directory.player_in_full(db, path.id)
+        directory.must_be_a_player(db, path.id)
         return {"revoked": players.revoke_tokens(db, path.id)}
 
     revoked = await action.in_store(action.entry("revoke_player_tokens", path.id, reason=body.reason), revoke)

@@ -42,7 +42,7 @@ routes = RouteGroup("operators: rooms", ADMIN_API)
 @routes.get("/rooms", "Rooms, newest first", access=OPERATOR, answer=RoomPage)
 async def find_rooms(request: web.Request, query: RoomSearch) -> Json:
     found = await request.app[GATEWAY].store.read(
-        directory.find_rooms, query.show, query.q, query.game, query.shard, query.before, query.limit + 1
+        directory.find_rooms, query.show, query.q, query.game, query.shard, query.before, query.limit + 1, query.club
     )
     return page_by_time("rooms", found, query.limit)
 

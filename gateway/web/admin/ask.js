@@ -90,8 +90,8 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
   }));
 }
 
-/** @param {boolean} required @returns {Field} */
-export function reasonField(required) {
-  const placeholder = required ? tr("玩家能看到", "The player will see it") : tr("可不填", "Optional");
-  return { name: "reason", label: tr("原因", "Reason"), input: { required, maxlength: 200, placeholder } };
+/** @param {string} [whoReads] makes it required @returns {Field} */
+export function reasonField(whoReads) {
+  const input = { required: Boolean(whoReads), maxlength: 200, placeholder: whoReads ?? tr("可不填", "Optional") };
+  return { name: "reason", label: tr("原因", "Reason"), input };
 }

@@ -4,6 +4,7 @@ import { get } from "../core/api.js";
 import { orToast } from "../core/dialog.js";
 import { h, svg } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { icon } from "../core/icons.js";
 import { href, refine, refined, route } from "./route.js";
 import { session } from "./session.js";
 
@@ -109,6 +110,14 @@ export function switcher(key, choices) {
   return h("div.switcher", { key, role: "group" }, choices.map(button));
 }
 
+/** How many days a table covers. */
+export function daySwitcher() {
+  return switcher(
+    "days",
+    [14, 30, 90].map((days) => [`${days}`, tr(`${days} 天`, `${days} days`)]),
+  );
+}
+
 /** A button that changes something, which a read-only token does not get. @param {string} act @param {Child} label @param {() => void} onclick @param {Props} [props] */
 export function actButton(act, label, onclick, props) {
   return session.mayAct && h("button.button.small", { key: act, "data-act": act, onclick, ...props }, label);
@@ -148,6 +157,10 @@ export function stat(name, label, value, under) {
 
 /** @param {string} id @param {string} name */
 export const playerLink = (id, name) => h("a.who", { href: href(`players/${id}`) }, h("bdi", null, name));
+
+/** @param {string} id @param {string} name */
+export const clubLink = (id, name) =>
+  h("a.club-link", { href: href(`clubs/${id}`) }, icon("group"), h("bdi", null, name));
 
 /** @param {string} id @param {string} code */
 export const roomLink = (id, code) => h("a.mono", { href: href(`rooms/${id}`) }, code);

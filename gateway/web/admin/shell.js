@@ -8,6 +8,8 @@ import { feed } from "./feed.js";
 import { healthBanner, level, verdict } from "./health.js";
 import { accessPage } from "./pages/access.js";
 import { cardsPage } from "./pages/cards.js";
+import { clubPage } from "./pages/club.js";
+import { clubsPage } from "./pages/clubs.js";
 import { clusterPage } from "./pages/cluster.js";
 import { logPage } from "./pages/log.js";
 import { overviewPage } from "./pages/overview.js";
@@ -29,6 +31,7 @@ const pages = () => [
   { path: "cluster", label: tr("集群", "Cluster"), sign: glyph("servers"), draw: clusterPage },
   { path: "rooms", label: tr("房间", "Rooms"), sign: glyph("tables"), draw: roomsPage, drawOne: roomPage },
   { path: "players", label: tr("玩家", "Players"), sign: icon("user"), draw: playersPage, drawOne: playerPage },
+  { path: "clubs", label: tr("亲友圈", "Clubs"), sign: icon("group"), draw: clubsPage, drawOne: clubPage },
   { path: "cards", label: tr("房卡", "Cards"), sign: icon("ticket"), draw: cardsPage },
   { path: "log", label: tr("操作记录", "Audit log"), sign: icon("history"), draw: logPage },
   { path: "access", label: tr("权限", "Access"), sign: icon("shield"), draw: accessPage },

@@ -9,8 +9,11 @@
 /** @typedef {{id: number, node: string | null, actor: string | null, pid: number | null, epoch: number, rooms: number, load: number, state: string}} Shard */
 /** @typedef {{up: boolean, age_s: number | null, pid: number | null}} Process */
 /** @typedef {{columns: string[], step_s: number, points: (number | null)[][]}} History */
-/** @typedef {{id: number, at: number, kind: string, amount: number, reason?: string | null, room?: string | null, match?: string | null}} Entry */
-/** @typedef {{id: number, at: number, operator: string, action: string, target: string | null, player_name: string | null, detail: Record<string, any>}} LogEntry */
+/** @typedef {{id: number, at: number, kind: string, amount: number, reason?: string | null, room?: string | null, match?: string | null, club?: ClubName | null, by?: Named | null}} Entry */
+/** @typedef {{player: string, name: string}} Named */
+/** @typedef {{id: string, name: string}} ClubName */
+/** @typedef {{role: string, suspended: boolean, since: number}} Place somebody's, in a club */
+/** @typedef {{id: number, at: number, operator: string, action: string, target: string | null, player_name: string | null, club_name: string | null, detail: Record<string, any>}} LogEntry */
 
 /**
  * @typedef {object} ClusterNode
@@ -75,9 +78,15 @@
  * @property {number | null} closed_at
  * @property {string | null} reason
  * @property {boolean | null} charged
+ * @property {Named | null} host
+ * @property {boolean} for_others
+ * @property {ClubName | null} club
+ * @property {string | null} payer
+ * @property {boolean} spectators
+ * @property {number | null} auto_play_s
  */
 /** @typedef {{phase: string, hand: number, seats: (Seat | null)[], set_aside: boolean}} LiveRoom */
-/** @typedef {Room & {options: Options, pay: string, price: number, history_pruned: boolean, live: LiveRoom | null, ledger: (Entry & {player: string, name: string})[]}} RoomInFull */
+/** @typedef {Room & {options: Options, pay: string, price: number, history_pruned: boolean, live: LiveRoom | null, ledger: (Omit<Entry, "club"> & Named & {club: string | null})[]}} RoomInFull */
 
 /**
  * @typedef {object} Player
@@ -93,6 +102,22 @@
  * @property {string | null} room
  * @property {string | null} match
  * @property {number} [tokens]
+ * @property {(ClubName & Place)[]} [clubs]
+ */
+
+/**
+ * @typedef {object} Club
+ * @property {string} id
+ * @property {string} name
+ * @property {string} notice
+ * @property {Named} owner
+ * @property {number} members
+ * @property {number} tables
+ * @property {number} cards
+ * @property {number} held
+ * @property {boolean} suspended
+ * @property {number} created_at
+ * @property {number | null} closed_at
  */
 
 export {};

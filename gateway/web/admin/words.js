@@ -78,6 +78,16 @@ export const entryName = wordsOf({
   hold: ["冻结", "Held"],
   release: ["解冻", "Released"],
   charge: ["消耗", "Charged"],
+  give: ["转入亲友圈", "Given to a club"],
+  deposit: ["存入", "Deposited"],
+});
+
+export const roleName = wordsOf({
+  owner: ["圈主", "Owner"],
+  manager: ["管理员", "Manager"],
+  member: ["成员", "Member"],
+  applicant: ["申请中", "Applicant"],
+  blocked: ["已拉黑", "Blocked"],
 });
 
 export const actionName = wordsOf({
@@ -87,6 +97,10 @@ export const actionName = wordsOf({
   ban: ["封禁玩家", "Banned a player"],
   unban: ["解除封禁", "Lifted a ban"],
   revoke_player_tokens: ["吊销玩家令牌", "Revoked a player's tokens"],
+  grant_fund: ["发放亲友圈房卡", "Granted cards to a club"],
+  correct_fund: ["扣回亲友圈房卡", "Took cards back from a club"],
+  suspend_club: ["暂停亲友圈", "Suspended a club"],
+  reinstate_club: ["恢复亲友圈", "Reinstated a club"],
   end_room: ["结束房间", "Ended a room"],
   clear_flag: ["清除故障标记", "Cleared a flag"],
   drain: ["排空节点", "Drained a node"],

@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from deploy.cli import _build_app
+from deploy.client import Client
 from deploy.errors import CommandError
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import get, logged, post, status_when
@@ -58,6 +59,22 @@ async def test_cards_go_to_the_one_player_who_is_meant(cluster):
     for who, why in (("小芳", "2 players are called"), ("阿强", f"There is no player.*{first}"), (first, "Only 7")):
         with pytest.raises(CommandError, match=why):
             await run(cluster, "cards", "correct", who, 8, "--reason", "x")
+
+
+async def test_cards_name_a_clubs_fund_and_who_paid_into_it(cluster):
+    owner = await Client.sign_up(cluster.url, "阿强")
+    club = await owner.create_club("[b]老友会")
+    await club.deposit(5)
+    fund = f"club-{club.id}"
+    await post(cluster, "/players", name=fund)
+
+    assert (await run(cluster, "cards", "grant", fund, 4, "--reason", "a prize", "--json"))["cards"] == 9
+    shown = await run(cluster, "cards", "show", fund)
+    assert shown.startswith(f"[b]老友会 ({club.id}) has 9 cards")
+    assert f"from 阿强 ({owner.player_id})" in shown
+    assert f"the fund of [b]老友会 ({fund})" in await run(cluster, "cards", "show", "阿强")
+    with pytest.raises(CommandError, match="no such club"):
+        await run(cluster, "cards", "show", "club-0000000")
 
 
 async def test_drain_waits_until_the_node_is_empty_and_will_not_take_the_last(cluster):

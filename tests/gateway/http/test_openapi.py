@@ -191,13 +191,26 @@ async def run_a_club(call, cluster):
         for route in ("/report.csv", "/matches.csv"):
             await at_club("GET", route, query={"from": "2026-01-01", "to": "2026-01-31"})
         await call("GET", "/me/clubs")
+        await oversee_a_club(call, club, owner, code)
         await call("POST", "/rooms/{code}/disband", code)
+        for verb in ("suspend", "reinstate"):
+            await call("POST", f"/admin/clubs/{{id}}/{verb}", club, reason="a complaint")
         await at_club("POST", "/apart/{group}/remove", group)
         await at_club("POST", "/presets/{preset}/remove", preset)
         await at_club("POST", "/owner", player=other)
         await at_club("POST", "/leave")
         call.tokens["player"] = clients[1].token
         await at_club("POST", "/close")
+
+
+async def oversee_a_club(call, club, owner, code):
+    await call("POST", "/admin/clubs/{id}/cards", club, amount=2, reason="a prize")
+    assert (await call("GET", "/admin/clubs", query={"q": "老友", "show": "open"}))["clubs"]
+    for route in ("", "/members", "/statement", "/usage"):
+        await call("GET", "/admin/clubs/{id}" + route, club)
+    assert (await call("GET", "/admin/rooms/{id}", code))["club"]
+    assert (await call("GET", "/admin/players/{id}", owner))["clubs"]
+    assert (await call("GET", "/admin/players/{id}/statement", owner))["entries"][0]["club"]
 
 
 async def keep_an_account(call):

@@ -30,6 +30,7 @@ class AuditLogEntry(Answer):
     action: str
     target: str | None
     player_name: str | None
+    club_name: str | None
     detail: dict[str, Any]
     """What was asked for. `unconfirmed` marks an action whose outcome is unknown."""
 

@@ -5,10 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from engine.words import Text
+from gateway.http.models.accounts import Entry
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import PlayerName, TimePage, TimePageQuery
+from gateway.http.models.common import Page, PlayerName, TimePage, TimePageQuery
 from gateway.http.models.inputs import Input, Rule, digits, line, must, path_id, query_choice, query_text, whole_number
 from gateway.http.models.operators.actions import Reason
+from gateway.http.models.operators.clubs import ClubName, PlayersClub
 
 _MOST_CARDS_AT_ONCE = 10**9
 _DAYS = digits("天数", 1, 366)
@@ -50,6 +52,7 @@ class UsageQuery(Input):
 
 class LedgerQuery(Input):
     player: Annotated[str | None, query_text("玩家编号")] = None
+    """A player's id, or `club-ID` for a club's fund."""
     days: Annotated[int | None, _DAYS] = None
 
 
@@ -67,10 +70,21 @@ class Player(Answer):
     connected_at: Time | None
     tokens: int = sometimes_absent()
     """Not in a list."""
+    clubs: list[PlayersClub] = sometimes_absent()
+    """Not in a list."""
 
 
 class PlayerPage(TimePage):
     players: list[Player]
+
+
+class PlayersEntry(Entry):
+    club: ClubName | None
+    """With `give`: the club whose fund got the cards."""
+
+
+class PlayersStatement(Page):
+    entries: list[PlayersEntry]
 
 
 class CardBalance(Answer):

@@ -5,9 +5,11 @@ from typing import Annotated
 from cluster.store.operators.directory import ROOM_LISTS
 from gateway.http.models.accounts import EntryKind
 from gateway.http.models.answers import Answer, Time, one_of
+from gateway.http.models.clubs import Named
 from gateway.http.models.common import GAME_NAMES, CloseReason, GameId, Options, Pay, TimePage, TimePageQuery
 from gateway.http.models.inputs import LARGEST_SERIAL, Input, digits, path_id, query_choice, query_text, switch
 from gateway.http.models.operators.actions import OptionalReason
+from gateway.http.models.operators.clubs import ClubName
 from gateway.monitoring.history import PHASES
 
 _LIST_NAMES = {"open": "进行中", "flagged": "有标记", "closed": "已结束", "all": "全部"}
@@ -20,10 +22,11 @@ class RoomPath(Input):
 
 class RoomSearch(TimePageQuery):
     q: Annotated[str | None, query_text("搜索内容")] = None
-    """The start of a code, a match's id, or what finds a player."""
+    """The start of a code, a match's id, or what finds its club, its host or one of its players."""
     show: Annotated[str, query_choice("显示范围", {name: _LIST_NAMES[name] for name in ROOM_LISTS})] = "open"
     game: Annotated[str | None, query_choice("游戏", GAME_NAMES)] = None
     shard: Annotated[int | None, digits("分片编号", 0, LARGEST_SERIAL)] = None
+    club: Annotated[str | None, query_text("亲友圈号")] = None
 
 
 class RoomEnding(Input):
@@ -62,6 +65,15 @@ class Room(Answer):
     closed_at: Time | None
     reason: CloseReason | None
     charged: bool | None
+    host: Named | None
+    """Null at a club's table."""
+    for_others: bool
+    """The host does not sit."""
+    club: ClubName | None
+    payer: str | None
+    """The id of the account that pays: the host's, or the club's fund. Null if the seats split the price."""
+    spectators: bool
+    auto_play_s: int | None
 
 
 class RoomPage(TimePage):
@@ -89,7 +101,9 @@ class RoomLedgerEntry(Answer):
     player: str
     """The account's id."""
     name: str | None
-    """Null for an account that is not a player's."""
+    """The player's, or for a fund its club's."""
+    club: str | None
+    """For a fund, its club's id."""
 
 
 class RoomInFull(Room):

@@ -4,7 +4,7 @@ import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
 import { barChart } from "../charts.js";
 import { load } from "../loading.js";
-import { exportButton, once, panel, sheet, stat, switcher } from "../parts.js";
+import { daySwitcher, exportButton, once, panel, sheet, stat } from "../parts.js";
 import { route, withQuery } from "../route.js";
 import { number } from "../words.js";
 
@@ -26,11 +26,8 @@ export function cardsPage() {
   const figures = Object.entries(names);
   /** @param {[string, string]} figure @param {number} place @returns {Column<Day>} */
   const column = ([key, name], place) => [name, (day) => number(day[key]), place < 2 ? "num" : "num wide"];
-  const spans = [14, 30, 90].map(
-    (days) => /** @type {[string, string]} */ ([`${days}`, tr(`${days} 天`, `${days} days`)]),
-  );
   const tools = [
-    switcher("days", spans),
+    daySwitcher(),
     exportButton("usage", tr("导出本表", "This table"), query),
     exportButton("ledger", tr("导出明细", "Every entry"), query),
   ];

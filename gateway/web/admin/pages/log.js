@@ -3,7 +3,7 @@
 import { h } from "../../core/dom.js";
 import { signed, tr } from "../../core/i18n.js";
 import { load } from "../loading.js";
-import { once, pager, panel, playerLink, roomLink, sheet, switcher, tag } from "../parts.js";
+import { clubLink, once, pager, panel, playerLink, roomLink, sheet, switcher, tag } from "../parts.js";
 import { route, withQuery } from "../route.js";
 import { actionName, moment, short } from "../words.js";
 
@@ -28,7 +28,7 @@ export function logPage() {
   );
 }
 
-/** What operators did to one player or room, if anything. @param {string} target */
+/** What operators did to one player, club or room, if anything. @param {string} target */
 export function logPanel(target) {
   const { data, stale } = load(`log of ${target}`, withQuery("/admin/log", { target, skip: "add_player" }), 5000);
   return (
@@ -52,9 +52,10 @@ function logSheet(entries) {
 }
 
 /** @param {LogEntry} entry */
-function subject({ action, target, player_name, detail }) {
+function subject({ action, target, player_name, club_name, detail }) {
   if (target === null) return null;
   if (player_name !== null) return playerLink(target, player_name);
+  if (club_name !== null) return clubLink(target, club_name);
   if (detail.room) return roomLink(target, detail.room);
   if (action === "move_shard") return h("span.mono", null, `#${target}`, detail.node && ` → ${short(detail.node)}`);
   return action.endsWith("drain") ? h("span.mono", null, short(target)) : h("bdi", null, target);

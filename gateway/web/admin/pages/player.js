@@ -1,35 +1,43 @@
 /** One player: cards, statement, rooms, and what an operator may do about them. */
 
 import { h } from "../../core/dom.js";
-import { signed, tr } from "../../core/i18n.js";
+import { tr } from "../../core/i18n.js";
 import { avatar } from "../../core/widgets.js";
-import { roomCards } from "../../lobby/terms.js";
 import { ask, reasonField } from "../ask.js";
 import { load } from "../loading.js";
-import { actButton, exportButton, once, pager, panel, particulars, roomLink, sheet } from "../parts.js";
-import { href, route, withQuery } from "../route.js";
-import { counted, entryName, moment, number } from "../words.js";
+import { actButton, clubLink, once, panel, particulars, sheet } from "../parts.js";
+import { href, withQuery } from "../route.js";
+import { counted, moment, number } from "../words.js";
+import { cardButtons, statementPanel } from "./account.js";
+import { placeColumns } from "./clubs.js";
 import { logPanel } from "./log.js";
 import { playerTags, seatOf } from "./players.js";
 import { roomSheet } from "./rooms.js";
 
 /** @import {Column} from "../parts.js" */
-/** @import {Entry, Player} from "../types.js" */
-
-/** What each kind of entry does to the cards owned. Holding and releasing do nothing. @type {Record<string, number>} */
-const SIGNS = { grant: 1, correct: -1, charge: -1 };
+/** @import {Player} from "../types.js" */
 
 /** @param {string} id */
 export function playerPage(id) {
   const loaded = load(`player ${id}`, `/admin/players/${id}`);
-  return once(loaded, (player) => [summary(player, loaded.stale), statement(id), rooms(id), logPanel(id)]);
+  return once(loaded, (player) => [
+    summary(player, loaded.stale),
+    clubsPanel(player, loaded.stale),
+    statementPanel(accountOf(player)),
+    rooms(id),
+    logPanel(id),
+  ]);
+}
+
+/** @param {Player} player */
+function accountOf(player) {
+  return { ...player, path: `/admin/players/${player.id}`, whoReads: tr("玩家能看到", "The player will see it") };
 }
 
 /** @param {Player} player @param {boolean} stale */
 function summary(player, stale) {
   const tools = [
-    actButton("grant", tr("发放房卡…", "Grant cards…"), () => changeCards(player, 1), { class: "primary" }),
-    actButton("correct", tr("扣回…", "Take back…"), () => changeCards(player, -1)),
+    cardButtons(accountOf(player)),
     actButton("revoke", tr("吊销令牌…", "Revoke tokens…"), () => revoke(player)),
     player.banned
       ? actButton("unban", tr("解除封禁…", "Unban…"), () => unban(player))
@@ -55,32 +63,11 @@ function summary(player, stale) {
   );
 }
 
-/** @param {string} id */
-function statement(id) {
-  const loaded = load(
-    `statement ${id}`,
-    withQuery(`/admin/players/${id}/statement`, { before: route().query.before, limit: 10 }),
-    2000,
-  );
-  /** @param {Entry} entry */
-  const why = ({ room, match, reason }) =>
-    room && match ? [tr("房间 ", "Room "), roomLink(match, room)] : h("bdi", null, reason);
-  /** @param {Entry} entry */
-  const change = ({ kind, amount }) =>
-    SIGNS[kind] ? h("b", null, signed(SIGNS[kind] * amount)) : h("span.note", null, `(${amount})`);
-  /** @type {Column<Entry>[]} */
-  const columns = [
-    [tr("时间", "Time"), (entry) => moment(entry.at)],
-    [tr("类型", "Entry"), (entry) => entryName(entry.kind)],
-    [tr("原因", "For"), why, "grow"],
-    [tr("张数", "Cards"), change, "num"],
-  ];
-  const tools = exportButton("ledger", tr("导出 CSV", "Export CSV"), `?player=${id}`);
-  return panel(
-    "statement",
-    { title: tr("房卡明细", "Statement"), tools, stale: loaded.stale },
-    once(loaded, ({ entries, next }) => [sheet(columns, entries, tr("还没有记录", "No entries yet")), pager(next)]),
-  );
+/** @param {Player} player @param {boolean} stale */
+function clubsPanel({ clubs = [] }, stale) {
+  /** @type {Column<(typeof clubs)[number]>[]} */
+  const columns = [[tr("亲友圈", "Club"), (club) => clubLink(club.id, club.name), "grow"], ...placeColumns()];
+  return clubs.length > 0 && panel("their-clubs", { title: tr("亲友圈", "Clubs"), stale }, sheet(columns, clubs, ""));
 }
 
 /** @param {string} id */
@@ -89,30 +76,6 @@ function rooms(id) {
   const tools = h("a", { href: href("rooms", { q: id, show: "all" }) }, tr("全部", "All"));
   const list = once(loaded, (found) => roomSheet(found.rooms));
   return panel("their-rooms", { title: tr("最近的房间", "Latest rooms"), tools, stale: loaded.stale }, list);
-}
-
-/** @param {Player} player @param {1 | -1} sign */
-function changeCards({ id, name, cards, held }, sign) {
-  const grants = sign > 0;
-  const amount = {
-    type: "number",
-    required: true,
-    min: 1,
-    max: grants ? 1e9 : cards - held,
-    step: 1,
-    inputmode: "numeric",
-  };
-  const free = tr(`可扣回的有 ${cards - held} 张。`, ` Up to ${cards - held} can be taken back.`);
-  ask("cards", {
-    title: grants ? tr("发放房卡", "Grant cards") : tr("扣回房卡", "Take cards back"),
-    says: [h("bdi", null, name), tr(` 现有 ${roomCards(cards)}。`, ` has ${roomCards(cards)}.`), !grants && free],
-    fields: [{ name: "amount", label: tr("张数", "Cards"), input: amount }, reasonField(true)],
-    body: ({ amount, reason }) => ({ amount: sign * Number(amount), reason }),
-    yes: grants ? tr("发放", "Grant") : tr("扣回", "Take back"),
-    danger: !grants,
-    path: `/admin/players/${id}/cards`,
-    done: (answer) => tr(`现有 ${roomCards(answer.cards)}`, `Now ${roomCards(answer.cards)}`),
-  });
 }
 
 /** @param {Player} player */
@@ -124,7 +87,7 @@ function ban({ id, name }) {
   ask("ban", {
     title: tr("封禁玩家", "Ban the player"),
     says: [h("bdi", null, name), effect],
-    fields: [reasonField(false)],
+    fields: [reasonField()],
     yes: tr("封禁", "Ban"),
     danger: true,
     path: `/admin/players/${id}/ban`,
@@ -137,7 +100,7 @@ function unban({ id, name }) {
   ask("unban", {
     title: tr("解除封禁", "Lift the ban"),
     says: [h("bdi", null, name), tr(" 可以重新登录。", " can sign in again.")],
-    fields: [reasonField(false)],
+    fields: [reasonField()],
     yes: tr("解除", "Unban"),
     path: `/admin/players/${id}/unban`,
     done: () => tr("已解除封禁", "The ban is lifted"),
@@ -153,7 +116,7 @@ function revoke({ id, name }) {
   ask("revoke", {
     title: tr("吊销全部令牌", "Revoke every token"),
     says: [h("bdi", null, name), effect],
-    fields: [reasonField(false)],
+    fields: [reasonField()],
     yes: tr("吊销", "Revoke"),
     danger: true,
     path: `/admin/players/${id}/tokens/revoke`,

@@ -12,12 +12,12 @@ import { loadGame } from "../../table/load.js";
 import { ask, reasonField } from "../ask.js";
 import { feed } from "../feed.js";
 import { load } from "../loading.js";
-import { actButton, blank, once, panel, particulars, playerLink, sheet, tag } from "../parts.js";
+import { actButton, blank, clubLink, once, panel, particulars, playerLink, sheet, tag } from "../parts.js";
 import { href } from "../route.js";
 import { session } from "../session.js";
 import { entryName, gameName, moment, number } from "../words.js";
 import { logPanel } from "./log.js";
-import { handsPlayed, roomTags, whereItRuns } from "./rooms.js";
+import { handsPlayed, hostOrClub, roomTags, whereItRuns } from "./rooms.js";
 
 /** @import {HandRecord, Match, Seat} from "../../core/types.js" */
 /** @import {Column} from "../parts.js" */
@@ -54,15 +54,20 @@ function summary(room, stale) {
     "它的分片现在没有响应，下面是数据库里的记录。",
     "Its shard does not answer now. This is what the database holds.",
   );
-  const cost = open ? payName(room.pay) : room.charged ? tr("已扣卡", "charged") : tr("未扣卡", "not charged");
+  const outcome = room.charged ? tr(" · 已扣卡", " · charged") : tr(" · 未扣卡", " · not charged");
+  const autoPlay = tr(`${room.auto_play_s} 秒后`, `After ${room.auto_play_s} s`);
   return panel(
     "room",
     { title, tools, stale },
     room.flag && h("p.caution.is-critical", null, room.live?.set_aside && `${aside} `, h("code", null, room.flag)),
     open && !room.live && h("p.caution.is-warning", null, mute),
     particulars([
+      [room.club ? tr("亲友圈", "Club") : tr("房主", "Host"), hostOrClub(room)],
       [tr("已打局数", "Hands played"), handsPlayed(room)],
-      [tr("价格", "Price"), `${roomCards(room.price)} · ${cost}`],
+      [tr("价格", "Price"), [roomCards(room.price), !open && outcome]],
+      [tr("支付", "Payment"), room.club ? tr("亲友圈支付", "The club's fund pays") : payName(room.pay)],
+      [tr("观战", "Spectators"), room.spectators ? tr("允许", "Allowed") : tr("不允许", "Not allowed")],
+      [tr("托管", "Auto-play"), room.auto_play_s === null ? tr("关闭", "Off") : autoPlay],
       [tr("创建于", "Created"), moment(room.created_at)],
       open
         ? [tr("分片 · 节点", "Shard · node"), h("a.mono", { href: href("cluster") }, whereItRuns(room))]
@@ -93,7 +98,7 @@ function seats(room) {
       h(
         "div.tags",
         null,
-        index === 0 && tag(tr("房主", "Owner")),
+        seat.player === room.host?.player && tag(tr("房主", "Host")),
         room.closed_at === null && !seat.bot && presence,
         live?.phase !== "playing" && live?.seats[index]?.ready && tag(tr("已准备", "Ready"), "notice"),
         vote && answerTag(vote.answers[index], vote.deadlines[index]),
@@ -119,7 +124,11 @@ function ledger(room) {
   /** @type {Column<RoomInFull["ledger"][number]>[]} */
   const columns = [
     [tr("时间", "Time"), (entry) => moment(entry.at)],
-    [tr("玩家", "Player"), (entry) => playerLink(entry.player, entry.name), "grow"],
+    [
+      tr("账户", "Account"),
+      ({ club, player, name }) => (club ? clubLink(club, name) : playerLink(player, name)),
+      "grow",
+    ],
     [tr("类型", "Entry"), (entry) => entryName(entry.kind)],
     [tr("张数", "Cards"), (entry) => number(entry.amount), "num"],
   ];
@@ -183,7 +192,7 @@ function end({ id, code, hands_played, price }) {
     ],
     fields: [
       { name: "charge", label: tr("房卡", "Cards"), choices: hands_played ? [free, charge] : [free] },
-      reasonField(false),
+      reasonField(),
     ],
     yes: tr("结束房间", "End the room"),
     danger: true,
@@ -201,7 +210,7 @@ function clearFlag({ id, code }) {
       "房间本身不会变，故障说明会留在操作记录里。",
       "The room itself does not change. The audit log keeps what the flag said.",
     ),
-    fields: [reasonField(false)],
+    fields: [reasonField()],
     yes: tr("清除", "Clear"),
     path: `/admin/rooms/${id}/clear-flag`,
     done: () => tr("标记已清除", "The flag is cleared"),

@@ -5,7 +5,7 @@ import { tr } from "../../core/i18n.js";
 import { icon } from "../../core/icons.js";
 import { feed } from "../feed.js";
 import { load } from "../loading.js";
-import { lamp, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
+import { clubLink, lamp, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
 import { refined, route, withQuery } from "../route.js";
 import { endingName, gameName, moment, NONE, phaseName, shardState, short } from "../words.js";
 
@@ -14,13 +14,14 @@ import { endingName, gameName, moment, NONE, phaseName, shardState, short } from
 /** @import {Room} from "../types.js" */
 
 export function roomsPage() {
-  const { q, show, game, shard, before } = route().query;
-  const loaded = load("rooms", withQuery("/admin/rooms", { q, show, game, shard, before, limit: 25 }));
+  const { q, show, game, shard, club, before } = route().query;
+  const loaded = load("rooms", withQuery("/admin/rooms", { q, show, game, shard, club, before, limit: 25 }));
   /** @param {string} key @param {string} label */
   const narrowed = (key, label) => h("a.button.small", { key, href: refined({ [key]: null }) }, label, icon("close"));
   const tools = [
     game && narrowed("game", gameName(game)),
     shard && narrowed("shard", tr(`分片 ${shard}`, `Shard ${shard}`)),
+    club && narrowed("club", tr(`亲友圈 ${club}`, `Club ${club}`)),
     switcher("show", [
       ["open", tr("进行中", "Open")],
       ["flagged", tr("有故障", "Flagged")],
@@ -28,7 +29,7 @@ export function roomsPage() {
       ["all", tr("全部", "All")],
     ]),
   ];
-  const search = searchBox(tr("房号、玩家昵称或 ID", "A room's code, or a player's name or id"));
+  const search = searchBox(tr("房号，玩家或亲友圈的名字或 ID", "A code, or a player's or club's name or id"));
   return panel(
     "rooms",
     { title: search, tools, stale: loaded.stale },
@@ -36,8 +37,8 @@ export function roomsPage() {
   );
 }
 
-/** @param {Room[]} rooms */
-export function roomSheet(rooms) {
+/** @param {Room[]} rooms @param {string} [empty] */
+export function roomSheet(rooms, empty = tr("没有符合条件的房间", "No room matches")) {
   /** @type {Column<Room>[]} */
   const columns = [
     [tr("房号", "Room"), (room) => roomLink(room.id, room.code)],
@@ -50,14 +51,22 @@ export function roomSheet(rooms) {
           "div.company",
           null,
           room.seats.map((seat) => sitter(seat, room)),
+          (room.club || room.for_others) && h("div.narrow", null, hostOrClub(room)),
         ),
       "grow",
     ],
+    [tr("房主或亲友圈", "Host or club"), hostOrClub, "wide named"],
     [tr("已打局数", "Hands"), handsPlayed, "num wide"],
     [tr("位置", "Runs on"), (room) => h("span.mono", null, whereItRuns(room)), "wide"],
     [tr("创建于", "Created"), (room) => moment(room.created_at), "num wide"],
   ];
-  return sheet(columns, rooms, tr("没有符合条件的房间", "No room matches"));
+  return sheet(columns, rooms, empty);
+}
+
+/** Nobody is the host of a club's table. @param {Room} room */
+export function hostOrClub({ host, club, for_others }) {
+  if (club) return clubLink(club.id, club.name);
+  return host && h("div.tags", null, playerLink(host.player, host.name), for_others && tag(tr("代开", "For others")));
 }
 
 /** @param {Room} room @param {string} [phase] as its actor says, which the store does not know between hands */

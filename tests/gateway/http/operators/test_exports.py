@@ -1,8 +1,5 @@
 """CSV for spreadsheets."""
 
-import csv
-import io
-
 import aiohttp
 import pytest
 
@@ -10,7 +7,8 @@ from cluster.store.db.database import StoreUnavailable
 from cluster.store.operators import reports
 from gateway.http.operators import exports
 from gateway.http.spreadsheet import as_text
-from tests.support.operating import fetch, post
+from tests.gateway.http.operators.rig import download
+from tests.support.operating import post
 
 NOT_TEXT = [
     "=1+1",
@@ -42,14 +40,6 @@ def test_what_a_spreadsheet_would_reinterpret_is_marked_as_text(text):
 def test_other_text_is_left_alone_and_a_semicolon_starts_no_formula():
     assert [as_text(text) for text in TEXT] == TEXT
     assert as_text("a;=1+1") == "'a;'=1+1"
-
-
-async def download(cluster, name):
-    headers, body = await fetch(f"{cluster.url}/api/v1/admin/export/{name}", cluster.admin_token)
-    assert headers["Content-Disposition"].startswith("attachment")
-    assert body.startswith(b"\xef\xbb\xbf")
-    assert body.endswith(b"\r\n")
-    return list(csv.DictReader(io.StringIO(body.decode("utf-8-sig"), newline="")))
 
 
 async def test_exports_hold_every_row_once(on_both, monkeypatch):

@@ -10,18 +10,10 @@ from cluster.store import schema
 from deploy.benchmarks.dashboard import fill_store
 from deploy.client import Refused
 from engine.registry import GAMES
+from tests.gateway.http.operators.rig import every
 from tests.support.operating import attempt, fetch, get, post, problem, status_when
 from tests.support.playing import play, table
 from tests.support.raw import refusal
-
-
-async def every(cluster, name, query):
-    found, before = [], ""
-    while before is not None:
-        page = await get(cluster, f"/{name}?{query}{before}")
-        found += page[name]
-        before = page["next"] and f"&before={page['next']}"
-    return found
 
 
 async def test_searches_find_what_they_should_and_pages_miss_nothing(on_both):
@@ -83,11 +75,12 @@ async def test_no_answer_to_an_operator_has_a_card_of_the_hand_in_play(cluster):
     async with table(cluster.url, hands=2) as clients:
         await play(clients, moves=2)
         match, hidden = clients[0].state["match"], [card for client in clients for card in client.state["view"]["hand"]]
-        told = ""
+        club, told = await clients[0].create_club("老友会"), ""
+        ids = {"players": clients[0].player_id, "clubs": club.id}
         for route in cluster.runners[0].app.router.routes():
             path = route.resource.canonical
             if route.method == "GET" and "/api/v1/admin/" in path and not path.endswith(("live", "replay")):
-                path = path.format(id=clients[0].player_id if "/players/" in path else match)
+                path = path.format(id=ids.get(path.split("/")[4], match))
                 told += (await fetch(cluster.url + path, cluster.admin_token))[1].decode()
         assert match in told
         assert '"seed"' not in told
