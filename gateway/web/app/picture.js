@@ -79,7 +79,7 @@ export class Poster {
 }
 
 /** WeChat's browser downloads nothing. It saves a picture only by a long press on it. */
-const inWeChat = () => navigator.userAgent.includes("MicroMessenger");
+export const inWeChat = () => navigator.userAgent.includes("MicroMessenger");
 
 /** @param {Picture} picture @param {string} alt */
 export function pictureView({ url }, alt) {
