@@ -1,9 +1,9 @@
 """What a run of the driver is to do."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from engine.game import Game
+from engine.game import Game, Json
 from engine.room.terms import MOST_HANDS
 
 
@@ -27,3 +27,5 @@ class LoadPlan:
     """Hands per match. When a match ends, its players open another room."""
     new_sockets: bool = False
     """The players open new sockets for each new room."""
+    seating: Callable[[list[str]], Awaitable[Json]] | None = None
+    """Seats the players with these tokens at one new table in its own way, and gives its `code` and `match`."""

@@ -120,6 +120,10 @@ class RoomDriver:
                 return
 
     async def _create_and_join(self) -> None:
+        if self._plan.seating is not None:
+            made = await self._plan.seating([seat.token for seat in self._seats])
+            self._code, self._match = made["code"], made["match"]
+            return
         owner, *guests = self._seats
         made = await self._http.post("/rooms", owner.token, {"game": self._game.id, "hands": self._plan.hands})
         self._code, self._match = made["code"], made["match"]

@@ -1,0 +1,1 @@
+"""One large club on a real cluster: `python -m deploy.benchmarks.clubs`."""
