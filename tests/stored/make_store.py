@@ -15,8 +15,8 @@ from pathlib import Path
 
 from deploy.client import Client
 from engine.registry import GAMES
-from tests.rooms.rig import all_see, closed, match_of, play_into_hand
-from tests.support.local_cluster import LocalCluster
+from tests.clubs.rig import found
+from tests.rooms.rig import Cluster, all_see, closed, match_of, play_into_hand
 from tests.support.playing import play, table
 
 HERE = Path(__file__).parent
@@ -39,6 +39,11 @@ async def fill(cluster, stack):
     for name, game, hand in [*((game, game, 1) for game in GAMES), ("vote", "laomazi", 2)]:
         clients = await seated(game, hands=hand)
         tables[name] = clients, await play_into_hand(clients, hand)
+    founded = await found(cluster, spectators=True)
+    await founded.club.keep_apart([founded.owner.player_id, founded.members[0].player_id])
+    await founded.play_a_match(*founded.members)
+    await founded.sit(*founded.members)
+    tables["club"] = founded.members, await play_into_hand(founded.members, 1)
     # Last, so that no snapshot holds them.
     for name, (clients, made) in list(tables.items())[1:]:
         made += await play(clients, moves=4)
@@ -53,6 +58,7 @@ async def fill(cluster, stack):
         "made_at": cluster.now(),
         "account": account,
         "finished": {"token": finished[0].token, "totals": (await match_of(finished[0]))["totals"], **share},
+        "club": {"id": founded.id, "token": founded.owner.token, "report": await founded.club.report()},
         "rooms": {
             name: {"moves": made, "seats": [{"token": each.token, **known(each.state)} for each in clients]}
             for name, (clients, made) in tables.items()
@@ -67,7 +73,7 @@ def known(state):
 
 async def main(name):
     with tempfile.TemporaryDirectory() as folder:
-        async with LocalCluster(Path(folder)) as cluster, AsyncExitStack() as stack:
+        async with Cluster(Path(folder)) as cluster, AsyncExitStack() as stack:
             facts = await fill(cluster, stack)
             # While the cluster runs, as a power cut would leave it.
             with closing(sqlite3.connect(f"{folder}/paizhuo.db")) as db:

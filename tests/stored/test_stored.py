@@ -51,7 +51,18 @@ async def play_on(cluster, name, room):
     assert not [finding for finding in verify(await match_of(clients[0])) if finding.mismatches]
     if clients[0].state["hands"] is not None:
         paid = (await closed(clients, "finished"))["paid"]
-        assert [await purse(client) for client in clients] == [(20 - cards, 0) for cards in paid]
+        had = 0 if name == "club" else 20
+        assert [await purse(client) for client in clients] == [(had - cards, 0) for cards in paid]
+
+
+async def check_club(cluster, stored):
+    """Its second match has been played out since."""
+    club, before = Client(cluster.url, stored["token"]).club(stored["id"]), stored["report"]
+    report, shown = await club.report(before["from"]), await club.get()
+    assert (report["matches"], report["cards_used"]) == (2 * before["matches"], 2 * before["cards_used"])
+    assert {each["player"] for each in report["members"]} == {each["player"] for each in before["members"]}
+    assert (shown["cards"], shown["held"], shown["members"]) == (24, 0, 4)
+    assert len((await club.get("/apart"))["groups"]) == 1
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -61,6 +72,8 @@ async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, data
     cluster.skip(facts["made_at"] - cluster.now())
     async with cluster:
         await asyncio.gather(*(play_on(cluster, name, room) for name, room in facts["rooms"].items()))
+        if "club" in facts:
+            await check_club(cluster, facts["club"])
 
         anyone, finished = Client(cluster.url), facts["finished"]
         assert (await anyone.request("POST", "/players/recover", facts["account"]))["id"] == facts["account"]["id"]
