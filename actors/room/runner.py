@@ -47,11 +47,11 @@ class RoomRunner:
         committer: Committer,
         faults: Faults,
         clocks_run: Callable[[], bool],
-        may_be_lost: Callable[[str], bool],
+        may_be_cut_off: Callable[[LiveRoom, int], bool],
         on_fault: Callable[[LiveRoom], None],
     ) -> None:
         self._wiring, self._shard_id, self._committer = wiring, shard_id, committer
-        self._clocks_run, self._may_be_lost, self._on_fault = clocks_run, may_be_lost, on_fault
+        self._clocks_run, self._may_be_cut_off, self._on_fault = clocks_run, may_be_cut_off, on_fault
         self._faults, self._checkpoints = faults, Checkpoints()
         self._pruned_below = 0
         self.timers = Timers(wiring, self._time_is_up)
@@ -272,7 +272,7 @@ class RoomRunner:
             return
         if (live := self.rooms.get(room_id)) is None or live.set_aside:
             return
-        seat, route = live.room.seat(index), live.routes.get(index)
+        seat = live.room.seat(index)
         work = "bot_move" if seat.bot else "auto_play" if auto_play.is_due(seat, self._wiring.clock()) else "time_out"
         if self._faults.has_given_up(room_id, work):
             return
@@ -281,7 +281,7 @@ class RoomRunner:
                 self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.bot_choice(live.room, index)))
             elif work == "time_out":
                 self.apply(live, None, TimeOut(seat=index))
-            elif not seat.auto and route is not None and self._may_be_lost(route.gateway_id):
+            elif not seat.auto and self._may_be_cut_off(live, index):
                 raise refusals.unavailable()
             else:
                 self.apply(live, None, auto_play.choose(live.room, index))

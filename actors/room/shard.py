@@ -47,7 +47,7 @@ class Shard:
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._committer = Committer(wiring, self.id, epoch, recovery.batch, commits, self._committed)
         self._runner = RoomRunner(
-            wiring, self.id, self._committer, faults, self._clocks_run, gateways.may_be_lost, self._broke
+            wiring, self.id, self._committer, faults, self._clocks_run, self._may_be_cut_off, self._broke
         )
         self._requests = Requests(wiring, self._runner, self._committer, faults)
         self._unsubscribe: Callable[[], None] | None = None
@@ -55,6 +55,8 @@ class Shard:
         """Whether it has committed a player's command."""
         for room_id, rebuilt in sorted(recovery.rooms.items(), key=lambda item: item[1].first_batch or 0):
             self._runner.adopt(room_id, rebuilt)
+        self._attaching = {live.id for live in self._runner.rooms.values() if live.room.terms.auto_play_s is not None}
+        """Rooms with auto-play whose seats have yet to find this owner."""
 
     @property
     def rooms(self) -> int:
@@ -71,6 +73,7 @@ class Shard:
         self._revise_old_rooms()
         self.resume(outage_s)
         self._tasks.spawn(self._commit_until_lost())
+        self._tasks.spawn(self._excuse_the_unattached())
         self._tasks.every(HEARTBEAT_INTERVAL_S, self._tick)
         self._tasks.every(_FENCE_CHECK_S, self._check_fence)
 
@@ -164,6 +167,18 @@ class Shard:
         for live in [live for live in self._runner.rooms.values() if live.room.terms.auto_play_s is not None]:
             for index in [index for index, route in live.routes.items() if route.gateway_id in gateway_ids]:
                 self._runner.offer(live.id, Excuse(seat=index))
+
+    def _may_be_cut_off(self, live: LiveRoom, index: int) -> bool:
+        route = live.routes.get(index)
+        return live.id in self._attaching if route is None else self._gateways.may_be_lost(route.gateway_id)
+
+    async def _excuse_the_unattached(self) -> None:
+        """Their gateway may have been lost together with the last owner, and this one has never heard of it."""
+        await asyncio.sleep(BREAK_S)
+        for live in [live for live in self._runner.rooms.values() if live.id in self._attaching]:
+            for index in [index for index, _ in live.room.people() if index not in live.routes]:
+                self._runner.offer(live.id, Excuse(seat=index))
+        self._attaching.clear()
 
     def _check_fence(self) -> None:
         """An empty batch checks the epoch, so that even an idle owner finds out that it has been replaced."""

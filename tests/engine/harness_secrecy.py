@@ -1,4 +1,6 @@
-"""Checks that nothing sent to a seat depends on cards that it cannot see. Each takes a `Trial` and raises `Broken`.
+"""Checks that nothing sent to a viewer depends on cards that it cannot see. Each takes a `Trial` and raises `Broken`.
+
+The viewers are the seats and a spectator, who is judged by the very frame that a room would send.
 
 A twin is the hand with those cards dealt afresh by the game's probe. A move may rightly play out differently in the
 two, since it can turn up a hidden card or reach a seat that can answer in only one. So events are held to two rules:
@@ -12,9 +14,43 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
+import orjson
+
 from deploy.drills.random_play import fill_in
 from engine.moves import read_move
+from engine.room.frames import watching_frame
+from engine.room.state import empty_room
+from engine.room.terms import Clocks, Terms
 from tests.engine.harness import events_for, expect, expect_same, is_listed, sight, wire
+
+SPECTATOR = None
+
+
+def _viewers(played):
+    return [*range(played.seats), SPECTATOR]
+
+
+def _name(viewer):
+    return "the spectator" if viewer is SPECTATOR else f"seat {viewer}"
+
+
+def _shown(played, hand, viewer):
+    """What the viewer sees of the hand, and its events."""
+    if viewer is not SPECTATOR:
+        return sight(hand, viewer), events_for(hand, viewer)
+    terms = Terms("", "", played.game.id, played.options, 1, "", None, 1, 0, "", Clocks(), spectators=True)
+    room = empty_room(terms, played.game)
+    room.hand, room.phase = hand, "playing"
+    frame = orjson.loads(watching_frame(room, hand.events))
+    events = frame.pop("events")
+    return frame, events
+
+
+def _twin(trial, played, hand, viewer, rng):
+    """A spectator knows no seat's cards. A redeal for one seat and then for another leaves none in place."""
+    for seat in rng.sample(range(played.seats), 2) if viewer is SPECTATOR else [viewer]:
+        hand = trial.probe.redeal(hand, seat, rng)
+    return hand
 
 
 def a_redeal_looks_the_same(trial):
@@ -22,10 +58,11 @@ def a_redeal_looks_the_same(trial):
     for played, index in trial.sample:
         hand, where = played.after(index), played.where(index)
         saved = wire(hand.save())
-        for seat in range(played.seats):
-            twin = trial.probe.redeal(hand, seat, rng)
+        for viewer in _viewers(played):
+            twin = _twin(trial, played, hand, viewer, rng)
             expect_same(dict(Counter(trial.probe.all_cards(twin))), deck, where, "the redeal does not conserve cards")
-            expect_same(sight(hand, seat), sight(twin, seat), where, f"hidden cards leak into seat {seat}'s view")
+            views = (_shown(played, one, viewer)[0] for one in (hand, twin))
+            expect_same(*views, where, f"hidden cards leak into {_name(viewer)}'s view")
             changed.append(_holdings(hand, played.seats) != _holdings(twin, played.seats))
         expect_same(wire(hand.save()), saved, where, "the redeal changed the hand that it was given")
     share = sum(changed) / len(changed)
@@ -37,33 +74,35 @@ def _holdings(hand, seats):
 
 
 def events_tell_no_more_than_the_view(trial):
-    rng, compared = Random(4), 0
+    rng, compared = Random(4), Counter()
     for played, index in trial.sample:
         mover, move = played.moves[index]
         hand, moved = played.after(index), played.after(index + 1)
-        for seat in range(played.seats):
-            twin = trial.probe.redeal(hand, seat, rng)
+        for viewer in _viewers(played):
+            twin = _twin(trial, played, hand, viewer, rng)
             # Cards put away face down are other cards in the twin, and must look the same.
             templates = [entry for entry in twin.legal(mover) if entry["do"] == move["do"] and "choose" in entry]
-            twin_move = fill_in(rng, templates[0], twin.view(mover)) if templates and seat != mover else move
+            twin_move = fill_in(rng, templates[0], twin.view(mover)) if templates and viewer != mover else move
             if is_listed(twin_move, twin, mover):
                 twin.apply(mover, read_move(twin_move))
-                compared += _compare_events(moved, twin, seat, played.where(index + 1))
-    expect(compared >= len(trial.sample) / 4, trial.game.id, f"only {compared} moves could be compared")
+                compared[viewer is SPECTATOR] += _compare_events(played, moved, twin, viewer, index + 1)
+    for number in (compared[False], compared[True]):
+        expect(number >= len(trial.sample) / 4, trial.game.id, f"only {number} moves could be compared")
 
 
 def the_deal_tells_no_more_than_the_view(trial):
-    rng, compared = Random(5), 0
+    rng, compared = Random(5), Counter()
     for played in trial.hands:
-        for seat in list(range(played.seats)) * 3:
-            twin = trial.game.start(played.options, played.carry, _dealt_afresh(rng, played.deal, seat))
-            compared += _compare_events(played.after(0), twin, seat, played.where(0))
-    expect(compared, trial.game.id, "no two deals looked the same to a seat with the same cards")
+        for viewer in _viewers(played) * 3:
+            twin = trial.game.start(played.options, played.carry, _dealt_afresh(rng, played.deal, viewer))
+            compared[viewer is SPECTATOR] += _compare_events(played, played.after(0), twin, viewer, 0)
+    expect(compared[False], trial.game.id, "no two deals looked the same to a seat with the same cards")
+    expect(compared[True], trial.game.id, "no two deals looked the same to the spectator")
 
 
-def _dealt_afresh(rng, deal, seat):
+def _dealt_afresh(rng, deal, viewer):
     hands, wall = wire(deal.hands), list(deal.wall)
-    places = [*hands[:seat], *hands[seat + 1 :], wall]
+    places = [*(cards for seat, cards in enumerate(hands) if seat != viewer), wall]
     hidden = [card for place in places for card in place]
     rng.shuffle(hidden)
     for place in places:
@@ -71,12 +110,11 @@ def _dealt_afresh(rng, deal, seat):
     return replace(deal, hands=hands, wall=wall)
 
 
-def _compare_events(hand, twin, seat, where):
-    comparable = sight(hand, seat) == sight(twin, seat)
-    if comparable:
-        events = events_for(hand, seat), events_for(twin, seat)
-        expect_same(*events, where, f"hidden cards leak into seat {seat}'s events")
-    return comparable
+def _compare_events(played, hand, twin, viewer, index):
+    (view, events), (twins_view, twins_events) = (_shown(played, one, viewer) for one in (hand, twin))
+    if view == twins_view:
+        expect_same(events, twins_events, played.where(index), f"hidden cards leak into {_name(viewer)}'s events")
+    return view == twins_view
 
 
 def a_seats_own_move_plays_out_the_same(trial):
@@ -104,16 +142,17 @@ def _who_acts(hand):
     return hand.public_view()["turn"], set(hand.waiting())
 
 
-def a_seat_without_events_sees_no_change(trial):
+def a_viewer_without_events_sees_no_change(trial):
     for played in trial.hands:
         hand = played.after(0)
+        before = {viewer: _shown(played, hand, viewer)[0] for viewer in _viewers(played)}
         for count, (mover, move) in enumerate(played.moves, 1):
-            before = {seat: sight(hand, seat) for seat in range(played.seats) if seat != mover}
             hand.apply(mover, read_move(move))
-            for seat, seen in before.items():
-                if not events_for(hand, seat):
-                    complaint = f"seat {seat} got no event, yet sees a change"
-                    expect_same(seen, sight(hand, seat), played.where(count), complaint)
+            for viewer, seen in before.items():
+                before[viewer], events = _shown(played, hand, viewer)
+                if viewer != mover and not events:
+                    complaint = f"{_name(viewer)} got no event, yet sees a change"
+                    expect_same(seen, before[viewer], played.where(count), complaint)
 
 
 CHECKS = (
@@ -121,5 +160,5 @@ CHECKS = (
     events_tell_no_more_than_the_view,
     the_deal_tells_no_more_than_the_view,
     a_seats_own_move_plays_out_the_same,
-    a_seat_without_events_sees_no_change,
+    a_viewer_without_events_sees_no_change,
 )

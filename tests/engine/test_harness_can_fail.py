@@ -6,6 +6,7 @@ import pytest
 
 from engine.baifen import GAME, tricks
 from engine.baifen.hand import BaifenHand
+from engine.room import frames
 from engine.words import IllegalMove
 from tests.engine import harness_rules as rules
 from tests.engine import harness_secrecy as secrecy
@@ -52,10 +53,38 @@ def the_deal_event_shows_the_kitty(hand, game, options, carry, deal):
     return hand
 
 
-@fault("_apply", secrecy.a_seat_without_events_sees_no_change, "got no event")
+@fault("_apply", secrecy.a_viewer_without_events_sees_no_change, "got no event")
 def a_pass_is_silent(_, hand, seat, move):
     if move["do"] == "pass":
         hand.events = []
+
+
+@fault("_apply", secrecy.a_viewer_without_events_sees_no_change, "the spectator got no event")
+def a_pass_is_told_to_each_seat_and_to_no_spectator(_, hand, seat, move):
+    if move["do"] == "pass":
+        hand.events = [{**event, "to": each} for event in hand.events if "to" not in event for each in range(4)]
+
+
+@fault("public_view", secrecy.a_redeal_looks_the_same, "leak into the spectator's view")
+def the_public_view_has_a_hand_that_each_seats_own_covers(view, hand):
+    return {**view, "hand": hand.state.hands[0]}
+
+
+@fault("state_frame", secrecy.a_redeal_looks_the_same, "leak into the spectator's view", frames)
+def the_spectators_frame_has_the_dealers_cards(frame, room, viewer, events):
+    return frames.with_ack(frame, room.hand.private_view(room.hand.state.dealer)["hand"])
+
+
+@fault("_apply", secrecy.events_tell_no_more_than_the_view, "leak into the spectator's events")
+def the_buried_cards_are_told_to_no_seat(_, hand, seat, move):
+    if move["do"] == "bury":
+        hand.events.append({"e": "buried", "to": None, "cards": move["cards"]})
+
+
+@fault("start", secrecy.the_deal_tells_no_more_than_the_view, "leak into the spectator's events", type(GAME))
+def the_kitty_is_told_to_no_seat(hand, game, options, carry, deal):
+    hand.events.append({"e": "kitty", "to": None, "cards": deal.wall})
+    return hand
 
 
 @fault("_apply", rules.cards_are_conserved, "not conserved")

@@ -23,7 +23,7 @@ class Client:
         self._world, self._loop, self._trace, self.name = world, world.loop, world.trace, name
         self._rng = rng = Random(world.rng.getrandbits(64))
         self._token = f"token-{name}"
-        self._timeout_s = rng.uniform(1.5, 5)
+        self.timeout_s = rng.uniform(1.5, 5)
         self._back_at = self._reachable_at = 0
         self.player = RecordingPlayer(name, cards, rng, board or Board(), manages)
         self.socket = self._cut_off_at = None
@@ -69,7 +69,7 @@ class Client:
         while True:
             if gateway := self._pick_gateway():
                 handler = self.try_at(gateway, path, key, body)
-                await asyncio.wait([handler], timeout=self._timeout_s)
+                await asyncio.wait([handler], timeout=self.timeout_s)
                 if handler.done() and handler.result()[0] not in (429, 503):
                     return handler.result()
                 self._trace.count("requests repeated", self.name)
@@ -88,7 +88,7 @@ class Client:
             return
         if self.connected and self.socket.gateway.running:
             self._reachable_at = now
-        elif now - self._reachable_at > self._timeout_s:
+        elif now - self._reachable_at > self.timeout_s:
             self._trace.count("sockets given up on", self.name)
             self.go_away(0)
             return

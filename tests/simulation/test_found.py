@@ -7,32 +7,10 @@ from cluster.bus import subjects
 from cluster.messages.supervisors import Drain
 from cluster.store.db.idempotency import RequestKey
 from engine.words import Refusal
-from tests.simulation.clients import Client
-from tests.simulation.run import run_seed
-from tests.simulation.world import GATEWAYS
+from tests.simulation.scenes import LONG_ENOUGH_S, answer_to, idle_client, scripted
 from tests.support.setups import read_setup
 
 SETUP = read_setup({"game": "laomazi"})
-LONG_ENOUGH_S = 3
-
-
-def scripted(test):
-    """The test gets a calm world, its two gateways, and two players who do nothing by themselves."""
-
-    async def script(world):
-        world.settings = world.settings.model_copy(update={"lobby_expiry_s": 600})
-        world.start()
-        clients = [Client(world, name, 20) for name in ("owner", "guest")]
-        for client in clients:
-            client.idle = True
-        await asyncio.sleep(LONG_ENOUGH_S)
-        await test(world, [world.parts[name] for name in GATEWAYS], *clients)
-
-    def run():
-        outcome = run_seed(0, script=script)
-        assert not outcome.violations, outcome.violations[0].detail
-
-    return run
 
 
 async def refusal_of(request):
@@ -40,13 +18,6 @@ async def refusal_of(request):
         await request
     except Refusal as refusal:
         return refusal.code
-
-
-async def answer_to(client, kind, command_id):
-    client.send([{"t": kind, "id": command_id}])
-    await asyncio.sleep(1)
-    frames = [entry.body for entry in client.player.record.entries if entry.kind == "frame"]
-    return next(frame.get("code", frame["t"]) for frame in frames if frame.get("ack") == command_id)
 
 
 async def fill_a_room(gateway, owner, guest):
@@ -92,10 +63,9 @@ async def test_a_refused_create_stays_refused_when_an_earlier_try_arrives(_, gat
 
 @scripted
 async def test_a_refused_join_stays_refused_when_a_seat_comes_free(world, gateways, owner, guest):
-    gateway, late = gateways[0], Client(world, "late", 20)
-    late.idle = True
+    gateway, late = gateways[0], idle_client(world, "late")
     code = await fill_a_room(gateway, owner, guest)
-    join = functools.partial(gateway.program.join_room, late.name, code)
+    join = functools.partial(gateway.program.rooms.join, late.name, code)
     assert await refusal_of(gateway.spawn(join(RequestKey("k", "")))) == "room_full"
     assert await answer_to(guest, "leave", "leave") == "left"
     assert await refusal_of(gateway.spawn(join(RequestKey("k", "")))) == "room_full"
@@ -137,7 +107,7 @@ async def test_a_guest_who_left_and_came_back_is_told_of_the_rooms_end(_, gatewa
 @scripted
 async def test_a_cluster_that_is_all_drained_starts_no_more_actors(world, gateways, *_):
     for node in world.fleet.node_ids:
-        await gateways[0].spawn(gateways[0].program.call(subjects.SHARD_SUPERVISOR, Drain(node)))
+        await gateways[0].spawn(gateways[0].program.calls.call(subjects.SHARD_SUPERVISOR, Drain(node)))
     await asyncio.sleep(LONG_ENOUGH_S)
     for _ in range(20):
         assert world.actors == []

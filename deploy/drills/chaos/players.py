@@ -194,7 +194,7 @@ class PlayerPool:
     async def read_accounts(self) -> None:
         async def read(driver: PlayerDriver) -> None:
             account = await fetch_account(lambda path: self._api.call_ok(driver.token, path), time.time())
-            onlooker, club = driver.player.onlooker, account.club and account.club.shown
+            onlooker, club = driver.player.onlooker, account.club.shown if account.club else None
             while hall_difference(onlooker.hall, club) and time.monotonic() < give_up_at:  # noqa: ASYNC110
                 await asyncio.sleep(_RETRY_S)
             account.hall, driver.player.record.account = deepcopy(onlooker.hall), account

@@ -29,7 +29,7 @@ def check_hall_frames(index: MatchIndex) -> Iterator[Violation]:
 
 
 def check_reports(player: str, account: AccountSnapshot, index: MatchIndex, prices: Prices) -> Iterator[Violation]:
-    if (difference := hall_difference(account.hall, account.club and account.club.shown)) is not None:
+    if (difference := hall_difference(account.hall, account.club.shown if account.club else None)) is not None:
         yield Violation("hall", difference, player=player)
     if account.club is not None:
         yield from _check_report(player, account.club, index, prices)

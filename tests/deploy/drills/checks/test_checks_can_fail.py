@@ -9,6 +9,7 @@ import pytest
 
 from deploy.drills.chaos.players import playing
 from deploy.drills.chaos.testbed import SETTINGS
+from deploy.drills.checks.board import Board
 from deploy.drills.checks.ledger import Prices
 from deploy.drills.checks.matches import MatchIndex
 from deploy.drills.checks.recording import RecordedEntry
@@ -119,7 +120,7 @@ def finished_match(records):
 async def honest_run(folder):
     async with (
         LocalCluster(folder, **{**SETTINGS, "bot_pause_s": 0.005}) as cluster,
-        playing(cluster.url, cluster.admin_token, Random(1), players=16, think_s=0.01) as pool,
+        playing(cluster.url, cluster.admin_token, Random(1), players=16, think_s=0.01, board=Board(0, 0)) as pool,
     ):
         await eventually(lambda: finished_match(pool.records), 200)
         # Winding down now voids a hand in which somebody has moved.
