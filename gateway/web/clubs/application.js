@@ -61,7 +61,7 @@ export async function showApplication(typed, onAdmitted) {
     withdrawing = false;
   };
   const field = () => {
-    const label = tr("留言：告诉管理员你是谁（选填）", "Tell the managers who you are (optional)");
+    const label = tr("留言：告诉管理员你是谁（选填）", "Say who you are (optional)");
     const oninput = (/** @type {InputEvent} */ event) => {
       note = /** @type {HTMLInputElement} */ (event.target).value;
     };

@@ -70,9 +70,9 @@ export function clubStrip() {
     h(
       "button.club-chip",
       { key: club.id, "data-club": club.id, onclick: async () => (await loadClubs())?.openClub(club.id) },
-      avatar(club),
+      clubs.length === 1 && avatar(club),
       h("bdi.name", null, club.name),
-      clubMarks(club),
+      h("span.club-marks", null, clubMarks(club)),
     );
   const label = tr("亲友圈", "Clubs");
   return h(

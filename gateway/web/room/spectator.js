@@ -32,7 +32,6 @@ export class Spectator extends RoomScreen {
     const [game, module] = await Promise.all([loadGame(id), loadModule(id), styled(audience)]);
     const table = new Table(game, module, {
       redraw: () => this.redraw(),
-      tools: () => this.#leaveButton(),
       controls: () => !this.table?.playing && this.#controls(),
     });
     const felt = () => (table.view ? module.draw(table) : frame(table, waitingParts(this, table)));
@@ -57,17 +56,16 @@ export class Spectator extends RoomScreen {
 
   /** @param {Table} table */
   #bar(table) {
+    const leave = { "data-act": "stop-watching", title: tr("退出观战", "Stop watching"), onclick: this.exit };
     return h(
       "header.bar",
       null,
       iconButton("menu", tr("菜单", "Menu"), { "data-act": "menu", onclick: () => this.#showMenu(table) }),
-      this.voting.reminder() ?? [title(this, table), h("span.watching-mark", null, eye(), tr("观战中", "Watching"))],
+      this.voting.reminder() ?? [
+        title(this, table),
+        h("button.watching-mark", leave, eye(), tr("观战中", "Watching"), icon("close")),
+      ],
     );
-  }
-
-  #leaveButton() {
-    const props = { "data-act": "stop-watching", onclick: this.exit };
-    return h("button.chip.stop-watching", props, icon("exit"), tr("退出观战", "Stop watching"));
   }
 
   /** @param {Table} table */
