@@ -1,16 +1,25 @@
 """Every setting. `foo_bar` comes from a flag, then `PAIZHUO_FOO_BAR`, then the TOML file, then its default."""
 
 import json
+import os
+import re
 import tomllib
+from difflib import get_close_matches
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from cluster.bus.nats_urls import NatsUrl, parse_nats_url
+from cluster.days import DEFAULT_TIME_ZONE, is_time_zone
+from cluster.web_addresses import is_web_address
 from engine.room.terms import price_of_seat
+
+ENV_PREFIX = "PAIZHUO_"
+# Kubernetes makes these for each service whose name starts with "paizhuo".
+_SERVICE_LINK = re.compile(r".*_(SERVICE_(HOST|PORT\w*)|PORT_\d+_(TCP|UDP)\w*)")
 
 
 class SettingsError(Exception):
@@ -25,12 +34,19 @@ def _split_commas(value: object) -> object:
     return value
 
 
+def _must_be_a_web_address(url: str) -> str:
+    if url and not is_web_address(url):
+        raise ValueError("it must be an address that starts with https:// or http://")
+    return url
+
+
 Strings = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
+WebAddress = Annotated[str, AfterValidator(_must_be_a_web_address)]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="PAIZHUO_", extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+        env_prefix=ENV_PREFIX, extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
     )
 
     # Where things are
@@ -56,6 +72,7 @@ class Settings(BaseSettings):
     node_drain_s: float = Field(default=60, ge=0, description="The longest that a node drains after SIGTERM.")
     tls_cert: Path | None = Field(default=None, description="Serve HTTPS with this certificate chain.")
     tls_key: Path | None = Field(default=None, description="The certificate's private key.")
+    public_url: WebAddress = Field(default="", description="The site's address in links. Else, that of the request.")
 
     # The size of the cluster
     nodes: int = Field(default=1, ge=1, description="Ray nodes that `up` starts.")
@@ -72,9 +89,19 @@ class Settings(BaseSettings):
     scrape_token: str | None = Field(default=None, repr=False, description="A token that opens /metrics alone.")
     open_signup: bool = Field(default=True, description="Anyone may create a player.")
     trusted_proxies: Strings = Field(default=[], description="Addresses or networks whose X-Forwarded-For counts.")
+    sign_in_url: WebAddress = Field(default="", description="The operator's own page that signs visitors in.")
+
+    # WeChat
+    wechat_app_id: str = Field(default="", description="The official account (服务号) that signs in inside WeChat.")
+    wechat_secret: str = Field(default="", repr=False, validate_default=True, description="Its AppSecret.")
+    wechat_web_app_id: str = Field(default="", description="The website app (网站应用) for QR login outside WeChat.")
+    wechat_web_secret: str = Field(default="", repr=False, validate_default=True, description="Its AppSecret.")
+    wechat_api_url: WebAddress = Field(default="https://api.weixin.qq.com", description="Where gateways call WeChat.")
+    wechat_open_url: WebAddress = Field(default="https://open.weixin.qq.com", description="Where players authorise.")
 
     # Room cards
     welcome_cards: int = Field(default=20, ge=0, le=10**6, description="Cards that a player gets on signing up.")
+    welcomes_per_address: int = Field(default=0, ge=0, description="New players a day who get them; 0 is any number.")
     cards_per_seat: int = Field(default=1, ge=0, le=1000, description="The price of a seat for each block of hands.")
     hands_per_card: int = Field(default=8, ge=1, description="The hands in such a block.")
     operator_contact: str = Field(default="", description="Shown to a player who has too few cards.")
@@ -94,6 +121,8 @@ class Settings(BaseSettings):
 
     # What is kept
     history_days: float = Field(default=90, ge=0, description="How long finished matches are kept; 0 is for ever.")
+    chat_days: float = Field(default=7, ge=0, description="How long chat is kept for reports; 0 keeps none.")
+    event_days: float = Field(default=30, gt=0, description="How long the back office's feed keeps an event.")
     clip_expiry_s: float = Field(default=600, gt=0, description="How long a voice clip can be fetched.")
 
     # Limits
@@ -106,8 +135,12 @@ class Settings(BaseSettings):
     socket_silence_s: float = Field(default=25, gt=0, description="A socket that answers no ping this long is closed.")
 
     # The web client
+    site_name: str = Field(default="", description="The site's name, in place of 牌桌.")
+    footer: str = Field(default="", description="A line at the foot of the lobby, such as an ICP number.")
+    time_zone: str = Field(default=DEFAULT_TIME_ZONE, description="Where days begin, for reports and exports.")
     voices: Path | None = Field(default=None, description="A folder of clips for the spoken calls.")
-    amap_key: str | None = Field(default=None, description="An Amap key, to show positions on a map.")
+    amap_key: str | None = Field(default=None, repr=False, description="An Amap key, to show positions on a map.")
+    amap_url: WebAddress = Field(default="https://restapi.amap.com", description="Where gateways fetch that map.")
     close_seats_m: float = Field(default=100, ge=0, description="The table is warned of seats nearer than this.")
 
     @field_validator("trusted_proxies")
@@ -123,6 +156,21 @@ class Settings(BaseSettings):
         for url in urls:
             parse_nats_url(url)
         return urls
+
+    @field_validator("time_zone")
+    @classmethod
+    def _must_be_a_time_zone(cls, name: str) -> str:
+        if not is_time_zone(name):
+            raise ValueError("it must be the name of a time zone, such as Asia/Shanghai")
+        return name
+
+    @field_validator("wechat_secret", "wechat_web_secret")
+    @classmethod
+    def _must_come_with_its_app(cls, secret: str, info: ValidationInfo) -> str:
+        app_id = str(info.field_name).replace("secret", "app_id")
+        if bool(secret) != bool(info.data.get(app_id)):
+            raise ValueError(f"it and {app_id} must be set together")
+        return secret
 
     @property
     def waits_for_playback(self) -> bool:
@@ -153,8 +201,29 @@ def load_settings(config: Path | None = None, **flags: Any) -> Settings:
         return Settings(**{**_read_toml(config), **EnvSettingsSource(Settings)(), **given})
     except ValidationError as error:
         problem = error.errors()[0]
-        reason = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
-        raise SettingsError(f"Setting {problem['loc'][0]}: {reason.removeprefix('Value error, ')}") from None
+        name, reason = str(problem["loc"][0]), problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            meant = nearest_setting(name)
+            reason = "there is no such setting" + (f". Did you mean {meant}?" if meant else "")
+        raise SettingsError(f"Setting {name}: {reason}") from None
+
+
+def nearest_setting(name: str) -> str | None:
+    return next(iter(get_close_matches(name.lower().replace("-", "_"), Settings.model_fields, n=1, cutoff=0.7)), None)
+
+
+def unknown_variables() -> list[str]:
+    """A warning for each environment variable that looks like a setting and is none."""
+    warnings = []
+    for variable, value in sorted(os.environ.items()):
+        name = variable.lower().removeprefix(ENV_PREFIX.lower())
+        if name == variable.lower() or name in Settings.model_fields:
+            continue
+        if not _SERVICE_LINK.fullmatch(variable) and not (variable.endswith("_PORT") and value.startswith("tcp://")):
+            meant = nearest_setting(name)
+            advice = f" Did you mean {ENV_PREFIX}{meant.upper()}?" if meant else ""
+            warnings.append(f"{variable} is not a setting, and has no effect.{advice}")
+    return warnings
 
 
 def _read_toml(config: Path | None) -> dict[str, Any]:

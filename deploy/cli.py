@@ -1,6 +1,7 @@
 """The `paizhuo` command. `deploy/commands/NAME.py` holds a function or a Typer group called NAME."""
 
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -11,6 +12,7 @@ from deploy.errors import CommandError
 
 
 def main() -> None:
+    _warn_of_unknown_variables()
     try:
         _build_app(sys.argv[1:2])(prog_name="paizhuo")
     except Exception as error:
@@ -18,6 +20,15 @@ def main() -> None:
         if line is None:
             raise
         sys.exit(f"paizhuo: {line}")
+
+
+def _warn_of_unknown_variables() -> None:
+    # The settings take a while to import, and `judge` and `verify` have no other need of them.
+    if any(name.upper().startswith("PAIZHUO_") for name in os.environ):
+        from cluster.settings import unknown_variables
+
+        for warning in unknown_variables():
+            print(f"paizhuo: WARNING: {warning}", file=sys.stderr)
 
 
 def _build_app(first_argument: list[str]) -> typer.Typer:

@@ -13,6 +13,8 @@ from gateway.http.context import GATEWAY
 from gateway.http.middleware import refusals_as_json
 from gateway.http.operators import add_operator_services
 from gateway.http.pages import add_pages
+from gateway.http.pictures import PICTURE_ROUTE, picture
+from gateway.http.previews import with_preview
 
 _LAST_WRITES_S = 1
 
@@ -25,7 +27,8 @@ def build_app(wiring: Wiring) -> web.Application:
     app[GATEWAY] = Gateway(wiring)
     app.add_routes(route.definition() for route in ROUTES)
     add_operator_services(app)
-    add_pages(app, wiring.settings)
+    add_pages(app, wiring.settings, with_preview)
+    app.router.add_get(PICTURE_ROUTE, picture)
     app.on_startup.append(_start)
     app.on_shutdown.append(_drop_sockets)
     app.on_cleanup.append(_stop)

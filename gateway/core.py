@@ -11,17 +11,18 @@ from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 from cluster.messages.supervisors import ClubRulesChanged
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable
-from cluster.store.rooms import listing
 from cluster.wiring import Wiring
 from engine.game import Json
 from gateway.heartbeats import FRESH_S, HeartbeatTracker
 from gateway.http.addresses import Addresses
 from gateway.limits import Limits
+from gateway.live import LiveCopy
 from gateway.rooms.calls import CALL_S, Calls
 from gateway.rooms.quick_seat import QuickSeat
 from gateway.rooms.requests import RoomRequests
 from gateway.sockets.acceptor import Acceptor
 from gateway.sockets.hub import Hub
+from gateway.wechat import WeChat
 
 _TIDY_EVERY_S = 30
 
@@ -33,14 +34,17 @@ class Gateway:
         self.mailbox, self.tasks = Mailbox(wiring), Tasks()
         self.limits = Limits(self.settings)
         self.addresses = Addresses(self.settings.trusted_proxies)
-        self.hub = Hub(wiring, self.mailbox, self.id, self.limits, self.offers, self.live_gateways)
+        self.live = LiveCopy(wiring, self.mailbox, self.id)
+        self.hub = Hub(wiring, self.mailbox, self.id, self.limits, self.live, self.offers, self.live_gateways)
+        self.wechat = WeChat(self.settings)
         self.acceptor = Acceptor(self.settings, self.hub, self.tasks)
         self.heartbeats = HeartbeatTracker(self.mailbox, wiring.supports, self.hub.router.heard_actor)
         self.calls = Calls(wiring, self.mailbox, self.hub, self.offers)
-        self.rooms, self.quick_seat = RoomRequests(self.calls), QuickSeat(self.calls)
+        self.rooms, self.quick_seat = RoomRequests(self.calls, self.live), QuickSeat(self.calls, self.live)
 
     def start(self) -> None:
         self.hub.start()
+        self.live.start(self.tasks, self.hub.tell_site)
         self.tasks.every(HEARTBEAT_INTERVAL_S, self._send_heartbeat)
         self.tasks.every(self.settings.socket_silence_s / 25, self.acceptor.check_silence)
         self.tasks.every(_TIDY_EVERY_S, self._tidy)
@@ -67,7 +71,7 @@ class Gateway:
             return False
         try:
             async with asyncio.timeout(CALL_S):
-                await self.store.read(listing.due_rooms, 0, 1)
+                await self.live.read()
         except (StoreUnavailable, TimeoutError):
             return False
         return True

@@ -7,9 +7,12 @@ from contextlib import contextmanager, suppress
 from cluster.settings import Settings
 from engine.words import Refusal, Text
 
-_WRONG_CODES = ("room_not_found", "match_not_found", "club_not_found", "bad_recovery_code")
+_WRONG_CODES = ("room_not_found", "match_not_found", "club_not_found", "bad_recovery_code", "bad_link")
 _MOST_KEYS = 100_000
 _NEW_CLUBS_PER_HOUR = 30
+_REPORTS_PER_HOUR = 20
+_EXPORTS_PER_HOUR = 6
+_MAPS_PER_MIN = 10
 
 
 class RateLimited(Refusal):
@@ -55,8 +58,13 @@ class Limits:
         self.flood = Limit(Text("操作", "refused commands"), 5 * commands, 50 * commands)
         self.talk = Limit(Text("发言", "messages"), settings.talk_per_min / 60, settings.talk_per_min / 3)
         self.requests = Limit(Text("请求", "requests"), requests, 2 * requests)
+        self.pictures = Limit(Text("请求", "pictures"), requests, 5 * requests)
         self.signups = Limit(Text("注册", "sign-ups"), settings.signups_per_hour / 3600, settings.signups_per_hour)
         self.new_clubs = Limit(Text("创建亲友圈", "new clubs"), _NEW_CLUBS_PER_HOUR / 3600, _NEW_CLUBS_PER_HOUR)
+        self.reports = Limit(Text("举报", "reports"), _REPORTS_PER_HOUR / 3600, _REPORTS_PER_HOUR)
+        self.exports = Limit(Text("导出", "exports"), _EXPORTS_PER_HOUR / 3600, _EXPORTS_PER_HOUR)
+        self.maps = Limit(Text("刷新地图", "maps"), _MAPS_PER_MIN / 60, _MAPS_PER_MIN)
+        self.wechat = Limit(Text("微信登录", "sign-ins"), settings.signups_per_hour / 3600, settings.signups_per_hour)
         self.wrong_codes_of_player = Limit(Text("输错号码", "wrong codes"), wrong / 60, wrong)
         self.wrong_codes_of_address = Limit(Text("输错号码", "wrong codes"), wrong / 6, 10 * wrong)
         self.wrong_operator_tokens = Limit(Text("输错令牌", "wrong tokens"), wrong / 60, wrong)

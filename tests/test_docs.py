@@ -26,7 +26,8 @@ def test_every_setting_is_listed_with_its_default():
     listed = dict(re.findall(r"^\| `(\w+)` \| `?(.*?)`? \|", (CHECKOUT / "docs/settings.md").read_text(), re.MULTILINE))
 
     defaults = {name: field.default for name, field in Settings.model_fields.items()}
-    assert listed == {name: "" if value in (None, []) else str(value).lower() for name, value in defaults.items()}
+    shown = {name: str(value).lower() if type(value) is bool else str(value) for name, value in defaults.items()}
+    assert listed == {name: "" if defaults[name] in (None, []) else text for name, text in shown.items()}
 
 
 def anchors(page):

@@ -1,4 +1,4 @@
-"""What a shard keeps about a room beside its state. None of this is stored."""
+"""What a shard keeps about a room beside its state. None of this is in its snapshot."""
 
 from dataclasses import dataclass, field
 
@@ -42,6 +42,8 @@ class LiveRoom:
     talk_ids: tuple[str, ...] = ()
     nearby_json: bytes | None = None
     """The last `nearby` frame, if it said anything."""
+    warned: frozenset[tuple[str, str, str]] = frozenset()
+    """The warnings about pairs of players that this actor has stored."""
     waits: dict[int, tuple[int, bytes]] | None = None
     """Each seat's last answer to `waits`, after its `seq`. Asking again must not cost a shared actor another search."""
     spectators: Spectators | None = None

@@ -104,7 +104,7 @@ class Requests:
             if (index := live.room.seat_of(message.player_id)) is None:
                 raise refusal("not_seated")
             said = {"clip": message.clip_id, "seconds": message.seconds}
-            talk.say(self._committer, live, index, said, message.clip_id, None)
+            talk.say(self._wiring, self._committer, live, index, said, message.clip_id, None)
 
         await self._with_room(message.room_id, say)
 
@@ -187,7 +187,7 @@ def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
         hands=setup.hands,
         host=message.host,
         payer=None if setup.pay == "split" else message.payer or message.host,
-        share=settings.seat_price(setup.hands),
+        share=settings.seat_price(setup.hands) if message.share is None else message.share,
         created_at=wiring.clock(),
         secret=wiring.random_hex(64),
         clocks=Clocks(**clocks),

@@ -67,7 +67,7 @@ class Shard:
         return self._runner.moves
 
     def start(self, outage_s: float) -> None:
-        sockets = SocketCommands(self._wiring.settings, self._runner, self._committer, self.epoch)
+        sockets = SocketCommands(self._wiring, self._runner, self._committer, self.epoch)
         self._unsubscribe = self._wiring.bus.subscribe(subjects.shard_commands(self.id), sockets.receive)
         self._mailbox.serve(subjects.shard(self.id), self._requests.handlers)
         self._revise_old_rooms()

@@ -10,7 +10,7 @@ from actors.room.live import LiveRoom, Route
 from actors.room.runner import RoomRunner
 from cluster import refusals
 from cluster.messages.envelopes import Envelope, Mark, unpack_commands
-from cluster.settings import Settings
+from cluster.wiring import Wiring
 from engine.room import play
 from engine.room.commands import Attach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown, Waits
 from engine.room.frames import Viewer, error_frame, state_frame
@@ -21,9 +21,9 @@ _REMEMBERED_REFUSALS = 32
 
 
 class SocketCommands:
-    def __init__(self, settings: Settings, runner: RoomRunner, committer: Committer, epoch: int) -> None:
-        self._epoch = epoch
-        self._close_m, self._runner, self._committer = settings.close_seats_m, runner, committer
+    def __init__(self, wiring: Wiring, runner: RoomRunner, committer: Committer, epoch: int) -> None:
+        self._wiring, self._epoch = wiring, epoch
+        self._close_m, self._runner, self._committer = wiring.settings.close_seats_m, runner, committer
 
     def receive(self, payload: bytes) -> None:
         batch = unpack_commands(payload)
@@ -89,7 +89,7 @@ class SocketCommands:
         elif isinstance(command, Waits):
             self._committer.send(route, live.id, Mark.OTHER, _waits_frame(live, index, ack), ack)
         elif isinstance(command, Talk):
-            talk.say(self._committer, live, index, command.said, command.id, ack)
+            talk.say(self._wiring, self._committer, live, index, command.said, command.id, ack)
         else:
             route.position = command.position
             talk.show_nearby(self._committer, live, self._close_m, index, ack)

@@ -6,6 +6,7 @@ from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S
 from cluster.messages.supervisors import ClubRulesChanged, VotesChanged
 from cluster.runtime.tasks import Tasks, Wakeup
+from cluster.store.care import erasure
 from cluster.store.clubs.tables import strays
 from cluster.store.db.retention import prune_some
 from cluster.store.rooms.listing import DueRoom, due_rooms
@@ -55,8 +56,10 @@ class VoteSupervisor:
 
     async def _prune(self) -> None:
         wiring = self._wiring
-        while await wiring.store.write(prune_some, wiring.clock(), wiring.settings.history_days):
+        while await wiring.store.write(prune_some, wiring.clock(), wiring.settings):
             pass
+        for player_id in await wiring.store.read(erasure.unfinished):
+            await erasure.finish(wiring.store, player_id)
 
 
 def _what_is_due(room: DueRoom, now: float) -> list[Command]:

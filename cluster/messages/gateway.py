@@ -21,6 +21,14 @@ class RecheckPlayers(Message[None], kind="recheck_players"):
 
 
 @dataclass(frozen=True)
+class MutePlayer(Message[None], kind="mute_player"):
+    """If it is lost, the player's socket learns of the mute at its next check."""
+
+    player: str
+    until: float | None
+
+
+@dataclass(frozen=True)
 class TellPlayers(Message[None], kind="tell_players"):
     """A frame for those of them who are connected. It must be safe to lose."""
 
@@ -39,6 +47,11 @@ class ClubChanged:
 @dataclass(frozen=True)
 class Announce(Message[None], kind="announce"):
     text: str
+
+
+@dataclass(frozen=True)
+class SettingsChanged(Message[None], kind="settings_changed"):
+    """It is answered once the gateway has read the live settings."""
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class CreateRoom(Message[Admitted], kind="create"):
     table: NewTable | None = None
     network: str | None = None
     """A keyed hash of the player's address, which a club may allow once per table."""
+    share: int | None = None
+    """The price of a seat, as the gateway that shows it has worked it out. An earlier release leaves it to the node."""
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from statistics import median
 
 from sqlalchemy import Connection, insert
 
+from cluster.days import Calendar
 from cluster.store import schema
-from cluster.store.accounts.connections import day_of
 from cluster.store.accounts.ledger import BALANCES, EntryKind
 from cluster.store.db.database import Database
 from cluster.store.db.migrate import migrate
@@ -53,7 +53,7 @@ def fill_store(db: Connection, now: float, open_rooms: int, closed_rooms: int) -
             place: Json = {"player_id": person["id"], "room_id": room_id, "seat": index}
             rows["participants"].append(place)
             rows["seats"] += [place | {"connection": 0, "online": False}] * is_open
-            days.add((day_of(at), person["id"]))
+            days.add((Calendar().day_of(at), person["id"]))
         kinds: list[EntryKind] = ["hold"] if is_open else ["hold", "charge"]
         for kind in kinds:
             entry = {"at": at, "kind": kind, "account_id": sitters[0]["id"], "amount": _SEATS, "room_id": room_id}
@@ -82,7 +82,7 @@ def main(open_rooms: int = 5000, closed_rooms: int = 100_000) -> None:
         "all rooms by what every name has": rooms("all", "玩"),
         "one room": lambda db: directory.room_in_full(db, "100000"),
         "players by name": lambda db: directory.find_players(db, "玩家42", False, None, _ROWS_A_PAGE),
-        "use in 30 days": lambda db: reports.usage(db, now, 30),
+        "use in 30 days": lambda db: reports.usage(db, Calendar(), now, 30),
     }
     with tempfile.TemporaryDirectory() as folder, closing(Database(f"sqlite:///{folder}/store.db")) as store:
         with store.writing() as db:

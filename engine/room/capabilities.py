@@ -28,5 +28,6 @@ SPECTATORS = feature("spectators")
 AUTO_PLAY = feature("auto_play")
 ROOMS_FOR_OTHERS = feature("rooms_for_others")
 CLUBS = feature("clubs")
-FEATURES = (HINTS_OFF, REMATCH, SPECTATORS, AUTO_PLAY, ROOMS_FOR_OTHERS, CLUBS)
-"""What a new room may ask for, and a release without it would silently ignore."""
+LIVE_SETTINGS = feature("live_settings")
+FEATURES = (HINTS_OFF, REMATCH, SPECTATORS, AUTO_PLAY, ROOMS_FOR_OTHERS, CLUBS, LIVE_SETTINGS)
+"""What a new room or an operator may ask for, and a release without it would silently ignore."""

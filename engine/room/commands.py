@@ -188,6 +188,15 @@ class Disband(Command):
 
 
 @dataclass(slots=True, kw_only=True)
+class Rename(Command):
+    """An operator has given a seated player another name."""
+
+    t: str = "rename"
+    player: str
+    name: str
+
+
+@dataclass(slots=True, kw_only=True)
 class FreeSeats(Command):
     """A rematch has kept its seats for long enough."""
 

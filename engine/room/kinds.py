@@ -49,6 +49,7 @@ KINDS: Mapping[str, Kind] = {
     "expel": Kind(commands.Expel, from_cluster=lobby.expel),
     "kick": Kind(commands.Kick, from_cluster=lobby.kick),
     "disband": Kind(commands.Disband, from_cluster=lobby.disband_by_request),
+    "rename": Kind(commands.Rename, from_cluster=lobby.rename),
     "free_seats": Kind(commands.FreeSeats, from_cluster=rematch.free_seats, on_the_clock=True),
     "revise": Kind(commands.Revise, from_cluster=stalling.revise),
     "presence": Kind(commands.SetPresence, from_cluster=presence.set_presence),

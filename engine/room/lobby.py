@@ -3,7 +3,7 @@
 from engine.room import rematch
 from engine.room.closing import close
 from engine.room.command_ids import CommandIds
-from engine.room.commands import AddBot, Disband, Evict, Expel, Join, Kick, Leave
+from engine.room.commands import AddBot, Disband, Evict, Expel, Join, Kick, Leave, Rename
 from engine.room.effects import Departure, Effects, LeaveReason
 from engine.room.play import deal_if_ready
 from engine.room.refusals import insufficient_cards, refusal, seats_kept
@@ -115,6 +115,13 @@ def expel(room: Room, _now: float, command: Expel) -> Effects:
     if index is None or room.phase != "waiting" or room.terms.club is None:
         raise refusal("stale")
     return _unseat(room, index, "club")
+
+
+def rename(room: Room, _now: float, command: Rename) -> Effects:
+    if (index := room.seat_of(command.player)) is None:
+        raise refusal("stale")
+    room.seat(index).name = distinct_name(command.name, [seat.name for other, seat in room.taken() if other != index])
+    return Effects([{"e": "rename", "seat": index}], listed=True)
 
 
 def _must_host_a_lobby(room: Room, player: str) -> None:

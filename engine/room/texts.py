@@ -25,6 +25,17 @@ def is_line(value: object, most_characters: int) -> TypeGuard[str]:
     return any(map(_draws, value))
 
 
+def clean_name(nickname: str) -> str:
+    """As much of it as can be a name, or "" if nothing can."""
+    kept = (
+        " " if each in _BLANKS or unicodedata.category(each) == "Cc" else each
+        for each in nickname
+        if each not in _DIRECTION_CONTROLS and unicodedata.category(each) != "Cs"
+    )
+    name = " ".join("".join(kept).split())[:MOST_NAME_CHARACTERS].strip()
+    return name if is_line(name, MOST_NAME_CHARACTERS) else ""
+
+
 def is_emoji(value: object) -> TypeGuard[str]:
     return is_line(value, 16) and not value.isascii() and not any(character.isalpha() for character in value)
 

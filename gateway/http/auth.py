@@ -27,7 +27,7 @@ async def _signed_in_player(request: web.Request) -> Player:
 
 
 async def _check_signup_is_open(request: web.Request) -> None:
-    if not request.app[GATEWAY].settings.open_signup:
+    if not (await request.app[GATEWAY].live.read()).open_signup:
         raise Refusal("signup_closed", Text("暂不开放注册，请联系管理员", "Sign-up is closed; ask the operator"))
 
 

@@ -2,6 +2,7 @@
 
 from aiohttp import web
 
+from cluster.days import Calendar
 from gateway.core import Gateway
 from gateway.http.addresses import network_hash
 
@@ -14,3 +15,13 @@ def address_of(request: web.Request) -> str:
 
 def network_of(request: web.Request) -> str:
     return network_hash(request.app[GATEWAY].settings.admin_token, address_of(request))
+
+
+def today_of(request: web.Request) -> tuple[Calendar, float]:
+    """The site's calendar, and the time."""
+    return request.app[GATEWAY].live.current.calendar, request.app[GATEWAY].wiring.clock()
+
+
+def site_url_of(request: web.Request) -> str:
+    """Without a slash at its end."""
+    return request.app[GATEWAY].settings.public_url.rstrip("/") or f"{request.scheme}://{request.host}"

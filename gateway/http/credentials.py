@@ -1,4 +1,4 @@
-"""Tokens and recovery codes.
+"""Tokens, sign-in links and recovery codes.
 
 Each is derived from a random nonce and the admin token. A repeated request must get the same secret again, so its
 stored answer keeps the nonce, which is useless to anybody who lacks the admin token.
@@ -17,6 +17,15 @@ _LOOKALIKES = str.maketrans("018", "OIB")
 
 def token_from(settings: Settings, nonce: str) -> str:
     return urlsafe_b64encode(_derived(settings, "token", nonce)[:24]).decode()
+
+
+def link_from(settings: Settings, nonce: str) -> str:
+    return _derived(settings, "link", nonce)[:20].hex()
+
+
+def proof_from(settings: Settings, state: str, player_id: str | None) -> str:
+    """Only the browser that began a WeChat sign-in with this `state` is given it."""
+    return _derived(settings, f"wechat {player_id}", state)[:20].hex()
 
 
 def recovery_code_from(settings: Settings, nonce: str) -> str:

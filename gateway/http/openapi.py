@@ -23,6 +23,7 @@ _ABOUT = (
 _TOKENS = {
     "player": "A player's token.",
     "operator": "The admin token, or a named one. A read-only token may only GET.",
+    "site": "A named token with the scope `sign_in`.",
     "scraper": "The setting `scrape_token`.",
 }
 _BYTES = {"type": "string", "format": "binary"}

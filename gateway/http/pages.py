@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -18,10 +18,11 @@ from cluster.settings import Settings, SettingsError
 from engine.registry import GAMES
 from engine.words import Refusal
 from gateway.http.models.rooms import QrCodeQuery
+from gateway.http.players.wechat import RETURN_PATH
 from gateway.rulebook.book import book_of
+from gateway.wechat import SDK_URL
 
 WEB = Path(__file__).parents[1] / "web"
-AMAP_ORIGIN = "https://restapi.amap.com"
 
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".png": "image/png"}
 _CLIP_TYPES = {".mp3": "audio/mpeg", ".m4a": "audio/mp4", ".wav": "audio/wav"}
@@ -34,6 +35,7 @@ _STATIC_IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*\sfrom\s)?"(\.[^"]+)"
 _HOST = re.compile(r"[A-Za-z0-9.-]+(:[0-9]+)?")
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+PageEditor = Callable[[web.Request, str], Awaitable[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ class _Asset:
         return cls(body, gzip.compress(body, mtime=0), content_type, sha256(body).hexdigest()[:24])
 
 
-def add_pages(app: web.Application, settings: Settings) -> None:
+def add_pages(app: web.Application, settings: Settings, finish_page: PageEditor | None = None) -> None:
     """Raises `SettingsError` if `settings.voices` is not a folder of voices."""
     folder = WEB
     files = _static_files(folder)
@@ -76,8 +78,12 @@ def add_pages(app: web.Application, settings: Settings) -> None:
         content_type = _CLIP_TYPES[path.suffix.lower()]
         return web.FileResponse(path, headers={**_safety_headers(settings, request), "Content-Type": content_type})
 
-    for route in ("/", "/r/{code}", "/c/{club_id}", "/s/{share_code}"):
-        app.router.add_get(route, serving(lambda _: _client_page(folder)))
+    async def client(request: web.Request) -> web.Response:
+        page = _client_page(folder) if finish_page is None else await finish_page(request, _client_page(folder))
+        return _answer(request, _page_asset(page), _safety_headers(settings, request))
+
+    for route in ("/", "/r/{code}", "/c/{club_id}", "/s/{share_code}", RETURN_PATH):
+        app.router.add_get(route, client)
     for route in ("/admin", "/admin/"):
         app.router.add_get(route, serving(lambda _: _read(folder / "admin" / "index.html", "text/html")))
     for route in ("/r/{code:[0-9]{6}}/qr.svg", "/c/{club_id:[0-9]{7}}/qr.svg"):
@@ -89,16 +95,17 @@ def add_pages(app: web.Application, settings: Settings) -> None:
 
 
 def _safety_headers(settings: Settings, request: web.Request) -> dict[str, str]:
-    # Amap gives a picture and no script, so nothing of another site's runs beside a player's token.
-    # WeChat saves a picture that the page has drawn only from a data: address.
-    images = f"'self' data: {AMAP_ORIGIN}" if settings.amap_key else "'self' data:"
+    # Nothing of another site's runs beside a player's token, but WeChat's script in WeChat's own browser.
+    in_wechat = settings.wechat_app_id and "MicroMessenger" in request.headers.get("User-Agent", "")
+    scripts = f"'self' {SDK_URL}" if in_wechat else "'self'"
     # Before 15.4, Safari does not count a site's own sockets as 'self'.
     hosts = dict.fromkeys((request.host, request.headers.get("X-Forwarded-Host", "")))
     sockets = "".join(f" ws://{host} wss://{host}" for host in hosts if _HOST.fullmatch(host))
     return {
         "Content-Security-Policy": (
-            f"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'{sockets}; "
-            f"img-src {images}; media-src 'self' blob:; "
+            f"default-src 'none'; script-src {scripts}; style-src 'self'; connect-src 'self'{sockets}; "
+            # WeChat saves a picture that the page has drawn only from a data: address.
+            "img-src 'self' data:; media-src 'self' blob:; "
             "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
         ),
         "Referrer-Policy": "no-referrer",
@@ -152,12 +159,17 @@ def _first_modules(folder: Path) -> list[str]:
 
 
 @cache
-def _client_page(folder: Path) -> _Asset:
+def _client_page(folder: Path) -> str:
     """The page names its modules, so that a browser need not discover them one round trip at a time."""
     links = "".join(f'<link rel="modulepreload" href="/static/{name}">' for name in _first_modules(folder))
     release = f'<meta name="release" content="{_release(folder)}">'
     page = (folder / "index.html").read_text(encoding="utf-8")
-    return _Asset.of(page.replace("</head>", f"{release}{links}</head>").encode(), "text/html")
+    return page.replace("</head>", f"{release}{links}</head>")
+
+
+@lru_cache(maxsize=16)
+def _page_asset(page: str) -> _Asset:
+    return _Asset.of(page.encode(errors="replace"), "text/html")
 
 
 @cache
@@ -173,10 +185,10 @@ def _invitation_qr(request: web.Request) -> _Asset:
         origin = QrCodeQuery.parse({"origin": request.query.get("origin", f"{request.scheme}://{request.host}")}).origin
     except Refusal as refusal:
         raise web.HTTPBadRequest(text=refusal.text.en) from None
-    picture = BytesIO()
+    drawing = BytesIO()
     link = origin + request.path.removesuffix("/qr.svg")
-    segno.make_qr(link, error="m").save(picture, kind="svg", omitsize=True, light="#fff")
-    return _Asset.of(picture.getvalue(), "image/svg+xml")
+    segno.make_qr(link, error="m").save(drawing, kind="svg", omitsize=True, light="#fff")
+    return _Asset.of(drawing.getvalue(), "image/svg+xml")
 
 
 def _clips(folder: Path | None) -> dict[str, Path]:

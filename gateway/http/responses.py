@@ -11,7 +11,7 @@ from gateway.limits import RateLimited
 PRIVATE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
 _STATUSES = {
-    401: ("unauthorized", "bad_recovery_code"),
+    401: ("unauthorized", "bad_recovery_code", "bad_link", "bad_state"),
     402: ("insufficient_cards",),
     403: (
         "signup_closed",
@@ -20,6 +20,7 @@ _STATUSES = {
         "not_seated",
         "not_owner",
         "kicked",
+        *("muted", "name_locked", "wechat_snapshot"),
         *("not_member", "not_manager", "not_club_owner", "blocked", "member_suspended", "club_suspended", "kept_apart"),
     ),
     405: ("method_not_allowed",),
@@ -37,13 +38,17 @@ _STATUSES = {
         "seat_empty",
         "cannot_kick_host",
         "no_rematch",
+        *("price_changed", "game_closed", "maintenance", "external_id_taken", "wechat_taken", "wechat_refused"),
+        *("player_erased", "player_in_room", "already_resolved", "too_many_webhooks"),
         *("too_many_rooms", "too_many_clubs", "too_many_applications", "too_many_presets", "too_many_groups"),
         *("club_full", "owner_must_stay", "preset_name_taken", "member_offline", "member_seated"),
     ),
+    410: ("cursor_expired",),
     413: ("too_large",),
     415: ("bad_media_type",),
     429: ("rate_limited",),
     500: ("internal",),
+    502: ("wechat_failed", "map_failed"),
     503: ("unavailable", "cluster_full"),
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes}

@@ -5,11 +5,9 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta, timezone
 
 UTF8_MARK = b"\xef\xbb\xbf"
 
-_CHINA = timezone(timedelta(hours=8))
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _FORMULA = re.compile(r"[\s\"]*[=+\-@'#]|.*;[\s\"]*[=+\-@]")
 _VALUE = re.compile(rf"true|false|(?=.*\d)(?:[\d\s.,:/%$¥€£()+\-年月日时分秒]|(?<=[\d.])[et]|[ap]m?$|{_MONTH})+", re.I)
@@ -28,8 +26,3 @@ def as_text(text: str | None) -> str:
         # Where the list separator is a semicolon, one would start a new cell.
         return "'" + re.sub(r";(?=[\s\"]*[=+\-@])", ";'", text or "")
     return text or ""
-
-
-def as_time(at: float) -> str:
-    """By the clock in China, as days are counted."""
-    return datetime.fromtimestamp(at, _CHINA).strftime("%Y-%m-%d %H:%M:%S")

@@ -21,8 +21,9 @@ from engine.game import Json
 from engine.options import read_options
 from engine.room.terms import Setup
 from engine.words import Refusal
+from gateway.live import LiveCopy
 from gateway.rooms.calls import NOT_FINAL, TIMEOUT_S, Calls
-from gateway.rooms.requests import missing_support
+from gateway.rooms.opening import priced
 
 _NOT_THIS_TABLE = ("room_full", "room_not_found", "room_fault", "kicked", "kept_apart")
 
@@ -35,11 +36,13 @@ class _Wish:
     skip: set[str]
     request: RequestKey
     network: str | None
+    price: int | None
+    """What the player was shown as the price of a new table."""
 
 
 class QuickSeat:
-    def __init__(self, calls: Calls) -> None:
-        self._calls, self._wiring, self._store = calls, calls.wiring, calls.wiring.store
+    def __init__(self, calls: Calls, live: LiveCopy) -> None:
+        self._calls, self._live, self._wiring, self._store = calls, live, calls.wiring, calls.wiring.store
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def sit(
@@ -50,9 +53,10 @@ class QuickSeat:
         request: RequestKey | None,
         network: str | None = None,
         skip: Collection[str] = (),
+        price: int | None = None,
     ) -> Json:
         """Every table that is tried gets the same key, so at most one of them seats the player."""
-        wish = _Wish(player_id, club_id, preset_id, set(skip), request or self._calls.own_key(), network)
+        wish = _Wish(player_id, club_id, preset_id, set(skip), request or self._calls.own_key(), network, price)
         if (answer := await self._store.read(idempotency.recall, wish.request)) is not None:
             return answer
         try:
@@ -93,8 +97,7 @@ class QuickSeat:
         table = tables.NewTable(wish.club_id, wish.preset_id, sorted(wish.skip))
         room_id, fund = self._wiring.random_hex(20), fund_of(wish.club_id)
         message = CreateRoom(room_id, wish.player_id, setup, wish.request, fund, table=table, network=wish.network)
-        if (why := missing_support(message, self._calls.offers)) is not None:
-            raise why
+        message = priced(self._calls, await self._live.read(), message, wish.price)
         try:
             return (await self._calls.call(subjects.SHARD_SUPERVISOR, message)).answer
         except Refusal as refused:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from cluster import refusals
 from cluster.bus import subjects
+from cluster.live_settings import ERASED_NAME
 from cluster.messages.shard import ApplyCommand, CreateRoom, JoinRoom
 from cluster.store.accounts.funds import fund_of
 from cluster.store.clubs.access import membership
@@ -19,20 +19,27 @@ from engine.room.commands import Disband, Kick
 from engine.room.refusals import refusal
 from engine.room.terms import Setup
 from engine.words import Refusal
+from gateway.live import LiveCopy
 from gateway.rooms.calls import Calls
+from gateway.rooms.opening import price_changed, priced
 
 
 class RoomRequests:
-    """A `network` is a keyed hash of the caller's address. Only clubs look at it."""
+    """A `network` is a keyed hash of the caller's address. Only clubs look at it.
 
-    def __init__(self, calls: Calls) -> None:
-        self._calls, self._wiring, self._store = calls, calls.wiring, calls.wiring.store
+    A `price` is the whole price that the caller was shown. The request is refused unless that still holds.
+    """
 
-    async def create(self, player_id: str, setup: Setup, request: RequestKey | None, sit: bool = True) -> Json:
+    def __init__(self, calls: Calls, live: LiveCopy) -> None:
+        self._calls, self._live, self._wiring, self._store = calls, live, calls.wiring, calls.wiring.store
+
+    async def create(
+        self, player_id: str, setup: Setup, request: RequestKey | None, sit: bool = True, price: int | None = None
+    ) -> Json:
         room_id = self._wiring.random_hex(20)
         if request is None or (answer := await self._store.read(idempotency.recall, request)) is None:
             answer = await self._open(
-                CreateRoom(room_id, player_id, setup, request or self._calls.own_key(), host_sits=sit)
+                CreateRoom(room_id, player_id, setup, request or self._calls.own_key(), host_sits=sit), price
             )
         return {"code": answer["code"], "match": answer["match"]}
 
@@ -40,18 +47,26 @@ class RoomRequests:
         return {"seat": (await self._join(player_id, code, request, network))["seat"]}
 
     async def rematch(
-        self, player_id: str, match_id: str, with_bots: bool, request: RequestKey | None, network: str | None = None
+        self,
+        player_id: str,
+        match_id: str,
+        with_bots: bool,
+        request: RequestKey | None,
+        network: str | None = None,
+        price: int | None = None,
     ) -> Json:
         """Opens the match's successor, or joins it. The store settles a race, and its loser joins."""
         match = await self._store.read(rematches.ended_match, player_id, match_id)
         request = request or self._calls.own_key()
         answer = await self._store.read(idempotency.recall, request)
         if answer is None and await self._store.read(rematches.successor_of, match_id) is None:
-            answer = await self._open_successor(player_id, match, with_bots, request, network)
+            answer = await self._open_successor(player_id, match, with_bots, request, network, price)
         successor = await self._store.read(rematches.successor_of, match_id)
         assert successor is not None
         if answer is None and successor.open_code is None:
             answer = await self._calls.refuse(player_id, request, rematches.successor_closed())
+        elif answer is None and successor.pay == "split" and price not in (None, successor.price):
+            answer = await self._calls.refuse(player_id, request, price_changed(successor.price))
         elif answer is None:
             answer = await self.join(player_id, successor.code, request, network)
         # An earlier release stored no seat with a create's answer, since the host has the first.
@@ -72,8 +87,10 @@ class RoomRequests:
     async def disband(self, caller: str, code: str, request: RequestKey | None) -> None:
         await self._apply_once(caller, code, lambda _, by: Disband(by=by), request or self._calls.own_key())
 
-    async def _open(self, message: CreateRoom) -> Json:
-        if (why := missing_support(message, self._calls.offers)) is not None:
+    async def _open(self, message: CreateRoom, price: int | None) -> Json:
+        try:
+            message = priced(self._calls, await self._live.read(), message, price)
+        except Refusal as why:
             return await self._calls.refuse(message.host, message.request, why)
         return await self._calls.admit(subjects.SHARD_SUPERVISOR, message, message.host)
 
@@ -94,19 +111,20 @@ class RoomRequests:
         return await self._calls.admit(subjects.shard(room["shard_id"]), message, player_id, still_open)
 
     async def _open_successor(
-        self, player_id: str, match: Json, with_bots: bool, request: RequestKey, network: str | None
+        self, player_id: str, match: Json, with_bots: bool, request: RequestKey, network: str | None, price: int | None
     ) -> Json | None:
         """None if another request has opened it first."""
         if (game := self._wiring.games.get(match["game"])) is None:
             return await self._calls.refuse(player_id, request, refusal("unsupported"))
         follows = rematch.plan(match["id"], match["seats"], match["you"], with_bots)
+        follows.invitees[:] = [each if each and each.name != ERASED_NAME else None for each in follows.invitees]
         table = NewTable(match["club_id"], match["preset_id"], None) if match["club_id"] else None
         switches = (match[key] for key in ("hints", "spectators", "auto_play_s"))
         setup = Setup(game.id, read_options(game.options, match["options"]), match["hands"], match["pay"], *switches)
         room_id, payer = self._wiring.random_hex(20), fund_of(table.club_id) if table else None
         try:
             answer = await self._open(
-                CreateRoom(room_id, player_id, setup, request, payer, True, follows, table, network)
+                CreateRoom(room_id, player_id, setup, request, payer, True, follows, table, network), price
             )
         except Refusal as refused:
             # The room that has filled the cluster may be the successor.
@@ -142,19 +160,3 @@ class RoomRequests:
         removed = command.player if isinstance(command, Kick) else None
         entry = manager.log_entry(self._wiring.clock(), command.t, removed, room=room["code"])
         return ApplyCommand(room["id"], command, request=request, club_log=entry)
-
-
-def missing_support(message: CreateRoom, offers: Callable[[str], bool]) -> Refusal | None:
-    """Why the room must wait for the end of an upgrade, if it must."""
-    setup = message.setup
-    if not offers(capabilities.game(setup.game)):
-        return refusals.game_not_offered()
-    needs = {
-        capabilities.HINTS_OFF: not setup.hints,
-        capabilities.SPECTATORS: setup.spectators,
-        capabilities.AUTO_PLAY: setup.auto_play_s is not None,
-        capabilities.ROOMS_FOR_OTHERS: not message.host_sits,
-        capabilities.REMATCH: message.rematch is not None,
-        capabilities.CLUBS: message.table is not None,
-    }
-    return refusal("unsupported") if any(needed and not offers(name) for name, needed in needs.items()) else None

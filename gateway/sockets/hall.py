@@ -16,6 +16,7 @@ from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.game import Json
 from engine.words import Refusal
+from gateway.live import LiveCopy
 from gateway.sockets.session import Session
 
 _BETWEEN_PUSHES_S = 0.3
@@ -38,8 +39,8 @@ class _Reading(NamedTuple):
 
 
 class Hall:
-    def __init__(self, wiring: Wiring, club_id: str, live_gateways: Callable[[], set[str]]) -> None:
-        self._wiring, self._club_id, self._live_gateways = wiring, club_id, live_gateways
+    def __init__(self, wiring: Wiring, club_id: str, settings: LiveCopy, live_gateways: Callable[[], set[str]]) -> None:
+        self._wiring, self._club_id, self._settings, self._live_gateways = wiring, club_id, settings, live_gateways
         self._facts = hall.Facts({}, {})
         self._tables: dict[str, Json] = {}
         self._members: dict[str, hall.Member] = {}
@@ -104,7 +105,7 @@ class Hall:
 
     def _read(self, db: Connection, rooms: set[str] | None, players: set[str] | None) -> _Reading:
         return _Reading(
-            hall.facts(db, self._club_id, self._wiring.settings.seat_price),
+            hall.facts(db, self._club_id, self._settings.seat_prices()),
             hall.tables(db, self._club_id, rooms) if rooms != set() else {},
             hall.present_members(db, self._club_id, players) if players != set() else {},
         )

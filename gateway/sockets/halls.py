@@ -20,6 +20,7 @@ from engine.room.refusals import refusal
 from engine.room.texts import read_code
 from engine.words import Refusal
 from gateway.limits import Limits
+from gateway.live import LiveCopy
 from gateway.sockets.hall import Hall, Standing
 from gateway.sockets.session import Session
 
@@ -35,10 +36,16 @@ class _Visit:
 
 class Halls:
     def __init__(
-        self, wiring: Wiring, mailbox: Mailbox, tasks: Tasks, limits: Limits, live_gateways: Callable[[], set[str]]
+        self,
+        wiring: Wiring,
+        mailbox: Mailbox,
+        tasks: Tasks,
+        limits: Limits,
+        settings: LiveCopy,
+        live_gateways: Callable[[], set[str]],
     ) -> None:
         self._wiring, self._mailbox, self._tasks, self._limits = wiring, mailbox, tasks, limits
-        self._live_gateways, self._live = live_gateways, set[str]()
+        self._settings, self._live_gateways, self._live = settings, live_gateways, set[str]()
         self._halls: dict[str, Hall] = {}
         self._visits: dict[Session, _Visit] = {}
 
@@ -57,6 +64,10 @@ class Halls:
         if (visit := self._visits.pop(session, None)) is not None and visit.hall is not None:
             visit.hall.viewers.pop(session, None)
 
+    def read_again(self) -> None:
+        for hall in self._halls.values():
+            hall.changed(ClubChanged())
+
     async def _let_in(self, session: Session, visit: _Visit, club_id: str, ack: str) -> None:
         try:
             async with asyncio.timeout(_OPENING_S):
@@ -73,7 +84,7 @@ class Halls:
             hall.enter(session, Standing(str(member.role), member.suspended), ack)
 
     def _open(self, club_id: str) -> Hall:
-        hall = self._halls[club_id] = Hall(self._wiring, club_id, self._live_gateways)
+        hall = self._halls[club_id] = Hall(self._wiring, club_id, self._settings, self._live_gateways)
         self._mailbox.listen(subjects.club(club_id), ClubChanged, hall.changed)
         self._tasks.spawn(self._keep(club_id, hall))
         return hall
@@ -93,5 +104,4 @@ class Halls:
         """A gateway that dies cannot say that its players are gone."""
         if (live := self._live_gateways()) != self._live:
             self._live = live
-            for hall in self._halls.values():
-                hall.changed(ClubChanged())
+            self.read_again()

@@ -9,18 +9,20 @@ import orjson
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.gateway import Announce, RecheckPlayers, RecheckSockets, TellPlayers
+from cluster.messages.gateway import Announce, MutePlayer, RecheckPlayers, RecheckSockets, TellPlayers
 from cluster.runtime.tasks import Tasks
 from cluster.store.accounts.connections import PlayerStatus, player_statuses
 from cluster.store.accounts.players import hash_secret
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
-from engine.room.commands import FollowHall, Watch
+from engine.game import Json
+from engine.room.commands import FollowHall, Talk, Watch
 from engine.room.frames import error_frame, with_ack
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
 from gateway.http.addresses import network_hash
 from gateway.limits import Limits
+from gateway.live import LiveCopy
 from gateway.sockets import account_frames, closes, intake
 from gateway.sockets.halls import Halls
 from gateway.sockets.registry import Hello, Registry
@@ -42,31 +44,34 @@ class Hub:
         mailbox: Mailbox,
         gateway_id: str,
         limits: Limits,
+        live: LiveCopy,
         offers: Callable[[str], bool],
         live_gateways: Callable[[], set[str]],
     ) -> None:
         self._wiring, self._mailbox, self._gateway_id, self._limits = wiring, mailbox, gateway_id, limits
-        self._offers, self._tasks = offers, Tasks()
+        self._live, self._offers, self._tasks = live, offers, Tasks()
         self._unsubscribe: Callable[[], None] = lambda: None
         self._to_recheck: dict[Session, None] = {}
         self._recheck_wanted = asyncio.Event()
         self._swept = 0
         self.sessions: dict[str, Session] = {}
-        self.registry = Registry(wiring, mailbox, gateway_id, self.sessions)
+        self.registry = Registry(wiring, mailbox, gateway_id, self.sessions, live)
         self.router = Router(wiring.bus, gateway_id, self.sessions, self._recheck)
-        self.halls = Halls(wiring, mailbox, self._tasks, limits, live_gateways)
+        self.halls = Halls(wiring, mailbox, self._tasks, limits, live, live_gateways)
         self.watching = Watching(wiring, mailbox, self._tasks, limits, gateway_id)
 
     def start(self) -> None:
         bus = self._wiring.bus
         self._unsubscribe = bus.subscribe(subjects.gateway_frames(self._gateway_id), self.router.receive)
         bus.on_reconnect(lambda: self.router.resync(self.sessions.values()))
-        self._mailbox.serve(subjects.gateway(self._gateway_id), {RecheckSockets: self._asked_to_recheck})
+        self._mailbox.serve(
+            subjects.gateway(self._gateway_id), {RecheckSockets: self._asked_to_recheck, MutePlayer: self._mute}
+        )
         self._mailbox.serve(
             subjects.ALL_GATEWAYS,
             {
                 RecheckPlayers: lambda message: self.recheck_players(message.players),
-                Announce: self._announce,
+                Announce: lambda message: self._tell_all({"t": "announcement", "text": message.text}),
                 TellPlayers: self._tell,
             },
         )
@@ -118,6 +123,8 @@ class Hub:
         elif type(command) is Watch:
             self.watching.follow(session, command)
         elif command is not None:
+            if type(command) is Talk and command.text is not None:
+                command.text = self._live.current.word_list.masked(command.text)
             self.router.submit(session, command)
 
     def count_noise(self, session: Session) -> None:
@@ -143,12 +150,18 @@ class Hub:
             if session := self.sessions.get(player_id):
                 self._recheck(session)
 
+    def tell_site(self, shown: Json) -> None:
+        self._tell_all({"t": "site", **shown})
+        self.halls.read_again()
+
     def _welcome(self, session: Session, status: PlayerStatus) -> None:
         if older := self.sessions.get(session.player_id):
             self._replace(older, session.client)
         self.sessions[session.player_id] = session
         welcome = {"t": "welcome", "player": session.player_id, "room": status.code, "now": self._wiring.clock()}
         session.wire.send(orjson.dumps(welcome))
+        if self._live.last_shown["notices"]:
+            session.wire.send(orjson.dumps({"t": "site", **self._live.last_shown}))
         self._follow(session, status, [])
 
     def _replace(self, session: Session, newer_client: str | None) -> None:
@@ -162,8 +175,8 @@ class Hub:
         self.sign_out(session)
         session.wire.close(code, why)
 
-    def _announce(self, message: Announce) -> None:
-        frame = orjson.dumps({"t": "announcement", "text": message.text})
+    def _tell_all(self, said: Json) -> None:
+        frame = orjson.dumps(said)
         for session in self.sessions.values():
             session.wire.send(frame)
 
@@ -172,6 +185,12 @@ class Hub:
         for player_id in message.players:
             if session := self.sessions.get(player_id):
                 session.wire.send(frame)
+
+    def _mute(self, message: MutePlayer) -> None:
+        if session := self.sessions.get(message.player):
+            session.muted_until = message.until
+            # A check that began before the mute would undo it.
+            self._recheck(session)
 
     def _asked_to_recheck(self, message: RecheckSockets) -> None:
         for player_id, connection in message.sockets:
@@ -221,6 +240,7 @@ class Hub:
     def _follow(self, session: Session, status: PlayerStatus, command_ids: list[str]) -> None:
         """Bring the session in step with the store. `command_ids` were pending before that read."""
         self._follow_seat(session, status, command_ids)
+        session.muted_until = status.muted_until
         account_frames.tell_balance(session, status)
         account_frames.tell_invitation(session, status)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import orjson
 
+from cluster.store.accounts.players import must_not_be_muted
 from engine.room import capabilities
 from engine.room.client_frames import bad_frame, command_id, read_command
 from engine.room.commands import Ping, PlayerCommand, SharePosition, Talk
@@ -45,6 +46,8 @@ def checked_command(
                 raise RateLimited(Text("操作", "unanswered commands"), 1)
             if not offers(capabilities.command(command.t)):
                 raise refusal("unsupported")
+            if isinstance(command, Talk):
+                must_not_be_muted(session.muted_until, clock())
             if isinstance(command, Talk) or (isinstance(command, SharePosition) and command.position is not None):
                 limits.talk.take(session.player_id)
             if isinstance(command, SharePosition):

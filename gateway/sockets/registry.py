@@ -17,6 +17,7 @@ from cluster.store.clubs.hall import by_club
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.words import Refusal
+from gateway.live import LiveCopy
 from gateway.sockets.session import Session
 
 _HELLOS_A_TRANSACTION = 500
@@ -36,7 +37,10 @@ class Hello:
 
 
 class Registry:
-    def __init__(self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, sessions: dict[str, Session]) -> None:
+    def __init__(
+        self, wiring: Wiring, mailbox: Mailbox, gateway_id: str, sessions: dict[str, Session], live: LiveCopy
+    ) -> None:
+        self._live = live
         self._wiring, self._mailbox, self._gateway_id, self._sessions = wiring, mailbox, gateway_id, sessions
         self._hellos: list[Hello] = []
         self._closed: dict[str, int] = {}
@@ -106,10 +110,10 @@ class Registry:
         if not (hellos := self._hellos[:_HELLOS_A_TRANSACTION]):
             return
         hashes, now = [hello.token_hash for hello in hellos], self._wiring.clock()
-        clients = [hello.client for hello in hellos]
+        clients, day = [hello.client for hello in hellos], self._live.current.calendar.day_of(now)
 
         def open_connections(db: Connection) -> tuple[list[tuple[PlayerStatus, int] | None], dict[str, list[str]]]:
-            opened = connections.open_connections(db, now, self._gateway_id, hashes, clients)
+            opened = connections.open_connections(db, now, day, self._gateway_id, hashes, clients)
             return opened, by_club(db, [each[0].player_id for each in opened if each is not None])
 
         answers, members = await self._wiring.store.write(open_connections)

@@ -53,6 +53,7 @@ class Session:
     resends: int = 0
     paused: bool = False
     position: Position | None = None
+    muted_until: float | None = None
     was_in: str | None = None
     """The code that its `hello` named, until it has been told what became of that seat."""
     told_exit_at: float | None = None

@@ -86,7 +86,7 @@ async def test_it_adds_up_each_days_matches_by_the_sites_clock(start_cluster, da
     assert len(rows_of(await m[0].download(f"/clubs/{club.id}/matches.csv?from=2099-03-01"))) == 3
     assert await refused(m[3].download(f"/clubs/{club.id}/matches.csv")) == "not_member"
 
-    await cluster.database.write(prune_some, cluster.now() + 91 * 86400, 90)
+    await cluster.database.write(prune_some, cluster.now() + 91 * 86400, cluster.settings)
     report = await club.report("2099-03-01")
     assert (report["members"], report["cards_used"]) == ([], 9)
 

@@ -43,7 +43,10 @@ def _wrong_hall(world, db, connected):
     if (club_id := db.scalar(select(schema.clubs.c.id))) is None:
         return None
     members = [each for client in connected if (each := membership(db, club_id, client.name)).role in MEMBERS]
-    facts, tables = hall.facts(db, club_id, world.settings.seat_price), list(hall.tables(db, club_id).values())
+    facts, tables = (
+        hall.facts(db, club_id, lambda _, hands: world.settings.seat_price(hands)),
+        list(hall.tables(db, club_id).values()),
+    )
     due = {each.player_id: {**facts.shown_to(each.role, each.suspended), "tables": tables} for each in members}
     for client in connected:
         shown = client.player.onlooker.hall

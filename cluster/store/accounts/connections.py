@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -24,8 +23,6 @@ from cluster.store.schema import (
 from engine.game import Json
 
 _RETURNING_S = 5
-_DAY_S = 86400
-_CHINA_OFFSET_S = 8 * 3600
 
 
 class PlayerStatus(NamedTuple):
@@ -49,6 +46,7 @@ class PlayerStatus(NamedTuple):
     client: str | None
     cards: int
     held: int
+    muted_until: float | None
     rematch_of: str | None
     """This and the rest describe the latest rematch that the player was invited to."""
     rematch_code: str | None
@@ -81,7 +79,8 @@ _STATUSES = (
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
     .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
     .add_columns(*seat_exits.c["room_id", "code", "at", "seen", "frame", "command_ids"], connections.c.client)
-    .add_columns(accounts.c.cards, accounts.c.held, *_REMATCH.c["rematch_of", "open_code", "kept", "roster"])
+    .add_columns(accounts.c.cards, accounts.c.held, players.c.muted_until)
+    .add_columns(*_REMATCH.c["rematch_of", "open_code", "kept", "roster"])
     .select_from(
         tokens.join(players)
         .join(accounts)
@@ -129,25 +128,12 @@ _MARK_SEEN = (
 )
 
 
-def day_of(now: float) -> int:
-    """Days since 1970, by the clock in China."""
-    return int((now + _CHINA_OFFSET_S) // _DAY_S)
-
-
-def day_start(day: int) -> float:
-    return day * _DAY_S - _CHINA_OFFSET_S
-
-
-def date_of(day: int) -> str:
-    return str(date(1970, 1, 1) + timedelta(day))
-
-
 def player_statuses(db: Connection, token_hashes: Sequence[str]) -> dict[str, PlayerStatus]:
     return {token_hash: PlayerStatus(*rest) for token_hash, *rest in db.execute(_STATUSES, {"hashes": token_hashes})}
 
 
 def open_connections(
-    db: Connection, now: float, gateway_id: str, token_hashes: Sequence[str], clients: Sequence[str | None]
+    db: Connection, now: float, day: int, gateway_id: str, token_hashes: Sequence[str], clients: Sequence[str | None]
 ) -> list[tuple[PlayerStatus, int] | None]:
     """For each hello, its player's state before it and its connection number. None for an unknown token."""
     known = player_statuses(db, token_hashes)
@@ -164,7 +150,7 @@ def open_connections(
         ]
         opened = db.execute(_counting_connections(db.dialect.name), rows)
         numbers = {player_id: last - hellos[player_id] for player_id, last in opened}
-        active = [{"day": day_of(now), "player_id": player_id} for player_id in sorted(hellos)]
+        active = [{"day": day, "player_id": player_id} for player_id in sorted(hellos)]
         db.execute(inserting_new(db.dialect.name, active_days), active).close()
     answers: list[tuple[PlayerStatus, int] | None] = []
     for token in token_hashes:

@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Connection, bindparam, case, func, insert, select, update
 
 from cluster import refusals
+from cluster.store.feed import events
 from cluster.store.schema import accounts, deferred, ledger, rooms
 from engine.game import Json
 from engine.words import Refusal, Text
@@ -42,7 +43,7 @@ _SIGNS = {
 _NEVER_OVERDRAW = ("release", "charge", "deposit")
 
 _OPEN = insert(accounts)
-_POST = insert(ledger)
+_POST = insert(ledger).returning(ledger.c.id)
 _DEFER = insert(deferred)
 _FREE = select(accounts.c.cards - accounts.c.held).where(accounts.c.id == bindparam("account"))
 _ADD_UP = (
@@ -104,7 +105,8 @@ def post(
     else:
         add_to(db, account_id, cards_sign * amount, held_sign * amount)
     row = {"at": now, "kind": kind, "account_id": account_id, "debit": debit, "credit": credit, "amount": amount}
-    db.execute(_POST, {**row, "room_id": room_id, "reason": reason})
+    entry_id = db.execute(_POST, {**row, "room_id": room_id, "reason": reason}).scalar_one()
+    events.record(db, now, "cards_moved", [str(entry_id)])
 
 
 def add_to(db: Connection, account_id: str, cards: int, held: int) -> None:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from math import ceil
+from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from cluster import refusals
 from cluster.store.accounts import ledger
 from cluster.store.db.database import insert_if_new
+from cluster.store.feed import events
 from cluster.store.schema import accounts, players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
@@ -17,7 +20,7 @@ _TOKEN_ID_DIGITS = 12
 
 _BY_TOKEN = (
     select(players.c.id, players.c.name, accounts.c.cards, accounts.c.held, players.c.banned)
-    .add_columns(rooms.c.code, rooms.c.id, rooms.c.shard_id)
+    .add_columns(rooms.c.code, rooms.c.id, rooms.c.shard_id, players.c.name_locked, players.c.muted_until)
     .select_from(tokens.join(players).join(accounts).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
     .where(tokens.c.hash == bindparam("hash"))
 )
@@ -38,6 +41,8 @@ class Player:
     room_code: str | None
     room_id: str | None
     shard_id: int | None
+    name_locked: bool
+    muted_until: float | None
 
 
 def hash_secret(secret: str) -> str:
@@ -74,12 +79,54 @@ def create(
         db.execute(delete(accounts).where(accounts.c.id == player_id))
         known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
         return known
+    events.record(db, now, "player_added", [player_id])
     ledger.post(db, now, "grant", player_id, cards, reason=reason)
     return player_id
 
 
+def with_external_id(db: Connection, external_id: str) -> str | None:
+    found: str | None = db.scalar(select(players.c.id).where(players.c.external_id == external_id))
+    return found
+
+
+def has_external_id(db: Connection, player_id: str) -> bool:
+    return db.scalar(select(players.c.external_id).where(players.c.id == player_id)) is not None
+
+
+def locked(db: Connection, player_id: str) -> "Row[*tuple[Any, ...]]":
+    """The row of a player who has not been erased, and cannot be until this transaction ends."""
+    ledger.lock_accounts(db, [player_id])
+    row = db.execute(select(players).where(players.c.id == player_id)).first()
+    if row is None:
+        raise refusals.no_such_player()
+    if row.erased_at is not None:
+        raise Refusal("player_erased", Text("这个玩家已注销", "This player has been erased"))
+    return row
+
+
+def must_not_be_muted(muted_until: float | None, now: float) -> None:
+    if muted_until is not None and now < muted_until:
+        minutes = ceil((muted_until - now) / 60)
+        text = Text(f"你已被禁言，{minutes} 分钟后解除", f"The operator has muted you for another {minutes} min")
+        raise Refusal("muted", text, until=muted_until)
+
+
+def rename_self(db: Connection, player_id: str, name: str) -> None:
+    if locked(db, player_id).name_locked:
+        raise Refusal("name_locked", Text("昵称已被管理员锁定", "The operator has locked your name"))
+    change(db, player_id, name=name)
+
+
+def attach_external_id(db: Connection, player_id: str, external_id: str) -> None:
+    locked(db, player_id)
+    if with_external_id(db, external_id) not in (None, player_id):
+        raise Refusal("external_id_taken", Text("这个外部编号属于另一个玩家", "Another player has that external id"))
+    change(db, player_id, external_id=external_id)
+
+
 def add_token(db: Connection, now: float, player_id: str, token_hash: str) -> None:
     """Past `MOST_TOKENS`, the oldest stop working."""
+    locked(db, player_id)
     if oldest := db.scalars(_NEWEST_TOKENS, {"player": player_id}).all()[MOST_TOKENS - 1 :]:
         db.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
     db.execute(_ADD_TOKEN, {"hash": token_hash, "player_id": player_id, "created_at": now})
@@ -98,7 +145,7 @@ def has_recovery_code(db: Connection, player_id: str, recovery_hash: str) -> boo
     return bool(db.scalar(select(players.c.recovery_hash).where(players.c.id == player_id)) == recovery_hash)
 
 
-def change(db: Connection, player_id: str, **columns: str | bool) -> None:
+def change(db: Connection, player_id: str, **columns: str | bool | float | None) -> None:
     if not db.execute(update(players).where(players.c.id == player_id).values(**columns)).rowcount:
         raise refusals.no_such_player()
 

@@ -13,7 +13,7 @@ from cluster.store.schema import club_members, club_presets, clubs, connections,
 from engine.game import Json
 from engine.room.refusals import refusal
 
-PriceOfSeat = Callable[[int | None], int]
+PriceOfSeat = Callable[[str, int | None], int]
 
 _CLUB = (
     select(clubs, players.c.name.label("owner"))
@@ -63,7 +63,7 @@ def facts(db: Connection, club_id: str, price_of_seat: PriceOfSeat) -> Facts:
     offered = presets.listed(db, club_id)
     for preset in offered:
         del preset["place"]
-        preset["price"] = price_of_seat(preset["hands"]) * preset["seats"]
+        preset["price"] = price_of_seat(preset["game"], preset["hands"]) * preset["seats"]
     public = {
         **{key: getattr(club, key) for key in ("id", "name", "notice", "suspended", "distinct_networks")},
         "owner": {"player": club.owner_id, "name": club.owner},

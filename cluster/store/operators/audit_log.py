@@ -11,7 +11,10 @@ from cluster.store.schema import clubs, operator_log, players
 from engine.game import Json
 
 _RECORD = insert(operator_log)
-_PLAYER_ACTIONS = ("add_player", "grant_cards", "correct_cards", "ban", "unban", "revoke_player_tokens")
+_PLAYER_ACTIONS = (
+    *("add_player", "grant_cards", "correct_cards", "ban", "unban", "revoke_player_tokens", "sign_in_link"),
+    *("attach_external_id", "rename", "mute", "unmute", "resolve_report", "export_player", "erase", "erase_self"),
+)
 _CLUB_ACTIONS = ("grant_fund", "correct_fund", "suspend_club", "reinstate_club")
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 from sqlalchemy import ColumnElement, Connection, RowMapping, func, or_, select, update
 
+from cluster.days import Calendar, date_of
 from cluster.store.accounts import funds
-from cluster.store.accounts.connections import date_of, day_of, day_start
 from cluster.store.clubs import reports
 from cluster.store.clubs.access import MEMBERS, lock_club
 from cluster.store.clubs.refusals import club_refusal
@@ -75,19 +75,19 @@ def statement(db: Connection, club_id: str, before: int | None, limit: int) -> l
     return reports.statement(db, club_id, before, limit)
 
 
-def usage(db: Connection, club_id: str, now: float, days: int) -> list[Json]:
+def usage(db: Connection, club_id: str, calendar: Calendar, now: float, days: int) -> list[Json]:
     """Today first. Matches and cards used are counted as in the club's own report."""
     _must_exist(db, club_id)
-    wanted = range(day_of(now), day_of(now) - days, -1)
+    wanted = range(calendar.day_of(now), calendar.day_of(now) - days, -1)
     entries = select(*ledger.c["at", "kind", "amount"]).where(
         ledger.c.account_id == funds.fund_of(club_id), ledger.c.kind.in_(_FUND_FIGURES)
     )
     moved = Counter[tuple[int, str]]()
-    for at, kind, amount in db.execute(entries.where(ledger.c.at >= day_start(wanted[-1]))):
-        moved[day_of(at), kind] += amount
+    for at, kind, amount in db.execute(entries.where(ledger.c.at >= calendar.day_start(wanted[-1]))):
+        moved[calendar.day_of(at), kind] += amount
 
     def of_day(day: int) -> Json:
-        span, closed_at = reports.Span(day_start(day), day_start(day + 1)), club_results.c.closed_at
+        span, closed_at = reports.Span(calendar.day_start(day), calendar.day_start(day + 1)), club_results.c.closed_at
         played = select(func.count(club_results.c.player_id.distinct())).where(club_results.c.club_id == club_id)
         return {
             "day": date_of(day),

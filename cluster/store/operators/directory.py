@@ -32,6 +32,7 @@ _ROOM = (
 )
 _PLAYERS = (
     select(*players.c["id", "name", "external_id"], *accounts.c["cards", "held"], *players.c["banned", "created_at"])
+    .add_columns(*players.c["name_locked", "muted_until", "erased_at"])
     .add_columns(connections.c.gateway_id.label("gateway"), connections.c.opened_at.label("connected_at"))
     .add_columns(rooms.c.code.label("room"), rooms.c.id.label("match"))
     .select_from(

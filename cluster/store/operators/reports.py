@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Executable, bindparam, case, func, select
 
-from cluster.store.accounts.connections import date_of, day_of, day_start
+from cluster.days import Calendar, date_of
 from cluster.store.operators.directory import NAMED_ENTRIES
 from cluster.store.schema import accounts, active_days, ledger, players, rooms, seats, timeline
 from engine.game import Json
@@ -44,14 +44,17 @@ def events(db: Connection, before: int | None, limit: int) -> list[Json]:
     ]
 
 
-def usage(db: Connection, now: float, days: int) -> list[Json]:
-    """Today first. Days follow the clock in China."""
-    first, last = day_of(now) - days + 1, day_of(now)
+def usage(db: Connection, calendar: Calendar, now: float, days: int) -> list[Json]:
+    """Today first."""
+    first, last = calendar.day_of(now) - days + 1, calendar.day_of(now)
 
     def by_day(at: Column[float], total: ColumnElement[Any], *only: ColumnElement[bool]) -> dict[int, int]:
         # A range of the index for each day is quicker than grouping, and both databases round it alike.
         of_day = select(total).where(at >= bindparam("start"), at < bindparam("end"), *only)
-        return {day: db.scalar(of_day, {"start": day_start(day), "end": day_start(day + 1)}) or 0 for day in wanted}
+        return {
+            day: db.scalar(of_day, {"start": calendar.day_start(day), "end": calendar.day_start(day + 1)}) or 0
+            for day in wanted
+        }
 
     wanted, cards = range(last, first - 1, -1), func.sum(ledger.c.amount)
     active = select(active_days.c.day, func.count()).where(active_days.c.day >= first).group_by(active_days.c.day)

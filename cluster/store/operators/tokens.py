@@ -9,14 +9,18 @@ from cluster.store.schema import operator_tokens
 from engine.game import Json
 from engine.words import Refusal, Text
 
+SIGN_IN = "sign_in"
+
 
 class Operator(NamedTuple):
     name: str
     read_only: bool
+    scope: str | None = None
+    """`SIGN_IN` for a token that may do nothing else."""
 
 
 def with_token(db: Connection, token_hash: str) -> Operator | None:
-    found = select(operator_tokens.c.name, operator_tokens.c.read_only).where(operator_tokens.c.hash == token_hash)
+    found = select(*operator_tokens.c[Operator._fields]).where(operator_tokens.c.hash == token_hash)
     row = db.execute(found).first()
     return None if row is None else Operator(*row)
 
@@ -32,7 +36,9 @@ def revoke_token(db: Connection, name: str) -> None:
 
 
 def list_tokens(db: Connection) -> list[Json]:
-    listed = select(*operator_tokens.c["name", "read_only", "created_at"]).order_by(operator_tokens.c.created_at)
+    listed = select(*operator_tokens.c["name", "read_only", "scope", "created_at"]).order_by(
+        operator_tokens.c.created_at
+    )
     return [dict(row) for row in db.execute(listed).mappings()]
 
 

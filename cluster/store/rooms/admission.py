@@ -34,7 +34,7 @@ _APPLICANT = (
     select(players.c.id, players.c.name, (accounts.c.cards - accounts.c.held).label("free_cards"))
     .add_columns(connections.c.gateway_id, seat_exits.c.command_ids, seats.c.room_id, seats.c.seat)
     .select_from(players.join(accounts).outerjoin(connections).outerjoin(seat_exits).outerjoin(seats))
-    .where(players.c.id == bindparam("player"))
+    .where(players.c.id == bindparam("player"), players.c.erased_at.is_(None))
 )
 
 

@@ -10,8 +10,9 @@ from cluster.messages.journal import NewEntry, StoredEntry
 from cluster.store import schema
 from cluster.store.accounts import ledger
 from cluster.store.db import idempotency
-from cluster.store.db.database import upsert_into
+from cluster.store.db.database import inserting_new, upsert_into
 from cluster.store.db.idempotency import RequestKey
+from cluster.store.feed import events
 from cluster.store.operators.audit_log import AuditEntry, record_once
 from cluster.store.rooms import journal, listing
 from cluster.store.rooms.admission import Admission, Outcome, admit
@@ -72,6 +73,8 @@ class Changes:
     """The time and the key of each request that a host made of these rooms."""
     club_log: list[Json] = field(default_factory=list)
     """What clubs' managers did to these rooms."""
+    chat: list[Json] = field(default_factory=list)
+    pair_warnings: list[Json] = field(default_factory=list)
     prune_below: int | None = None
 
     def __bool__(self) -> bool:
@@ -96,12 +99,17 @@ def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> l
     if changes.closed:
         listing.update_rooms(db, changes.closed.items())
         db.execute(_DROP_SNAPSHOT, [{"room": room_id} for room_id in changes.closed])
+        events.record(db, max(each["closed_at"] for each in changes.closed.values()), "match_closed", changes.closed)
     for entry, request in changes.audit_entries:
         record_once(db, entry, request)
     for at, request in changes.requests:
         idempotency.remember(db, at, request, {})
     if changes.club_log:
         db.execute(insert(schema.club_log), changes.club_log)
+    if changes.chat:
+        db.execute(insert(schema.chat), changes.chat)
+    if changes.pair_warnings:
+        db.execute(inserting_new(db.dialect.name, schema.pair_warnings), changes.pair_warnings).close()
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
     return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]

@@ -39,7 +39,7 @@ def _parts(changes: Changes) -> dict[str, Changes]:
     for name in ("entries", "seat_exits", "settlements"):
         for item in getattr(changes, name):
             getattr(parts[item.room_id], name).append(item)
-    for name in ("participants", "hands", "club_results"):
+    for name in ("participants", "hands", "club_results", "chat", "pair_warnings"):
         for row in getattr(changes, name):
             getattr(parts[row["room_id"]], name).append(row)
     for key, columns in changes.seats.items():

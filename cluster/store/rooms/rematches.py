@@ -20,6 +20,8 @@ class Successor(NamedTuple):
     id: str
     code: str
     open_code: str | None
+    pay: str
+    price: int
 
 
 def ended_match(db: Connection, player_id: str, match_id: str) -> Json:
@@ -39,7 +41,7 @@ def successor_of(db: Connection, match_id: str) -> Successor | None:
     return None if row is None else Successor(*row)
 
 
-def offer(db: Connection, match: Json, price_of_seat: Callable[[int | None], int]) -> Json | None:
+def offer(db: Connection, match: Json, price_of_seat: Callable[[str, int | None], int]) -> Json | None:
     """What asking for this match's rematch would lead to, or None if it would be refused for good."""
     if match["reason"] not in REMATCHED_AFTER or match["you"] is None:
         return None
@@ -50,7 +52,7 @@ def offer(db: Connection, match: Json, price_of_seat: Callable[[int | None], int
     hands, pay, preset_is_gone = db.execute(terms.where(rooms.c.id == match["id"])).one()
     if preset_is_gone:
         return None
-    return {"room": None, "pay": pay, "price": price_of_seat(hands) * len(match["seats"])}
+    return {"room": None, "pay": pay, "price": price_of_seat(match["game"], hands) * len(match["seats"])}
 
 
 def successor_closed() -> Refusal:

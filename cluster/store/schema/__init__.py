@@ -1,9 +1,23 @@
 """The tables. A change here needs a migration; a test compares the two. Times are Unix seconds."""
 
-from cluster.store.schema.account_tables import accounts, active_days, connections, deferred, ledger, players, tokens
+from cluster.store.schema.account_tables import (
+    accounts,
+    active_days,
+    connections,
+    deferred,
+    identities,
+    ledger,
+    pictures,
+    players,
+    sign_in_links,
+    tokens,
+    welcomes,
+)
 from cluster.store.schema.base import metadata
+from cluster.store.schema.care_tables import chat, erasures, pair_warnings, player_reports
 from cluster.store.schema.club_tables import club_apart, club_log, club_members, club_presets, club_results, clubs
-from cluster.store.schema.operator_tables import draining_nodes, operator_log, operator_tokens, timeline
+from cluster.store.schema.feed_tables import events, webhooks
+from cluster.store.schema.operator_tables import draining_nodes, live_settings, operator_log, operator_tokens, timeline
 from cluster.store.schema.room_tables import (
     clips,
     hands,
@@ -21,6 +35,7 @@ from cluster.store.schema.room_tables import (
 __all__ = [
     "accounts",
     "active_days",
+    "chat",
     "clips",
     "club_apart",
     "club_log",
@@ -31,21 +46,31 @@ __all__ = [
     "connections",
     "deferred",
     "draining_nodes",
+    "erasures",
+    "events",
     "hands",
     "idempotency",
+    "identities",
     "invitations",
     "journal",
     "ledger",
+    "live_settings",
     "metadata",
     "operator_log",
     "operator_tokens",
+    "pair_warnings",
     "participants",
+    "pictures",
+    "player_reports",
     "players",
     "rooms",
     "seat_exits",
     "seats",
     "shards",
+    "sign_in_links",
     "snapshots",
     "timeline",
     "tokens",
+    "webhooks",
+    "welcomes",
 ]

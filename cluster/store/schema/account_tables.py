@@ -9,8 +9,10 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -36,6 +38,10 @@ players = Table(
     Column("recovery_hash", Text, unique=True),
     Column("banned", Boolean, nullable=False),
     Column("created_at", Double, nullable=False, index=True),
+    # An operator has given the name, and the player cannot change it.
+    Column("name_locked", Boolean, nullable=False, server_default=false()),
+    Column("muted_until", Double),
+    Column("erased_at", Double),
 )
 
 tokens = Table(
@@ -44,6 +50,42 @@ tokens = Table(
     Column("hash", Text, primary_key=True),
     Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
     Column("created_at", Double, nullable=False),
+)
+
+# Who each player is to WeChat. `issuer` is the app id for an openid, and "unionid" for one of those.
+identities = Table(
+    "identities",
+    metadata,
+    Column("issuer", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
+)
+
+# A row is deleted as its link is used.
+sign_in_links = Table(
+    "sign_in_links",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    Column("player_id", Text, ForeignKey("players.id"), nullable=False, index=True),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+# A player's picture has the player's id. The site's logo is here too.
+pictures = Table(
+    "pictures",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("media_type", Text, nullable=False),
+    Column("image", LargeBinary, nullable=False),
+)
+
+# How many new players each address has brought in a day. `network` is a keyed hash.
+welcomes = Table(
+    "welcomes",
+    metadata,
+    Column("day", Integer, primary_key=True, autoincrement=False),
+    Column("network", Text, primary_key=True),
+    Column("players", Integer, nullable=False),
 )
 
 # Each player's newest socket. `gateway_id` is null once it has closed.
@@ -58,7 +100,7 @@ connections = Table(
     Column("client", Text),
 )
 
-# The days, counted in UTC+8 from 1970, on which each player opened a socket.
+# The days, counted in the site's time zone from 1970, on which each player opened a socket.
 active_days = Table(
     "active_days",
     metadata,

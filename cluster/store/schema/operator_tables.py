@@ -33,6 +33,17 @@ operator_tokens = Table(
     Column("hash", Text, nullable=False, unique=True),
     Column("read_only", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
+    # "sign_in" for a token that may only sign players in.
+    Column("scope", Text),
+)
+
+# At most one row. `changed` has each setting that an operator has set, under a path like "games.baifen.open".
+live_settings = Table(
+    "live_settings",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("version", BigInteger, nullable=False),
+    Column("changed", Json, nullable=False),
 )
 
 operator_log = Table(

@@ -14,8 +14,8 @@ import orjson
 
 from cluster.bus import subjects
 from cluster.bus.nats_bus import NatsBus
+from cluster.days import Calendar, date_of
 from cluster.settings import Settings
-from cluster.store.accounts.connections import date_of, day_of
 from cluster.store.db.database import Database
 from deploy.benchmarks.clubs.history import MONTH_DAYS, add_matches
 from deploy.client import Client
@@ -166,7 +166,7 @@ async def _time_report(host: _Host, settings: Settings, plan: Plan) -> Json:
     now, preset = time.time(), (await host.club.get())["presets"][0]
     with closing(Database(settings.database_url)) as store:
         await store.write(add_matches, now, host.club.id, preset, plan.matches)
-    first = date_of(day_of(now) - MONTH_DAYS + 1)
+    first = date_of(Calendar().day_of(now) - MONTH_DAYS + 1)
     took_ms = [await _took_ms(lambda: host.club.report(first)) for _ in range(_REPEATS)]
     csv_ms = await _took_ms(lambda: host.owner.download(f"/clubs/{host.club.id}/matches.csv?from={first}"))
     return {"matches": (await host.club.report(first))["matches"], "slowest_report_ms": max(took_ms), "csv_ms": csv_ms}

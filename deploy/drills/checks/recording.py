@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import orjson
 
-from cluster.store.accounts.connections import date_of, day_of
+from cluster.days import Calendar, date_of
 from engine.game import Json
 
 EntryKind = Literal["opened", "dropped", "sent", "frame", "request", "answer"]
@@ -80,7 +80,7 @@ async def fetch_account(get: Callable[[str], Awaitable[Json]], now: float) -> Ac
         return found
 
     async def read_club(path: str, manages: bool) -> ClubSnapshot:
-        days = f"from={date_of(day_of(now) - 30)}&to={date_of(day_of(now) + 1)}"
+        days = f"from={date_of(Calendar().day_of(now) - 30)}&to={date_of(Calendar().day_of(now) + 1)}"
         report, played = await get(f"{path}/report?{days}"), await every(f"{path}/matches", "matches", f"&{days}")
         statement = await every(f"{path}/statement", "entries") if manages else []
         return ClubSnapshot(await get(path), report, played, statement)

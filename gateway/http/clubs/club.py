@@ -42,6 +42,7 @@ routes = RouteGroup("clubs")
 @routes.post("/clubs", "Found a club", access=PLAYER, answer=Created, refusals=["too_many_clubs"])
 async def create(request: web.Request, player: Player, body: NewClub) -> Json:
     gateway = request.app[GATEWAY]
+    (await gateway.live.read()).must_allow_name(body.name)
     gateway.limits.new_clubs.take(player.id)
     now, ids = gateway.wiring.clock(), [str(gateway.wiring.rng.randrange(10**6, 10**7)) for _ in range(_IDS_TO_TRY)]
     return await write_once(request, player.id, lambda db: {"id": lifecycle.create(db, now, player.id, body.name, ids)})
@@ -50,12 +51,12 @@ async def create(request: web.Request, player: Player, body: NewClub) -> Json:
 @routes.get("/me/clubs", "The player's clubs and applications", access=PLAYER, answer=MyClubs)
 async def mine(request: web.Request, player: Player) -> Json:
     gateway = request.app[GATEWAY]
-    return {"clubs": await gateway.store.read(hall.of_player, player.id, gateway.settings.seat_price)}
+    return {"clubs": await gateway.store.read(hall.of_player, player.id, gateway.live.seat_prices())}
 
 
 @routes.get("/clubs/{id}", "A club, its presets and its tables", access=PLAYER, answer=Club, refusals=MEMBERS_ONLY)
 async def look(request: web.Request, player: Player, path: ClubPath) -> Json:
-    seat_price = request.app[GATEWAY].settings.seat_price
+    seat_price = request.app[GATEWAY].live.seat_prices()
     return await read_as(request, player, path.id, "member", lambda db, member: hall.whole(db, member, seat_price))
 
 
@@ -69,7 +70,7 @@ async def look(request: web.Request, player: Player, path: ClubPath) -> Json:
 async def invitation(request: web.Request, path: ClubPath) -> Json:
     gateway = request.app[GATEWAY]
     with guessing_is_limited(request):
-        return await gateway.store.read(hall.invitation, path.id, gateway.settings.seat_price)
+        return await gateway.store.read(hall.invitation, path.id, gateway.live.seat_prices())
 
 
 @routes.post(
@@ -80,7 +81,11 @@ async def invitation(request: web.Request, path: ClubPath) -> Json:
     refusals=[*MANAGERS_ONLY, "not_club_owner"],
 )
 async def change_settings(request: web.Request, player: Player, path: ClubPath, body: ClubSettings) -> Json:
-    wanted = body.model_dump(exclude_none=True)
+    wanted, live = body.model_dump(exclude_none=True), await request.app[GATEWAY].live.read()
+    if body.name is not None:
+        live.must_allow_name(body.name)
+    if body.notice is not None:
+        wanted["notice"] = live.word_list.masked(body.notice)
     return await write_as(
         request, player, path.id, "manager", lambda db, now, by: lifecycle.change_settings(db, now, by, wanted)
     )

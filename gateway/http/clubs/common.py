@@ -19,6 +19,7 @@ MEMBERS_ONLY = ("club_not_found", "not_member")
 MANAGERS_ONLY = (*MEMBERS_ONLY, "not_manager")
 OWNER_ONLY = (*MEMBERS_ONLY, "not_club_owner")
 SEATING_REFUSALS = (*MEMBERS_ONLY, "club_suspended", "member_suspended", "preset_not_found")
+OPENING_REFUSALS = ("cluster_full", "unsupported", "game_closed", "maintenance", "price_changed")
 
 CLUBS_CHANGED = {"t": "clubs_changed"}
 

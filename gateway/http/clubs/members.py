@@ -49,8 +49,10 @@ routes = RouteGroup("clubs")
     refusals=["club_not_found", "club_suspended", "club_full", "blocked", "too_many_clubs", "too_many_applications"],
 )
 async def apply(request: web.Request, player: Player, path: ClubPath, body: Application) -> Json:
+    note = request.app[GATEWAY].live.current.word_list.masked(body.note)
+
     def ask(db: Connection, now: float, caller: Membership) -> Json:
-        return {"role": members.apply(db, now, caller, body.note)}
+        return {"role": members.apply(db, now, caller, note)}
 
     return await write_as(request, player, path.id, None, ask, player.id)
 

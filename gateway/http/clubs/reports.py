@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from aiohttp import web
 from sqlalchemy import Connection
 
-from cluster.store.accounts.connections import date_of
+from cluster.days import Calendar, date_of
 from cluster.store.accounts.players import Player
 from cluster.store.clubs import members, reports
 from cluster.store.clubs.access import Membership
@@ -17,8 +17,8 @@ from gateway.http.clubs.common import (
     MEMBERS_ONLY,
     read_as,
 )
-from gateway.http.context import GATEWAY
-from gateway.http.downloads import Columns, download
+from gateway.http.context import today_of
+from gateway.http.downloads import TIME, Columns, download
 from gateway.http.models.clubs import (
     ClubMatchPage,
     ClubPath,
@@ -29,12 +29,12 @@ from gateway.http.models.clubs import (
 )
 from gateway.http.paging import page_by_time
 from gateway.http.routing import RouteGroup
-from gateway.http.spreadsheet import as_text, as_time
+from gateway.http.spreadsheet import as_text
 
 _MATCHES_AT_ONCE = 200
 _MEMBERS: Columns = {"player": as_text, "name": as_text, "remark": as_text, "matches": int, "top": int, "total": int}
 _MATCHES: Columns = {
-    "closed_at": as_time,
+    "closed_at": TIME,
     "room": str,
     "match": as_text,
     "preset": as_text,
@@ -59,8 +59,8 @@ routes = RouteGroup("clubs")
     refusals=MEMBERS_ONLY,
 )
 async def report(request: web.Request, player: Player, path: ClubPath, query: DaysQuery) -> Json:
-    now = request.app[GATEWAY].wiring.clock()
-    (first, last), span = query.days(now), query.span(now)
+    today = today_of(request)
+    (first, last), span = query.days(*today), query.span(*today)
 
     def read(db: Connection, reader: Membership) -> Json:
         standings = reports.standings(db, path.id, span, _only(reader))
@@ -92,17 +92,17 @@ async def matches(request: web.Request, player: Player, path: ClubPath, query: M
     refusals=MEMBERS_ONLY,
 )
 async def report_csv(request: web.Request, player: Player, path: ClubPath, query: DaysQuery) -> web.StreamResponse:
-    now = request.app[GATEWAY].wiring.clock()
+    today = today_of(request)
 
     def read(db: Connection, reader: Membership) -> list[Json]:
         remarks = {each["player"]: each["remark"] for each in members.everyone(db, path.id)} if reader.manages else {}
-        standings = reports.standings(db, path.id, query.span(now), _only(reader))
+        standings = reports.standings(db, path.id, query.span(*today), _only(reader))
         return [{**each, "remark": remarks.get(each["player"])} for each in standings]
 
     async def whole() -> AsyncIterator[list[Json]]:
         yield await read_as(request, player, path.id, "member", read)
 
-    return await download(request, _file_name(path, "report", query, now), _MEMBERS, whole())
+    return await download(request, _file_name(path, "report", query, today), _MEMBERS, whole())
 
 
 @routes.get(
@@ -115,9 +115,9 @@ async def report_csv(request: web.Request, player: Player, path: ClubPath, query
     refusals=MEMBERS_ONLY,
 )
 async def matches_csv(request: web.Request, player: Player, path: ClubPath, query: MatchesQuery) -> web.StreamResponse:
-    now = request.app[GATEWAY].wiring.clock()
+    today = today_of(request)
     # Midnight may pass during the download.
-    days = query.model_copy(update=dict(zip(("first", "last"), query.days(now), strict=True)))
+    days = query.model_copy(update=dict(zip(("first", "last"), query.days(*today), strict=True)))
 
     async def pieces() -> AsyncIterator[list[Json]]:
         before = None
@@ -125,13 +125,13 @@ async def matches_csv(request: web.Request, player: Player, path: ClubPath, quer
             yield [row for match in found for row in _rows_of(match)]
             before = Cursor(found[-1]["closed_at"], found[-1]["id"])
 
-    return await download(request, _file_name(path, "matches", query, now), _MATCHES, pieces())
+    return await download(request, _file_name(path, "matches", query, today), _MATCHES, pieces())
 
 
 async def _matches(
     request: web.Request, player: Player, path: ClubPath, query: MatchesQuery, before: Cursor | None, limit: int
 ) -> list[Json]:
-    span = query.span(request.app[GATEWAY].wiring.clock())
+    span = query.span(*today_of(request))
 
     def read(db: Connection, reader: Membership) -> list[Json]:
         return reports.matches(db, path.id, span, _only(reader) or query.player, before, limit)
@@ -153,5 +153,5 @@ def _only(reader: Membership) -> str | None:
     return None if reader.manages else reader.player_id
 
 
-def _file_name(path: ClubPath, what: str, query: DaysQuery, now: float) -> str:
-    return "-".join(["club", path.id, what, *dict.fromkeys(map(date_of, query.days(now)))])
+def _file_name(path: ClubPath, what: str, query: DaysQuery, today: tuple[Calendar, float]) -> str:
+    return "-".join(["club", path.id, what, *dict.fromkeys(map(date_of, query.days(*today)))])

@@ -12,6 +12,7 @@ from gateway.http.auth import PLAYER, guessing_is_limited
 from gateway.http.clubs.common import (
     MANAGERS_ONLY,
     MEMBERS_ONLY,
+    OPENING_REFUSALS,
     SEATING_REFUSALS,
     write_as,
 )
@@ -30,6 +31,7 @@ routes = RouteGroup("clubs")
     "/clubs/{id}/presets", "Add a preset", access=PLAYER, answer=Created, refusals=[*_OF_A_PRESET, "too_many_presets"]
 )
 async def add_preset(request: web.Request, player: Player, path: ClubPath, body: NewPreset) -> Json:
+    (await request.app[GATEWAY].live.read()).must_allow_name(body.name)
     setup, new_id = body.setup(), request.app[GATEWAY].wiring.random_hex(16)
 
     def add(db: Connection, now: float, by: Membership) -> Json:
@@ -46,6 +48,7 @@ async def add_preset(request: web.Request, player: Player, path: ClubPath, body:
     refusals=[*_OF_A_PRESET, "preset_not_found"],
 )
 async def change_preset(request: web.Request, player: Player, path: PresetPath, body: NewPreset) -> Json:
+    (await request.app[GATEWAY].live.read()).must_allow_name(body.name)
     setup, new_id = body.setup(), request.app[GATEWAY].wiring.random_hex(16)
 
     def change(db: Connection, now: float, by: Membership) -> Json:
@@ -73,12 +76,14 @@ async def remove_preset(request: web.Request, player: Player, path: PresetPath) 
     "Sit at the preset's fullest table that the member may join, or at a new one",
     access=PLAYER,
     answer=Seated,
-    refusals=[*SEATING_REFUSALS, "already_seated", "insufficient_cards", "bad_options", "cluster_full", "unsupported"],
+    refusals=[*SEATING_REFUSALS, "already_seated", "insufficient_cards", "bad_options", *OPENING_REFUSALS],
 )
 async def sit(request: web.Request, player: Player, path: ClubPath, body: SeatWish) -> Json:
     key, network = request_key(request, player.id), network_of(request)
     with guessing_is_limited(request, player.id):
-        return await request.app[GATEWAY].quick_seat.sit(player.id, path.id, body.preset, key, network, body.skip)
+        return await request.app[GATEWAY].quick_seat.sit(
+            player.id, path.id, body.preset, key, network, body.skip, body.price
+        )
 
 
 @routes.post(

@@ -25,6 +25,11 @@ class RecoveryCodeCheck(Recovery):
     """The site's address as the browser knows it. With it, the answer has a QR code."""
 
 
+class SignInLinkUse(Input):
+    link: Annotated[str, line("登录链接", 100)]
+    """What follows `#link=` in its address."""
+
+
 class TokenRevocation(Input):
     id: Annotated[str | None, line("令牌编号", 64)] = None
     """Without it, every token but the current one is revoked."""
@@ -45,6 +50,14 @@ class Me(Answer):
     cards: int
     held: int
     room: str | None
+
+
+class Account(Answer):
+    wechat: bool
+    external: bool
+    """The operator's own site signs this player in."""
+    name_locked: bool
+    muted_until: Time | None
 
 
 class Renamed(Answer):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator
 
-from cluster.store.accounts.connections import day_of, day_start
+from cluster.days import Calendar
 from cluster.store.clubs.access import Role
 from cluster.store.clubs.refusals import MOST_IN_A_GROUP, MOST_MEMBERS
 from cluster.store.clubs.reports import Span
@@ -14,7 +14,7 @@ from engine.room.texts import read_code
 from engine.words import Refusal, Text
 from gateway.http.models.accounts import Entry
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import CloseReason, GameId, Options, Page, TimePage, TimePageQuery
+from gateway.http.models.common import CloseReason, GameId, Options, Page, ShownPrice, TimePage, TimePageQuery
 from gateway.http.models.inputs import (
     Input,
     Rule,
@@ -101,6 +101,8 @@ class SeatWish(Input):
     preset: Annotated[str, line("玩法编号", 64)]
     skip: Annotated[list[str], ids("不想坐的桌子", 0, MOST_MEMBERS)] = Field(default_factory=list)
     """Tables to pass over, by `match`. To sit at the empty table, name all that are waiting for players."""
+    price: ShownPrice = None
+    """The price of a new table that the player was shown. If it is now another, the answer is `price_changed`."""
 
 
 class NewGroup(Input):
@@ -126,8 +128,8 @@ class DaysQuery(Input):
     last: Annotated[int | None, _day("结束日期"), Field(alias="to")] = None
     """The last day, which is included. By default, today."""
 
-    def days(self, now: float) -> tuple[int, int]:
-        last = day_of(now) if self.last is None else self.last
+    def days(self, calendar: Calendar, now: float) -> tuple[int, int]:
+        last = calendar.day_of(now) if self.last is None else self.last
         first = last if self.first is None else self.first
         if first > last:
             raise Refusal("bad_request", Text("开始日期不能晚于结束日期", "`from` must not be after `to`"))
@@ -136,9 +138,9 @@ class DaysQuery(Input):
             raise Refusal("bad_request", Text(f"一次最多查 {most} 天", f"A report covers at most {most} days"))
         return first, last
 
-    def span(self, now: float) -> Span:
-        first, last = self.days(now)
-        return Span(day_start(first), day_start(last + 1))
+    def span(self, calendar: Calendar, now: float) -> Span:
+        first, last = self.days(calendar, now)
+        return Span(calendar.day_start(first), calendar.day_start(last + 1))
 
 
 class MatchesQuery(DaysQuery):

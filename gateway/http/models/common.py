@@ -10,8 +10,8 @@ from engine import words
 from engine.registry import GAMES
 from engine.room import state
 from engine.room.texts import MOST_NAME_CHARACTERS
-from gateway.http.models.answers import Answer, one_of, sometimes_absent
-from gateway.http.models.inputs import LARGEST_SERIAL, Input, Rule, digits, line, must
+from gateway.http.models.answers import Answer, Time, one_of, sometimes_absent
+from gateway.http.models.inputs import LARGEST_SERIAL, Input, Rule, digits, line, must, whole_number
 
 GAME_NAMES = {game.id: game.name.zh for game in GAMES.values()}
 PAY_NAMES = {"owner": "房主支付", "split": "AA支付"}
@@ -21,6 +21,7 @@ Pay = Annotated[str, one_of(PAY_NAMES)]
 CloseReason = state.CloseReason
 OptionValue = bool | int | str
 PlayerName = Annotated[str, line("昵称", MOST_NAME_CHARACTERS, "bad_name")]
+ShownPrice = Annotated[int | None, whole_number("房费", 0, 10**9)]
 
 _PageSize = Annotated[int, digits("每页条数", 1, 100)]
 _DEFAULT_PAGE_SIZE = 20
@@ -39,9 +40,13 @@ class Error(Answer):
     """In Chinese."""
     message_en: str
     price: int = sometimes_absent()
-    """With `insufficient_cards` for a seat: the room cards that it takes."""
+    """With `insufficient_cards` for a seat: the room cards that it takes. With `price_changed`: the new price."""
     balance: int = sometimes_absent()
-    """With `price`: the player's free cards."""
+    """With `insufficient_cards`: the player's free cards."""
+    room: str = sometimes_absent()
+    """With `player_in_room`: its code."""
+    until: Time = sometimes_absent()
+    """With `muted`."""
 
 
 class Refusal(Answer):

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from cluster.live_settings import GameSettings, Notice, Period
 from gateway.http.models.answers import Answer
 from gateway.http.models.common import GameId, Options, OptionValue, Text
 from gateway.http.models.inputs import Input, path_id
@@ -20,12 +21,39 @@ class Price(Answer):
     hands_per_card: int
 
 
+class WeChatSignIn(Answer):
+    inside: bool
+    """Web authorisation, in WeChat's own browser."""
+    outside: bool
+    """QR login."""
+
+
 class Info(Answer):
-    open_signup: bool
+    site_name: str
+    """Empty for the product's own."""
+    logo: str | None
     operator_contact: str
-    amap_key: str | None
-    close_seats_m: float
+    footer: str
+    time_zone: str
+    open_signup: bool
+    sign_in_url: str
+    """The operator's own page that signs visitors in, if any."""
+    maintenance: bool
     price: Price
+    """As it is now. `games` has each game's own `cards_per_seat`."""
+    games: dict[str, GameSettings]
+    free_period: Period | None
+    """While one lasts."""
+    notices: list[Notice]
+    """Those that stand now."""
+    wechat: WeChatSignIn
+    map: bool
+    """Whether `POST /me/map` draws one."""
+    amap_key: str | None
+    """Always null: the key stays on the server."""
+    close_seats_m: float
+    chat_days: float
+    """How long chat is kept for reports."""
     phrases: dict[str, Text]
 
 

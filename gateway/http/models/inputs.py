@@ -24,6 +24,7 @@ from pydantic import (
     ValidationError,
 )
 
+from cluster.web_addresses import is_web_address
 from engine.room.texts import is_line
 from engine.words import Refusal, Text
 
@@ -143,6 +144,14 @@ def ids(label: str, least: int, most: int) -> Rule:
 def whole_number(label: str, least: int, most: int, code: str = "bad_request") -> Rule:
     requirement = Text(f"必须是 {least} 到 {most} 的整数", f"must be a whole number from {least} to {most}")
     return Rule(label, requirement, (Field(ge=least, le=most),), code=code)
+
+
+def web_address(label: str, may_be_empty: bool = False) -> Rule:
+    requirement = Text(
+        "必须是以 https:// 或 http:// 开头的网址", "must be an address that starts with https:// or http://"
+    )
+    trimmed = BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)
+    return Rule(label, requirement, (trimmed, must(lambda url: is_web_address(url) or (may_be_empty and not url))))
 
 
 def switch(label: str) -> Rule:

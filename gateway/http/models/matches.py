@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay, TimePage
+from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay, ShownPrice, TimePage
 from gateway.http.models.inputs import Input, digits, path_id, switch
 
 _HandNumber = Annotated[int, digits("局号", 1, 10**6)]
@@ -28,6 +28,8 @@ class SharedHandPath(SharedMatchPath):
 class RematchWishes(Input):
     bots: Annotated[bool, switch("带上机器人")] = False
     """If this request opens the successor, the match's bots sit down in it too."""
+    price: ShownPrice = None
+    """The whole price that the player was shown. If it is now another, the answer is `price_changed`."""
 
 
 class Rematched(Answer):

@@ -12,12 +12,14 @@ from engine.room.terms import DEFAULT_HANDS, MOST_AUTO_PLAY_S, MOST_HANDS, Setup
 from engine.room.texts import read_code
 from engine.words import Refusal, Text
 from gateway.http.models.answers import Answer, Time
-from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay
+from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay, ShownPrice
 from gateway.http.models.inputs import Input, Rule, choice, line, must, path_id, switch, whole_number
 
 MOST_CLIP_S = 15
 _MOST_SEATS = 100
+_MOST_PINS = 10
 
+_PIN = re.compile(r"[A-Z]:-?[0-9]{1,3}(\.[0-9]{1,6})?,-?[0-9]{1,2}(\.[0-9]{1,6})?")
 _SECONDS = re.compile(r"[0-9]{1,3}(\.[0-9]{1,20})?")
 _ORIGIN = re.compile(r"https?://[\w.:\[\]-]{1,260}", re.ASCII)
 
@@ -61,6 +63,8 @@ class NewRoom(RoomTerms):
     pay: Annotated[str, choice("支付方式", PAY_NAMES, "bad_options")] = "owner"
     sit: Annotated[bool, switch("房主入座")] = True
     """False opens the room for others (代开). The host then pays."""
+    price: ShownPrice = None
+    """The whole price that the player was shown. If it is now another, the answer is `price_changed`."""
 
     def setup(self) -> Setup:
         if self.pay == "split" and not self.sit:
@@ -90,6 +94,18 @@ class ClipQuery(Input):
             ),
         ),
     ] = None
+
+
+class MapPins(Input):
+    pins: Annotated[
+        list[str],
+        Rule(
+            "位置",
+            Text("格式不正确", f"must be a list of 1 to {_MOST_PINS} like A:116.404,39.915"),
+            (Field(min_length=1, max_length=_MOST_PINS), must(lambda pins: all(map(_PIN.fullmatch, pins)))),
+        ),
+    ]
+    """Each is a letter, a longitude and a latitude, in GCJ-02."""
 
 
 class QrCodeQuery(Input):

@@ -3,12 +3,44 @@
 from aiohttp import web
 
 from gateway.http.context import GATEWAY
-from gateway.http.operators import audit_log, clubs, cluster, exports, metrics, players, rooms, status, tokens
+from gateway.http.operators import (
+    audit_log,
+    care,
+    clubs,
+    cluster,
+    exports,
+    feed,
+    metrics,
+    personal_data,
+    players,
+    rooms,
+    settings,
+    sign_in,
+    status,
+    tokens,
+)
 from gateway.http.operators.auth import AUTHENTICATOR, OperatorAuthenticator
 from gateway.monitoring.status import STATUS_MONITOR, StatusMonitor
+from gateway.webhooks import WebhookSender
 
 GROUPS = tuple(
-    module.routes for module in (status, cluster, rooms, players, clubs, exports, tokens, audit_log, metrics)
+    module.routes
+    for module in (
+        status,
+        cluster,
+        rooms,
+        players,
+        sign_in,
+        care,
+        personal_data,
+        clubs,
+        exports,
+        feed,
+        settings,
+        tokens,
+        audit_log,
+        metrics,
+    )
 )
 
 
@@ -22,6 +54,7 @@ def add_operator_services(app: web.Application) -> None:
 
 async def _start(app: web.Application) -> None:
     app[STATUS_MONITOR].start()
+    WebhookSender(app[GATEWAY].wiring, app[GATEWAY].tasks).start()
 
 
 async def _stop(app: web.Application) -> None:

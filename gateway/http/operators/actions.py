@@ -3,22 +3,24 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.bus import subjects
 from cluster.messages.shard import ApplyCommand
+from cluster.store.accounts.pictures import MOST_PICTURE_BYTES
 from cluster.store.db import idempotency
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators import audit_log
 from cluster.store.operators.audit_log import AuditEntry
-from cluster.store.operators.tokens import Operator
+from cluster.store.operators.tokens import SIGN_IN, Operator
 from engine.game import Json
 from engine.room.commands import Command
 from engine.words import Refusal, Text
 from gateway.core import Gateway
-from gateway.http.bodies import read_json
+from gateway.http.bodies import read_bytes, read_json
 from gateway.http.context import GATEWAY
 from gateway.http.idempotency import request_key
 from gateway.http.operators.auth import ADMIN, OPERATOR, operator_of
@@ -43,6 +45,10 @@ class OperatorAction:
         given = {name: value for name, value in detail.items() if value is not None}
         return AuditEntry(self.now, self.operator.name, action, target, given)
 
+    async def unlogged(self, work: Callable[[Connection], Json]) -> Json:
+        """For work that logs itself, and for a site's sign-ins, which would bury all that people did."""
+        return await self.gateway.store.write(idempotency.once, self.now, self.key, work)
+
     async def in_store(self, entry: AuditEntry, work: Callable[[Connection], Json]) -> Json:
         """Commits the effect, the audit log's row and the idempotency key together.
 
@@ -54,7 +60,7 @@ class OperatorAction:
             audit_log.record(db, entry._replace(target=entry.target or answer.get("id")))
             return answer
 
-        return await self.gateway.store.write(idempotency.once, self.now, self.key, logged)
+        return await self.unlogged(logged)
 
     async def in_shard(self, entry: AuditEntry, shard_id: int, room_id: str, command: Command) -> None:
         """Sends a command to a shard, which commits the audit log's row and the idempotency key with it.
@@ -96,23 +102,30 @@ class OperatorAction:
         return RequestKey(self.gateway.wiring.random_hex(32), "")
 
 
-async def _operator_action(request: web.Request) -> OperatorAction:
-    gateway, operator = request.app[GATEWAY], await operator_of(request)
+async def _operator_action(
+    request: web.Request, scope: str | None = None, read_body: Callable[[web.Request], Awaitable[object]] = read_json
+) -> OperatorAction:
+    gateway, operator = request.app[GATEWAY], await operator_of(request, scope)
     # The key is bound to the body, so that is read first.
-    await read_json(request)
+    await read_body(request)
     return OperatorAction(gateway, operator, request_key(request, f"operator {operator.name}"), gateway.wiring.clock())
 
 
 async def _admin_action(request: web.Request) -> OperatorAction:
     action = await _operator_action(request)
     if action.operator is not ADMIN:
-        raise Refusal("forbidden", Text("只有管理员令牌能管理令牌", "Only the admin token manages tokens"))
+        raise Refusal(
+            "forbidden", Text("只有管理员令牌能管理令牌和回调", "Only the admin token manages tokens and webhooks")
+        )
     return action
 
 
-OPERATOR_ACTION = replace(
-    OPERATOR, check=_operator_action, parameter="action", refusals=[*OPERATOR.refusals, "forbidden"]
-)
+OPERATOR_ACTION = replace(OPERATOR, check=_operator_action, parameter="action")
 """Any operator whose token is not read-only."""
 ADMIN_ACTION = replace(OPERATOR_ACTION, check=_admin_action)
-"""For managing tokens. If a named token could make another, its holder could outlast its revocation."""
+"""For tokens and webhooks. If a named token could make either, its holder could outlast its revocation."""
+SIGN_IN_ACTION = replace(OPERATOR_ACTION, check=partial(_operator_action, scope=SIGN_IN), tokens=["operator", "site"])
+"""The one thing that a token with that scope may do."""
+PICTURE_ACTION = replace(
+    OPERATOR_ACTION, check=partial(_operator_action, read_body=partial(read_bytes, most_bytes=MOST_PICTURE_BYTES))
+)

@@ -5,6 +5,7 @@ import hmac
 import logging
 from collections import deque
 from dataclasses import replace
+from functools import partial
 
 from aiohttp import web
 
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 ADMIN = Operator("admin", read_only=False)
 NAMED_PREFIX = "op_"
+SCOPED_PREFIX = "site_"
+"""A release that knows no scopes does not look such a token up, and so cannot take it for more than it is."""
 
 _TOKENS_REMEMBERED = 256
 _STORE_TIMEOUT_S = 5
@@ -45,7 +48,7 @@ class OperatorAuthenticator:
         if is_new := token_hash not in self._tried:
             limit.take(address)
             self._tried.append(token_hash)
-        if token.startswith(NAMED_PREFIX) and (operator := await self.find_named(token_hash)):
+        if token.startswith((NAMED_PREFIX, SCOPED_PREFIX)) and (operator := await self.find_named(token_hash)):
             return operator
         if is_new:
             log.warning("A wrong operator's token was tried", extra={"address": address})
@@ -62,21 +65,21 @@ class OperatorAuthenticator:
 AUTHENTICATOR = web.AppKey("operator_authenticator", OperatorAuthenticator)
 
 
-async def operator_of(request: web.Request) -> Operator:
-    """A read-only token may only GET."""
-    operator = await request.app[AUTHENTICATOR].authenticate(request)
+async def operator_of(request: web.Request, scope: str | None = None, or_scraper: bool = False) -> Operator:
+    """A read-only token may only GET, and one with a scope may only call the routes that have that `scope`."""
+    operator = await request.app[AUTHENTICATOR].authenticate(request, or_scraper)
+    if operator.scope not in (None, scope):
+        raise Refusal("forbidden", Text("这个令牌只能用于玩家登录", "This token can only sign players in"))
     if operator.read_only and request.method not in ("GET", "HEAD"):
         raise Refusal("forbidden", Text("这个令牌只能查看", "This token is read-only"))
     return operator
 
 
-async def _operator_or_scraper(request: web.Request) -> Operator:
-    return await request.app[AUTHENTICATOR].authenticate(request, or_scraper=True)
-
-
-OPERATOR = Access(operator_of, parameter="operator", tokens=["operator"], refusals=["unauthorized", "rate_limited"])
+OPERATOR = Access(
+    operator_of, parameter="operator", tokens=["operator"], refusals=["unauthorized", "forbidden", "rate_limited"]
+)
 """For routes that only look. One that changes something uses `OPERATOR_ACTION`, which keeps the audit log."""
-OPERATOR_OR_SCRAPER = replace(OPERATOR, check=_operator_or_scraper, tokens=["operator", "scraper"])
+OPERATOR_OR_SCRAPER = replace(OPERATOR, check=partial(operator_of, or_scraper=True), tokens=["operator", "scraper"])
 
 
 def _matches(token_hash: str, secret: str | None) -> bool:

@@ -66,7 +66,11 @@ async def fund_statement(request: web.Request, path: ClubPath, query: PageQuery)
 )
 async def club_usage(request: web.Request, path: ClubPath, query: UsageQuery) -> Json:
     gateway = request.app[GATEWAY]
-    return {"days": await gateway.store.read(clubs.usage, path.id, gateway.wiring.clock(), query.days)}
+    return {
+        "days": await gateway.store.read(
+            clubs.usage, path.id, gateway.live.current.calendar, gateway.wiring.clock(), query.days
+        )
+    }
 
 
 @routes.post(

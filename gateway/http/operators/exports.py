@@ -6,15 +6,14 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection
 
-from cluster.store.accounts.connections import day_of, day_start
 from cluster.store.operators import reports
 from engine.game import Json
 from gateway.http.context import GATEWAY
-from gateway.http.downloads import Columns, download
+from gateway.http.downloads import TIME, Columns, download
 from gateway.http.models.operators.players import LedgerQuery, UsageQuery
 from gateway.http.operators.auth import OPERATOR
 from gateway.http.routing import ADMIN_API, RouteGroup
-from gateway.http.spreadsheet import as_text, as_time
+from gateway.http.spreadsheet import as_text
 
 _ROWS_AT_ONCE = 500
 _PLAYERS: Columns = {
@@ -24,11 +23,11 @@ _PLAYERS: Columns = {
     "cards": int,
     "held": int,
     "banned": int,
-    "created_at": as_time,
+    "created_at": TIME,
 }
 _LEDGER: Columns = {
     "id": int,
-    "at": as_time,
+    "at": TIME,
     "player": as_text,
     "name": as_text,
     "kind": str,
@@ -51,7 +50,8 @@ async def players(request: web.Request) -> web.StreamResponse:
 @routes.get("/ledger.csv", "The ledger", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
 async def ledger(request: web.Request, query: LedgerQuery) -> web.StreamResponse:
     account_id, days = query.player, query.days
-    since = 0 if days is None else day_start(day_of(request.app[GATEWAY].wiring.clock()) - days + 1)
+    calendar, now = request.app[GATEWAY].live.current.calendar, request.app[GATEWAY].wiring.clock()
+    since = 0 if days is None else calendar.day_start(calendar.day_of(now) - days + 1)
     pieces = _pieces(request, lambda db, last_id: reports.ledger_after(db, account_id, since, last_id, _ROWS_AT_ONCE))
     return await download(request, "ledger", _LEDGER, pieces)
 
@@ -61,7 +61,7 @@ async def usage(request: web.Request, query: UsageQuery) -> web.StreamResponse:
     gateway = request.app[GATEWAY]
 
     async def whole() -> AsyncIterator[list[Json]]:
-        yield await gateway.store.read(reports.usage, gateway.wiring.clock(), query.days)
+        yield await gateway.store.read(reports.usage, gateway.live.current.calendar, gateway.wiring.clock(), query.days)
 
     return await download(request, "usage", _USAGE, whole())
 

@@ -3,7 +3,7 @@
 from aiohttp import web
 from sqlalchemy import Connection
 
-from cluster.store.accounts import ledger, players
+from cluster.store.accounts import identities, ledger, links, players
 from cluster.store.accounts.players import hash_secret
 from cluster.store.operators import clubs, directory, reports
 from engine.game import Json
@@ -14,7 +14,6 @@ from gateway.http.models.accounts import Revoked, SignedIn
 from gateway.http.models.common import PageQuery
 from gateway.http.models.operators.actions import ActionReason
 from gateway.http.models.operators.players import (
-    BanState,
     CardBalance,
     CardGrant,
     NewPlayer,
@@ -44,7 +43,8 @@ async def find_players(request: web.Request, query: PlayerSearch) -> Json:
 @routes.get("/players/{id}", "A player", access=OPERATOR, answer=Player, refusals=["player_not_found"])
 async def one_player(request: web.Request, path: PlayerPath) -> Json:
     def read(db: Connection) -> Json:
-        return {**directory.player_in_full(db, path.id), "clubs": clubs.of_player(db, path.id)}
+        more = {"clubs": clubs.of_player(db, path.id), "wechat": identities.of_player(db, path.id)}
+        return {**directory.player_in_full(db, path.id), **more}
 
     gateway = request.app[GATEWAY]
     return _with_presence(gateway, await gateway.store.read(read))
@@ -65,7 +65,11 @@ async def statement(request: web.Request, path: PlayerPath, query: PageQuery) ->
 @routes.get("/usage", "Each day's use, today first", access=OPERATOR, answer=Usage)
 async def usage(request: web.Request, query: UsageQuery) -> Json:
     gateway = request.app[GATEWAY]
-    return {"days": await gateway.store.read(reports.usage, gateway.wiring.clock(), query.days)}
+    return {
+        "days": await gateway.store.read(
+            reports.usage, gateway.live.current.calendar, gateway.wiring.clock(), query.days
+        )
+    }
 
 
 @routes.post(
@@ -78,9 +82,10 @@ async def add_player(action: OperatorAction, body: NewPlayer) -> Json:
     wiring = action.gateway.wiring
     new_id, nonce = wiring.random_hex(16), wiring.random_hex(32)
     entry = action.entry("add_player", external_id=body.external_id)
+    name = body.name if body.external_id is None else (await action.gateway.live.read()).name_from(body.name, new_id)
 
     def create(db: Connection) -> Json:
-        player_id = players.create(db, action.now, new_id, body.name, body.cards, "welcome", body.external_id)
+        player_id = players.create(db, action.now, new_id, name, body.cards, "welcome", body.external_id)
         players.add_token(db, action.now, player_id, hash_secret(token_from(wiring.settings, nonce)))
         entry.detail.update({"amount": body.cards} if player_id == new_id else {"known": True})
         return {"id": player_id, "nonce": nonce}
@@ -94,33 +99,19 @@ async def add_player(action: OperatorAction, body: NewPlayer) -> Json:
     "Grant cards, or with a negative amount take them back",
     access=OPERATOR_ACTION,
     answer=CardBalance,
-    refusals=["player_not_found", "insufficient_cards"],
+    refusals=["player_not_found", "player_erased", "insufficient_cards"],
 )
 async def grant_cards(action: OperatorAction, path: PlayerPath, body: CardGrant) -> Json:
     amount, reason = body.amount, body.reason
     entry = action.entry("grant_cards" if amount > 0 else "correct_cards", path.id, amount=amount, reason=reason)
 
     def grant(db: Connection) -> Json:
-        directory.must_be_a_player(db, path.id)
+        players.locked(db, path.id)
         return {"cards": ledger.grant(db, action.now, path.id, amount, reason)}
 
     owned = await action.in_store(entry, grant)
     action.gateway.recheck_everywhere(path.id)
     return owned
-
-
-@routes.post(
-    "/players/{id}/ban", "Ban a player", access=OPERATOR_ACTION, answer=BanState, refusals=["player_not_found"]
-)
-async def ban(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
-    return await _set_banned(action, path.id, body.reason, banned=True)
-
-
-@routes.post(
-    "/players/{id}/unban", "Lift a ban", access=OPERATOR_ACTION, answer=BanState, refusals=["player_not_found"]
-)
-async def unban(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
-    return await _set_banned(action, path.id, body.reason, banned=False)
 
 
 @routes.post(
@@ -133,21 +124,12 @@ async def unban(action: OperatorAction, path: PlayerPath, body: ActionReason) ->
 async def revoke_tokens(action: OperatorAction, path: PlayerPath, body: ActionReason) -> Json:
     def revoke(db: Connection) -> Json:
         directory.must_be_a_player(db, path.id)
+        links.revoke(db, path.id)
         return {"revoked": players.revoke_tokens(db, path.id)}
 
     revoked = await action.in_store(action.entry("revoke_player_tokens", path.id, reason=body.reason), revoke)
     action.gateway.recheck_everywhere(path.id)
     return revoked
-
-
-async def _set_banned(action: OperatorAction, player_id: str, reason: str | None, banned: bool) -> Json:
-    def change(db: Connection) -> Json:
-        players.change(db, player_id, banned=banned)
-        return {"banned": banned}
-
-    changed = await action.in_store(action.entry("ban" if banned else "unban", player_id, reason=reason), change)
-    action.gateway.recheck_everywhere(player_id)
-    return changed
 
 
 def _with_presence(gateway: Gateway, player: Json) -> Json:

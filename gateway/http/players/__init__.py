@@ -1,6 +1,6 @@
 """The players' HTTP API, one module for each kind of thing."""
 
-from gateway.http.players import accounts, games, matches, probes, rooms, socket
+from gateway.http.players import accounts, care, games, maps, matches, probes, rooms, socket, wechat
 
 GROUPS = (
     probes.routes,
@@ -8,8 +8,11 @@ GROUPS = (
     socket.routes,
     accounts.open_routes,
     accounts.routes,
+    wechat.routes,
     rooms.open_routes,
     rooms.routes,
     matches.open_routes,
     matches.routes,
+    care.routes,
+    maps.routes,
 )

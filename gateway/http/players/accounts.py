@@ -4,14 +4,15 @@ import segno
 from aiohttp import web
 from sqlalchemy import Connection
 
-from cluster.store.accounts import ledger, players
+from cluster.store.accounts import identities, ledger, links, players, welcomes
 from cluster.store.accounts.players import Player, hash_secret
 from engine.game import Json
 from gateway.http.auth import ANYONE_IF_SIGNUP_IS_OPEN, PLAYER, bearer, guessing_is_limited
-from gateway.http.context import GATEWAY, address_of
+from gateway.http.context import GATEWAY, address_of, network_of
 from gateway.http.credentials import hash_recovery_code, plain_recovery_code, recovery_code_from, token_from
 from gateway.http.idempotency import write_once
 from gateway.http.models.accounts import (
+    Account,
     Me,
     NewName,
     PlayerTokenList,
@@ -23,6 +24,7 @@ from gateway.http.models.accounts import (
     Revoked,
     SignedIn,
     SignedUp,
+    SignInLinkUse,
     Statement,
     TokenRevocation,
 )
@@ -38,12 +40,15 @@ routes = RouteGroup("players")
 async def sign_up(request: web.Request, body: NewName) -> Json:
     gateway, address = request.app[GATEWAY], address_of(request)
     wiring, settings = gateway.wiring, gateway.settings
+    live, network = gateway.live.current, network_of(request)
     gateway.limits.signups.take(address)
     player_id, nonce, now = wiring.random_hex(16), wiring.random_hex(32), wiring.clock()
 
     def create(db: Connection) -> Json:
         recovery_hash = hash_recovery_code(recovery_code_from(settings, nonce))
-        players.create(db, now, player_id, body.name, settings.welcome_cards, "welcome", recovery_hash=recovery_hash)
+        live.must_allow_name(body.name)
+        cards = welcomes.take(db, now, live, network)
+        players.create(db, now, player_id, body.name, cards, "welcome", recovery_hash=recovery_hash)
         players.add_token(db, now, player_id, hash_secret(token_from(settings, nonce)))
         return {"id": player_id, "nonce": nonce}
 
@@ -70,18 +75,52 @@ async def recover(request: web.Request, body: Recovery) -> Json:
     return {"id": made["id"], "token": token_from(wiring.settings, made["nonce"])}
 
 
+@open_routes.post(
+    "/players/sign-in", "Use a sign-in link", access=ANYONE, answer=SignedIn, refusals=["bad_link", "banned"]
+)
+async def sign_in(request: web.Request, body: SignInLinkUse) -> Json:
+    wiring, link_hash = request.app[GATEWAY].wiring, hash_secret(body.link)
+    nonce, now = wiring.random_hex(32), wiring.clock()
+
+    def add_token(db: Connection) -> Json:
+        player_id = links.use(db, now, link_hash)
+        players.add_token(db, now, player_id, hash_secret(token_from(wiring.settings, nonce)))
+        return {"id": player_id, "nonce": nonce}
+
+    # A phone's address may change between a try and its repeat.
+    with guessing_is_limited(request):
+        made = await write_once(request, f"link {link_hash}", add_token)
+    return {"id": made["id"], "token": token_from(wiring.settings, made["nonce"])}
+
+
 @routes.get("/me", "The player", access=PLAYER, answer=Me)
 async def me(player: Player) -> Json:
     return {"id": player.id, "name": player.name, "cards": player.cards, "held": player.held, "room": player.room_code}
 
 
-@routes.post("/me/name", "Change name", access=PLAYER, answer=Renamed)
-async def rename(request: web.Request, player: Player, body: NewName) -> Json:
-    def change(db: Connection) -> Json:
-        players.change(db, player.id, name=body.name)
-        return {"name": body.name}
+@routes.get(
+    "/me/account", "How the player signs in, and what an operator has restricted", access=PLAYER, answer=Account
+)
+async def account(request: web.Request, player: Player) -> Json:
+    def read(db: Connection) -> Json:
+        return {"wechat": bool(identities.of_player(db, player.id)), "external": players.has_external_id(db, player.id)}
 
-    return await write_once(request, player.id, change)
+    gateway = request.app[GATEWAY]
+    muted_until = player.muted_until if (player.muted_until or 0) > gateway.wiring.clock() else None
+    return {**await gateway.store.read(read), "name_locked": player.name_locked, "muted_until": muted_until}
+
+
+@routes.post("/me/name", "Change name", access=PLAYER, answer=Renamed, refusals=["name_locked"])
+async def rename(request: web.Request, player: Player, body: NewName) -> Json:
+    live = await request.app[GATEWAY].live.read()
+
+    def change(db: Connection) -> Json:
+        live.must_allow_name(body.name)
+        players.rename_self(db, player.id, body.name)
+        return {}
+
+    await write_once(request, player.id, change)
+    return {"name": body.name}
 
 
 @routes.get("/me/statement", "Room cards in and out, newest first", access=PLAYER, answer=Statement)

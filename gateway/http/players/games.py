@@ -18,8 +18,12 @@ routes = RouteGroup("open to all")
 async def info(request: web.Request) -> Json:
     settings = request.app[GATEWAY].settings
     return {
-        **settings.model_dump(include={"open_signup", "operator_contact", "amap_key", "close_seats_m"}),
-        "price": settings.model_dump(include={"cards_per_seat", "hands_per_card"}),
+        **request.app[GATEWAY].live.shown(),
+        "wechat": {"inside": bool(settings.wechat_app_id), "outside": bool(settings.wechat_web_app_id)},
+        "map": bool(settings.amap_key),
+        "amap_key": None,
+        "close_seats_m": settings.close_seats_m,
+        "chat_days": settings.chat_days,
         "phrases": {key: text.json() for key, text in PHRASES.items()},
     }
 

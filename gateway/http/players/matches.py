@@ -10,7 +10,7 @@ from cluster.store.rooms import history, hosting, rematches
 from engine.game import Json
 from engine.replay import replay
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
-from gateway.http.clubs.common import SEATING_REFUSALS
+from gateway.http.clubs.common import OPENING_REFUSALS, SEATING_REFUSALS
 from gateway.http.context import GATEWAY, network_of
 from gateway.http.idempotency import request_key, write_once
 from gateway.http.models.common import PageQuery, TimePageQuery
@@ -57,7 +57,7 @@ async def hosted_matches(request: web.Request, player: Player, query: TimePageQu
 async def own_match(request: web.Request, player: Player, path: MatchPath) -> Json:
     def find(db: Connection) -> Json:
         match = history.readable_match(db, player.id, path.id)
-        return {**match, "rematch": rematches.offer(db, match, request.app[GATEWAY].settings.seat_price)}
+        return {**match, "rematch": rematches.offer(db, match, request.app[GATEWAY].live.seat_prices())}
 
     return await whole_match(request, find)
 
@@ -94,13 +94,13 @@ async def share(request: web.Request, player: Player, path: MatchPath) -> Json:
     answer=Rematched,
     refusals=[
         *("match_not_found", "match_unfinished", "no_rematch", "already_seated", "insufficient_cards", "bad_options"),
-        *("room_full", "room_not_found", "kicked", "room_fault", "cluster_full", "unsupported"),
+        *("room_full", "room_not_found", "kicked", "room_fault", *OPENING_REFUSALS),
         *(*SEATING_REFUSALS, "kept_apart"),
     ],
 )
 async def rematch(request: web.Request, player: Player, path: MatchPath, body: RematchWishes) -> Json:
     key = request_key(request, player.id)
-    return await request.app[GATEWAY].rooms.rematch(player.id, path.id, body.bots, key, network_of(request))
+    return await request.app[GATEWAY].rooms.rematch(player.id, path.id, body.bots, key, network_of(request), body.price)
 
 
 @open_routes.get(

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 
 from cluster.bus import subjects
 from cluster.messages.shard import PlayClip
-from cluster.store.accounts.players import Player
+from cluster.store.accounts.players import Player, must_not_be_muted
 from cluster.store.db import idempotency
 from cluster.store.rooms import clips, hosting, listing
 from engine.game import Json
@@ -13,7 +13,7 @@ from engine.room.refusals import refusal
 from engine.words import Refusal, Text
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
 from gateway.http.bodies import read_bytes
-from gateway.http.clubs.common import SEATING_REFUSALS
+from gateway.http.clubs.common import OPENING_REFUSALS, SEATING_REFUSALS
 from gateway.http.context import GATEWAY, network_of
 from gateway.http.idempotency import request_key, write_once
 from gateway.http.models.common import Empty
@@ -47,10 +47,11 @@ routes = RouteGroup("players")
     "Create a room, and take seat 0 unless it is for others",
     access=PLAYER,
     answer=CreatedRoom,
-    refusals=["already_seated", "insufficient_cards", "too_many_rooms", "cluster_full", "unsupported"],
+    refusals=["already_seated", "insufficient_cards", "too_many_rooms", *OPENING_REFUSALS],
 )
 async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
-    return await request.app[GATEWAY].rooms.create(player.id, body.setup(), request_key(request, player.id), body.sit)
+    key = request_key(request, player.id)
+    return await request.app[GATEWAY].rooms.create(player.id, body.setup(), key, body.sit, body.price)
 
 
 @routes.get("/me/rooms", "The open rooms that the player hosts, newest first", access=PLAYER, answer=HostedRooms)
@@ -125,7 +126,7 @@ async def disband(request: web.Request, player: Player, path: RoomCodePath) -> J
     access=PLAYER,
     upload="audio/*",
     answer=SentClip,
-    refusals=["bad_media_type", "not_seated", "room_not_found", "room_fault"],
+    refusals=["bad_media_type", "not_seated", "room_not_found", "room_fault", "muted"],
 )
 async def speak(request: web.Request, player: Player, path: RoomCodePath, query: ClipQuery) -> Json:
     gateway, room_id, media_type, seconds = request.app[GATEWAY], player.room_id, request.content_type, query.seconds
@@ -140,6 +141,7 @@ async def speak(request: web.Request, player: Player, path: RoomCodePath, query:
             raise refusal("not_seated")
         return earlier
     if earlier is None:
+        must_not_be_muted(player.muted_until, gateway.wiring.clock())
         gateway.limits.talk.take(player.id)
     clip_id, expires_at = gateway.wiring.random_hex(32), gateway.wiring.clock() + gateway.settings.clip_expiry_s
 

@@ -13,10 +13,12 @@ from deploy.client import Client
 from engine.registry import GAMES
 from gateway.http.api import description
 from gateway.http.routing import API
+from tests.operations.rig import authorised
 from tests.rooms.rig import all_see, closed, dissolve, play_into_hand
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import status_when
 from tests.support.playing import play, table
+from tests.support.stand_ins import PNG, Amap, WeChat
 
 
 def strictly(shape):
@@ -67,13 +69,20 @@ class Caller:
             if media_type == "text/event-stream":
                 answer = orjson.loads((await response.content.readline()).removeprefix(b"data:"))
             else:
-                answer = await (response.json() if media_type == "application/json" else response.text())
+                answer = await (
+                    response.json() if media_type == "application/json" else response.text(errors="replace")
+                )
         check(answer, content["schema"])
         return answer
 
 
 async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
-    async with LocalCluster(tmp_path, nodes=2) as cluster, aiohttp.ClientSession() as http:
+    async with (
+        WeChat() as wechat,
+        Amap() as amap,
+        LocalCluster(tmp_path, nodes=2, **wechat.settings, amap_key="k", amap_url=amap.url) as cluster,
+        aiohttp.ClientSession() as http,
+    ):
         routes = {(route.method, route.resource.canonical) for route in cluster.runners[0].app.router.routes()}
         in_api = (API, "/healthz", "/readyz", "/metrics")
         assert set(OPERATIONS) == {
@@ -91,6 +100,7 @@ async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
         await run_a_club(call, cluster)
         await keep_an_account(call)
         await operate(call, cluster)
+        await run_a_business(call, cluster, amap.url)
     # Every table above opened one.
     assert set(OPERATIONS) - call.called == {("GET", f"{API}/socket")}
 
@@ -221,6 +231,7 @@ async def keep_an_account(call):
     await call("POST", "/rooms/{code}/join", code)
     clip = await call("POST", "/rooms/{code}/voice", code, audio=b"RIFF", query={"seconds": 1})
     await call("GET", "/clips/{clip}", clip["clip"])
+    await call("POST", "/me/map", pins=["A:111.7,29.03"])
     await call("POST", "/me/name", name="老王")
     for route in ("/me", "/me/statement", "/me/tokens"):
         await call("GET", route)
@@ -254,3 +265,49 @@ async def operate(call, cluster):
         await call("GET", f"/admin/export/{name}.csv")
     await call("POST", "/admin/tokens/revoke", name="小李")
     await call("GET", "/metrics")
+
+
+async def run_a_business(call, cluster, receiver):
+    notice = {"text": "欢迎", "until": cluster.now() + 60}
+    await call("POST", "/admin/settings", games={"baifen": {"open": False}}, notices=[notice], free_period={"from": 0})
+    await call("POST", "/admin/settings/logo", audio=PNG)
+    for route in ("/admin/settings", "/info", "/admin/export/matches.csv"):
+        await call("GET", route)
+    await call("POST", "/admin/settings/logo/remove")
+    webhook = (await call("POST", "/admin/webhooks", url=receiver))["id"]
+    await call("GET", "/admin/webhooks")
+    for verb in ("retry", "remove"):
+        await call("POST", f"/admin/webhooks/{{id}}/{verb}", webhook)
+    assert len({event["kind"] for event in (await call("GET", "/admin/events", query={"limit": 500}))["events"]}) == 3
+
+    link = await call("POST", "/admin/sign-in", external_id="wx-1", next="/r/123456")
+    await call("POST", "/players/sign-in", link=link["path"].partition("=")[2])
+    await call("POST", "/wechat/start", inside=True)
+    await call("GET", "/wechat/signature", query={"url": cluster.url})
+    call.tokens["player"] = (await call("POST", "/wechat/finish", **await authorised(cluster)))["token"]
+    for route in ("/me/account", "/me/export"):
+        await call("GET", route)
+    await call("POST", "/me/erase", confirm=True)
+    await look_after_players(call, cluster)
+
+
+async def look_after_players(call, cluster):
+    async with table(cluster.url) as clients:
+        await play_into_hand(clients, 1)
+        await clients[1].send({"t": "talk", "text": "快点"})
+        call.tokens["player"], player, other = clients[0].token, clients[1].player_id, clients[2].player_id
+        report = await call("POST", "/matches/{id}/report", clients[0].state["match"], seat=1, kind="abuse")
+    assert (await call("GET", "/admin/reports"))["reports"][0]["chat"]
+    await call("POST", "/admin/reports/{id}/resolve", report["id"])
+    assert (await call("GET", "/admin/players/{id}/companions", player))["companions"]
+    assert (await call("GET", "/admin/players/{id}/with/{other}", player, other))["matches"]
+    for verb, body in {
+        "sign-in-link": {},
+        "external-id": {"external_id": "wx-2"},
+        "name": {"name": "某人", "lock": True},
+        "mute": {"seconds": 60},
+        "ban": {"end_room": True},
+        "export": {},
+        "erase": {},
+    }.items():
+        await call("POST", f"/admin/players/{{id}}/{verb}", player, reason="a complaint", **body)

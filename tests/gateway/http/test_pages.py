@@ -51,16 +51,15 @@ async def test_nothing_but_the_clients_files_is_served(name):
             assert (await client.get(URL(f"/{folder}/{name}", encoded=True))).status == 404
 
 
-@pytest.mark.parametrize(("key", "hosts"), [(None, []), ("k", ["https://restapi.amap.com"])])
-async def test_the_policy_names_no_other_host_but_amap_with_a_key(key, hosts):
-    async with pages(amap_key=key) as client:
+async def test_the_policy_names_no_other_host():
+    async with pages(amap_key="k", wechat_app_id="wx1", wechat_secret="s") as client:
         policy = (await client.get("/")).headers["Content-Security-Policy"]
         own = f"{client.host}:{client.port}"
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
     assert {rule: found for rule, found in sources_beyond_self(policy).items() if found} == {
         "connect-src": [f"ws://{own}", f"wss://{own}"],
-        "img-src": ["data:", *hosts],
+        "img-src": ["data:"],
         "media-src": ["blob:"],
     }
 

@@ -1,16 +1,29 @@
 """Players, their cards and each day's use, for operators."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
 from engine.words import Text
-from gateway.http.models.accounts import Entry
+from gateway.http.models.accounts import Entry, NewName
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import Page, PlayerName, TimePage, TimePageQuery
-from gateway.http.models.inputs import Input, Rule, digits, line, must, path_id, query_choice, query_text, whole_number
-from gateway.http.models.operators.actions import Reason
+from gateway.http.models.common import Page, TimePage, TimePageQuery
+from gateway.http.models.inputs import (
+    Input,
+    Rule,
+    digits,
+    line,
+    must,
+    path_id,
+    query_choice,
+    query_text,
+    switch,
+    whole_number,
+)
+from gateway.http.models.operators.actions import ActionReason, Reason
 from gateway.http.models.operators.clubs import ClubName, PlayersClub
+from gateway.http.models.operators.sign_in import Nickname
 
 _MOST_CARDS_AT_ONCE = 10**9
 _DAYS = digits("天数", 1, 366)
@@ -35,9 +48,21 @@ class PlayerSearch(TimePageQuery):
 
 
 class NewPlayer(Input):
-    name: PlayerName
+    name: Nickname
+    """With an `external_id` it is cleaned, and never refused."""
     cards: Annotated[int, whole_number("房卡数量", 0, _MOST_CARDS_AT_ONCE)] = 0
     external_id: Annotated[str | None, line("外部编号", 200)] = None
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        if given.get("external_id") is None:
+            return super().parse({**given, "name": NewName.parse(given).name})
+        return super().parse({**given, "name": "" if given.get("name") is None else given["name"]})
+
+
+class Ban(ActionReason):
+    end_room: Annotated[bool, switch("结束房间")] = False
+    """Also end the room that the player sits in, so that the others need not wait. Nobody is charged for it."""
 
 
 class CardGrant(Input):
@@ -63,6 +88,10 @@ class Player(Answer):
     cards: int
     held: int
     banned: bool
+    name_locked: bool
+    muted_until: Time | None
+    """It may be past."""
+    erased_at: Time | None
     online: bool
     room: str | None
     match: str | None
@@ -70,6 +99,8 @@ class Player(Answer):
     connected_at: Time | None
     tokens: int = sometimes_absent()
     """Not in a list."""
+    wechat: dict[str, str] = sometimes_absent()
+    """Each openid under its app's id, and the `unionid`. Not in a list."""
     clubs: list[PlayersClub] = sometimes_absent()
     """Not in a list."""
 
@@ -93,11 +124,13 @@ class CardBalance(Answer):
 
 class BanState(Answer):
     banned: bool
+    room: str | None = sometimes_absent()
+    """With `end_room`: the code of the room that the player sat in."""
 
 
 class DailyUsage(Answer):
     day: str
-    """YYYY-MM-DD, in UTC+8."""
+    """YYYY-MM-DD, in the site's time zone."""
     active_players: int
     new_players: int
     rooms: int

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
+from cluster.store.operators.tokens import SIGN_IN
 from engine.room.texts import MOST_NAME_CHARACTERS
 from gateway.http.models.answers import Answer, Time
-from gateway.http.models.inputs import Input, line, switch
+from gateway.http.models.inputs import Input, choice, line, switch
 
 
 class TokenName(Input):
@@ -13,11 +14,14 @@ class TokenName(Input):
 
 class NewToken(TokenName):
     read_only: Annotated[bool, switch("只读")]
+    scope: Annotated[str | None, choice("用途", {SIGN_IN: "玩家登录"})] = None
+    """With `sign_in`, the token can call `POST /admin/sign-in` and nothing else."""
 
 
 class Operator(Answer):
     name: str
     read_only: bool
+    scope: str | None
 
 
 class CurrentOperator(Operator):

@@ -1,0 +1,1 @@
+"""Looking after players: reports about them, who plays with whom, and their own data."""
