@@ -39,7 +39,7 @@ _THEIR_ROWS = (
     *(schema.tokens, schema.sign_in_links, schema.identities, schema.connections, schema.chat, schema.clips),
     *(seat_exits, invitations, club_members, schema.club_apart),
 )
-_NAMING = ("name", "was", "external_id")
+_PERSONAL = ("name", "was", "external_id", "reason")
 
 
 def begin(db: Connection, entry: AuditEntry, hands_clubs_over: bool) -> list[str]:
@@ -67,8 +67,7 @@ def begin(db: Connection, entry: AuditEntry, hands_clubs_over: bool) -> list[str
         .values(detail={"remark": ""})
     )
     pictures.remove(db, player_id)
-    audit_log.record(db, entry)
-    _clean_audit_log(db, player_id, [player.name, player.external_id])
+    _clean_audit_log(db, entry, [player.external_id, player.name])
     players.change(db, player_id, name=ERASED_NAME, external_id=None, recovery_hash=None, erased_at=now)
     db.execute(insert(erasures), {"player_id": player_id})
     return club_ids
@@ -113,17 +112,15 @@ def _give_up_club(db: Connection, now: float, club_id: str, owner_id: str) -> No
         lifecycle.hand_over(db, now, membership(db, club_id, owner_id), heir_id)
 
 
-def _clean_audit_log(db: Connection, player_id: str, names: list[str | None]) -> None:
-    entries = db.execute(
-        select(operator_log.c.id, operator_log.c.detail).where(operator_log.c.target == player_id)
-    ).all()
-    earlier = [(entry.detail or {}).get(key) for entry in entries for key in _NAMING]
-    known = sorted(filter(None, {*names, *earlier}), key=len, reverse=True)
-    for entry in entries:
-        detail = {key: value for key, value in (entry.detail or {}).items() if key not in _NAMING}
-        for name in known if "reason" in detail else ():
-            detail["reason"] = detail["reason"].replace(name, "…")
-        db.execute(update(operator_log).where(operator_log.c.id == entry.id).values(detail=detail))
+def _clean_audit_log(db: Connection, erasing: AuditEntry, names: list[str | None]) -> None:
+    """Operators' earlier reasons go too, since they may use any name that the player has had."""
+    theirs = select(operator_log.c.id, operator_log.c.detail).where(operator_log.c.target == erasing.target)
+    for entry_id, detail in db.execute(theirs).all():
+        kept = {key: value for key, value in (detail or {}).items() if key not in _PERSONAL}
+        db.execute(update(operator_log).where(operator_log.c.id == entry_id).values(detail=kept))
+    for name in filter(None, names) if "reason" in erasing.detail else ():
+        erasing.detail["reason"] = erasing.detail["reason"].replace(name, "…")
+    audit_log.record(db, erasing)
 
 
 def _rooms_that_name(db: Connection, player_id: str) -> list[str]:
