@@ -198,10 +198,8 @@ async def test_presets_are_added_renamed_changed_and_removed(cluster, visit):
     await form.locator("[name=name]").fill(LONGEST)
     await owner.press("save", "preset")
     await expect(form).to_have_count(0)
-    assert [(each["id"], each["name"]) for each in (await founded.club.get())["presets"]][0] == (
-        founded.preset,
-        LONGEST,
-    )
+    renamed = (await founded.club.get())["presets"][0]
+    assert (renamed["id"], renamed["name"]) == (founded.preset, LONGEST)
     await owner.press("edit", "manage-presets")
     await owner.choose("auto_play_s", 0)
     await owner.press("save", "preset")
