@@ -29,5 +29,7 @@ def _invitation(status: PlayerStatus) -> Json | None:
         return None
     if not any(invitee and invitee["player"] == status.player_id for invitee in kept["invitees"]):
         return None
-    names = {"match": status.rematch_of, "room": status.rematch_code, "by": roster[0]["name"]}
+    # At a club's table, whoever opened it may have left.
+    by = next((seat["name"] for seat in roster if seat is not None), "")
+    names = {"match": status.rematch_of, "room": status.rematch_code, "by": by}
     return {"t": "rematch", **names, "until": kept["until"]}

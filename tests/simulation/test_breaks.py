@@ -4,13 +4,16 @@ import orjson
 import pytest
 from sqlalchemy import delete, update
 
-from actors.room import committer, runner
+from actors.room import committer, onlookers, runner
 from actors.supervisors.presence import PresenceSupervisor
 from actors.supervisors.shards.actor_pool import ActorPool
 from cluster.store import schema
-from cluster.store.accounts import ledger
+from cluster.store.accounts import funds, ledger
+from cluster.store.clubs import access, apart, hall, reports, tables
 from cluster.store.rooms import commit
+from engine.room import auto_play
 from engine.room.command_ids import CommandIds
+from gateway.sockets.hall import Hall
 from tests.simulation.run import run_seed
 
 _MOST_SEEDS = 150
@@ -78,6 +81,80 @@ def supervisor_throws(patch):
     patch.setattr(PresenceSupervisor, "_end_graces", lambda _: 1 / 0)
 
 
+def fund_charged_twice(patch):
+    post = ledger.post
+
+    def post_charges_twice(db, now, kind, account_id, amount, *rest, **named):
+        if kind == "charge" and ledger.is_fund(account_id) and funds.try_lock(db, account_id):
+            post(db, now, "hold", account_id, amount, *rest, **named)
+            amount *= 2
+        post(db, now, kind, account_id, amount, *rest, **named)
+
+    patch.setattr(ledger, "post", post_charges_twice)
+
+
+def fund_overdrawn(patch):
+    check_opening = tables.check_opening
+
+    def lend(db, now, table, player_id, network, price):
+        # Cards that no entry explains, since the store's own constraints refuse a plain overdraft.
+        ledger.add_to(db, funds.fund_of(table.club_id), price, 0)
+        check_opening(db, now, table, player_id, network, price)
+
+    patch.setattr(tables, "check_opening", lend)
+
+
+def members_scatter(patch):
+    patch.setattr(tables, "joinable", lambda *_: [])
+
+
+def nobody_is_kept_apart(patch):
+    patch.setattr(apart, "kept_from", lambda *_: set())
+
+
+def strangers_are_seated(patch):
+    patch.setattr(access.Membership, "must_be_free_to_play", lambda self: self)
+
+
+def one_player_in_two_seats(patch):
+    state_frame = runner.state_frame
+
+    def with_a_double(room, viewer, *rest):
+        frame = orjson.loads(state_frame(room, viewer, *rest))
+        frame["seats"] = [seat or frame["seats"][viewer.seat] for seat in frame["seats"]]
+        return orjson.dumps(frame)
+
+    patch.setattr(runner, "state_frame", with_a_double)
+
+
+def hall_goes_stale(patch):
+    patch.setattr(Hall, "_frame", lambda *_: None)
+
+
+def members_see_the_fund(patch):
+    patch.setattr(hall, "MANAGERS", access.MEMBERS)
+
+
+def everyone_is_a_top_winner(patch):
+    patch.setattr(reports, "top_winners", lambda totals: [True] * len(totals))
+
+
+def spectator_sees_a_hand(patch):
+    watching_frame = onlookers.watching_frame
+
+    def with_a_hand(room, *rest):
+        frame = orjson.loads(watching_frame(room, *rest))
+        if room.phase == "playing":
+            frame["view"]["hand"] = room.hand.private_view(0)["hand"]
+        return orjson.dumps(frame)
+
+    patch.setattr(onlookers, "watching_frame", with_a_hand)
+
+
+def bot_steps_in_early(patch):
+    patch.setattr(auto_play, "_start_clock", lambda _, seat, at: setattr(seat, "auto_at", at))
+
+
 @pytest.mark.parametrize(
     ("break_it", "promises", "words"),
     [
@@ -89,6 +166,17 @@ def supervisor_throws(patch):
         (no_failover, ("progress",), "without a fault"),
         (nobody_goes_offline, ("progress",), "is shown online, and is not"),
         (supervisor_throws, ("errors",), "ZeroDivisionError"),
+        (fund_charged_twice, ("fund",), "should have"),
+        (fund_overdrawn, ("fund",), "was overdrawn"),
+        (members_scatter, ("seating",), "had a seat to give"),
+        (nobody_is_kept_apart, ("seating",), "kept apart"),
+        (strangers_are_seated, ("seating",), "while no member"),
+        (one_player_in_two_seats, ("seating",), "two of the seats"),
+        (hall_goes_stale, ("hall",), "differ"),
+        (members_see_the_fund, ("secrecy",), "a member's hall"),
+        (everyone_is_a_top_winner, ("report",), "standings"),
+        (spectator_sees_a_hand, ("secrecy",), "hand"),
+        (bot_steps_in_early, ("auto_play",), "before its clock"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

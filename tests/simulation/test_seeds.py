@@ -31,6 +31,13 @@ _REACHED = [
     *("guests removed", "invitations to a rematch", "refusals by stallers refused"),
     *(f"checked: {what}" for what in ("hands", "voided_hands", "moves", "refusals", "charges")),
     *(
+        f"checked: {what}"
+        for what in ("club_tables", "deposits", "rooms_for_others", "spectators_frames", "auto_moves")
+    ),
+    *("rematches at club tables", "club tables charged", "seats lost to a club's rules", "warnings of a low fund"),
+    *("changes to a hall", "halls closed", "watches ended", "watches refused"),
+    *("seats seen to go on auto-play", "seats seen to come off auto-play"),
+    *(
         f"journaled: {kind}"
         for kind in (
             "move",

@@ -41,6 +41,11 @@ def remember(db: Connection, now: float, request: RequestKey, answer: Json | Non
     return insert_if_new(db, idempotency, {**request._asdict(), "answer": answer, "at": now})
 
 
+def refuse(db: Connection, now: float, request: RequestKey, why: Refusal) -> Json | None:
+    """Makes `why` the key's answer. Returns that of a try which has succeeded first, if any."""
+    return None if remember(db, now, request, {"refused": why.json()}) else recall(db, request)
+
+
 def once(db: Connection, now: float, request: RequestKey | None, work: Callable[[Connection], Json]) -> Json:
     """Run `work` unless the key has an answer. A refusal rolls the key back with everything else."""
     if request is None:

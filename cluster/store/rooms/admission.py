@@ -120,9 +120,7 @@ def admit(db: Connection, shard_id: int, batch: int, admission: Admission) -> Ou
 def refuse_for_good(db: Connection, now: float, player_id: str, request: RequestKey, why: Refusal) -> Json | None:
     """Other tries with this key may still be on their way. Returns the answer of one that has succeeded."""
     ledger.lock_accounts(db, [player_id])
-    if idempotency.remember(db, now, request, {"refused": why.json()}):
-        return None
-    return idempotency.recall(db, request)
+    return idempotency.refuse(db, now, request, why)
 
 
 def _check_opening(db: Connection, admission: Admission, room: Room, applicant: _Applicant) -> None:

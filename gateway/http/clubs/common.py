@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 
 from cluster.store.accounts.players import Player
 from cluster.store.clubs.access import Membership, Rank, lock_club, managers_of, membership
+from cluster.store.db import idempotency
 from engine.game import Json
+from engine.words import Refusal
 from gateway.http.auth import guessing_is_limited
 from gateway.http.context import GATEWAY
-from gateway.http.idempotency import write_once
+from gateway.http.idempotency import request_key, write_once
 
 T = TypeVar("T")
 
@@ -52,7 +54,14 @@ async def write_as(
         return answer or {}
 
     with guessing_is_limited(request, player.id):
-        answer = await write_once(request, player.id, change)
+        try:
+            answer = await write_once(request, player.id, change)
+        except Refusal as refused:
+            # An earlier try may be held up in another gateway, and must not move cards after this "no".
+            key = request_key(request, player.id)
+            if key is None or (earlier := await gateway.store.write(idempotency.refuse, now, key, refused)) is None:
+                raise
+            answer = earlier
     gateway.club_changed(club_id, *concerned)
     gateway.tell_players(dict.fromkeys([*concerned, *managers]), CLUBS_CHANGED)
     return answer
