@@ -48,6 +48,7 @@ export class DepositForm {
       form(
         ".inline",
         () => this.#ask(club),
+        // compat-ignore: without it the ordinary keyboard comes up
         h("input.input", { ...field, inputmode: "numeric", placeholder: label, value: this.#amount }),
         smallButton("deposit", tr("存入", "Put in"), null, { class: "primary" }),
       ),

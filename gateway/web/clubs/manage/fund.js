@@ -82,6 +82,7 @@ function thresholdForm() {
         ".inline.threshold",
         save,
         h("span", null, tr("少于", "Warn below")),
+        // compat-ignore: without it the ordinary keyboard comes up
         h("input.input", { ...field, inputmode: "numeric", value }),
         h("span", null, tr("张时提醒", "cards")),
         smallButton("save-threshold", tr("保存", "Save"), null),

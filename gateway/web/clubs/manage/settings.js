@@ -176,6 +176,7 @@ function showClosing(clubId) {
           "label.stack",
           null,
           h("span.field-label", null, label),
+          // compat-ignore: without it the ordinary keyboard comes up
           h("input.input", { ...field(), inputmode: "numeric", value: answer }),
         ),
         sender.view(),
