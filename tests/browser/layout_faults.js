@@ -48,6 +48,9 @@
     if (pane.scrollWidth > pane.clientWidth + SLACK_PX) faults.push(`${named(pane)} is too narrow for its contents`);
     if (outside(pane.getBoundingClientRect())) faults.push(`${named(pane)} leaves the screen`);
   }
+  for (const line of dialog?.querySelectorAll(".line") ?? []) {
+    if (line.scrollHeight > line.clientHeight + SLACK_PX) faults.push(`${named(line)} is too low for its contents`);
+  }
   if (dialog) return faults;
 
   // A picker may lie over the table, but not over the player's cards, the buttons or a card in question.
