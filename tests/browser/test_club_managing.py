@@ -11,6 +11,7 @@ from playwright.async_api import expect
 from gateway.http.models.clubs import ClubLogEntry
 from tests.browser.hosts import LONGEST, MARKUP, WECHAT, agree, found_club, lose_answers, manage, open_at, row_of
 from tests.browser.layout import check_layout
+from tests.browser.test_bad_networks import network  # noqa: F401
 from tests.clubs.rig import crowd, unseated
 from tests.rooms.rig import Cluster, purse, refused
 
@@ -55,6 +56,21 @@ async def test_applications_arrive_with_a_badge_and_are_approved_refused_or_bloc
     await owner.page.go_back()
     await expect(page).to_have_count(0)
     await expect(menu.locator("[data-act=applications] .mark")).to_have_text("1")
+
+
+async def test_an_approval_on_a_cut_network_says_so_and_arrives_later(cluster, network, visit):  # noqa: F811
+    owner = await visit("圈主", go=False, url=network.url)
+    founded = await found_club(cluster, owner)
+    await (await cluster.player("老王")).club(founded.id).apply()
+    page = await manage(owner, founded, "applications")
+    await owner.page.wait_for_load_state("networkidle")
+    network.up.clear()
+    network.close("browser", "gateway")
+    await expect(owner.page.locator(".hall-lost")).to_have_count(1)
+    assert await owner.toast_after("approve", "manage-applications") == "网络断了，正在重试…"
+    network.up.set()
+    await expect(page).to_contain_text("没有待处理的申请")
+    assert await roles(founded) == {"圈主": "owner", "老王": "member"}
 
 
 async def test_one_member_of_a_thousand_is_found_remarked_suspended_appointed_blocked_and_kept_apart(cluster, visit):

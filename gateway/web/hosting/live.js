@@ -1,5 +1,6 @@
 /** Dialogs that keep what they show up to date: at a hint from the socket, after a reconnect, and by a slow poll. */
 
+import { currentSocket } from "../app/connection.js";
 import { hearFrames } from "../app/frames.js";
 import { post, Refused } from "../core/api.js";
 import { openDialog, orToast, redrawDialogs, toast } from "../core/dialog.js";
@@ -33,6 +34,11 @@ async function loadStyles() {
   }
 }
 
+/** A call is repeated in silence, and the dialog hides the screen's own word of the lost network. */
+function sayIfOffline() {
+  if (currentSocket()?.lost) toast(tr("网络断了，正在重试…", "The network is down. Trying again…"));
+}
+
 /**
  * @template T
  * @param {string} name
@@ -51,6 +57,7 @@ export async function openLive(name, { read, draw, address, changesWith, polls =
     missed = true;
   };
   const stopHearing = hearFrames((frame) => (frame.t === "welcome" || changesWith?.(frame)) && onHint());
+  sayIfOffline();
   const first = await orToast(Promise.all([read(), loadStyles()]));
   if (!first) return stopHearing();
   let [data] = first;
@@ -123,6 +130,7 @@ export async function refreshAll() {
  * @returns {Promise<boolean>}
  */
 export async function change(path, body, done) {
+  sayIfOffline();
   const answer = await orToast(post(path, body));
   if (answer && done) toast(done);
   // A refusal often means that what is on show is out of date.
