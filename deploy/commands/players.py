@@ -1,7 +1,9 @@
 """`paizhuo players`: bringing players and their balances from another system."""
 
+import io
 import json
 import os
+import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -114,6 +116,9 @@ def _live(db: Connection, settings: Settings) -> LiveSettings:
 
 
 def _print(sheet: Sheet, tally: Tally, dry_run: bool, new_store: Path | str | None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A terminal that has no Chinese must still get the report.
+        sys.stdout.reconfigure(errors="backslashreplace")
     for row in sorted(tally.bad):
         print(f"Line {row.line}: {row.cause}")
     if renamed := [f"{shown(title)} as {name}" for name, title in sheet.columns.items() if title != name]:
