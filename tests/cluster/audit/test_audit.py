@@ -21,7 +21,7 @@ class Damage:
         self.lobby, self.vote = (
             self.room(rooms.c.id == matches[name]["seats"][0]["match"]) for name in ("lobby", "vote")
         )
-        self.done = self.room(rooms.c.closed_at.is_not(None))
+        self.done = self.room(rooms.c.closed_at.is_not(None) & rooms.c.club_id.is_(None))
         self.shard = self.vote.shard_id
         self.last_batch = db.scalar(select(shards.c.batch).where(shards.c.id == self.shard))
 
