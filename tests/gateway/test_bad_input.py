@@ -70,8 +70,11 @@ async def second_hand(folder, game="laomazi", **settings):
 def stored(db):
     """All that a request could change, but for the memory of its own refusal and what the clock changes."""
     left_out = ("idempotency", "journal", "snapshots", "shards", "timeline")
-    tables = [name for name in schema.metadata.tables if name not in left_out]
-    return [sorted(map(repr, db.exec_driver_sql(f"SELECT * FROM {name}"))) for name in tables]
+    # Whoever reads the feed gives its events their positions.
+    columns = {
+        name: "id, about" if name == "events" else "*" for name in schema.metadata.tables if name not in left_out
+    }
+    return [sorted(map(repr, db.exec_driver_sql(f"SELECT {each} FROM {name}"))) for name, each in columns.items()]
 
 
 SOUND_BODY = {
@@ -110,6 +113,37 @@ SOUND_BODY = {
     "preset": "abc",
     "skip": ["abc"],
     "players": ["abc", "def"],
+    "price": 3,
+    "scope": "sign_in",
+    "link": "abc",
+    "next": "/r/123456",
+    "expires_s": 60,
+    "inside": True,
+    "code": "abc",
+    "state": "abc",
+    "proof": "abc",
+    "kind": "abuse",
+    "confirm": True,
+    "pins": ["A:111.7,29.03"],
+    "lock": True,
+    "remove_picture": True,
+    "seconds": 60,
+    "end_room": True,
+    # Never valid, so that no webhook is called.
+    "url": "hook",
+}
+SOUND_SETTINGS = {
+    "games": {"baifen": {"open": True, "cards_per_seat": 1}},
+    "free_period": {"from": 1, "until": 2},
+    "notices": [{"text": "欢迎", "until": 2}],
+    **dict.fromkeys(("cards_per_seat", "hands_per_card", "welcome_cards", "welcomes_per_address"), 8),
+    **dict.fromkeys(("site_name", "operator_contact", "footer"), "茶馆"),
+    "blocked_words": ["坏蛋"],
+    "reserved_names": ["客服"],
+    "open_signup": True,
+    "maintenance": False,
+    "sign_in_url": "https://club.example",
+    "time_zone": "UTC",
 }
 DECLARED = {(route.method, route.path): route for route in ROUTES}
 
@@ -119,7 +153,7 @@ def fields_of(route, part):
 
 
 def test_the_sound_body_has_every_field_of_every_route():
-    assert {name for route in ROUTES for name in fields_of(route, "body")} <= set(SOUND_BODY)
+    assert {name for route in ROUTES for name in fields_of(route, "body")} <= {*SOUND_BODY, *SOUND_SETTINGS}
 
 
 def requests_for(rng, method, pattern, sound_id):
@@ -135,6 +169,11 @@ def requests_for(rng, method, pattern, sound_id):
             yield re.sub(r"{\w+}", escaped(text), pattern), encode(SOUND_BODY)
         for key in fields_of(DECLARED.get((method, pattern)), "query"):
             yield f"{sound_path}?{key}={escaped(text)}", None
+    if (method, pattern) == ("POST", "/api/v1/admin/settings"):
+        # It refuses any key that it does not know, so each of its own is spoiled alone.
+        spoiled = [{key: each} for key, sound in SOUND_SETTINGS.items() for each in spoilings(sound)]
+        yield from ((sound_path, encode(body)) for body in rng.sample(spoiled, 300))
+        yield sound_path, encode(dict.fromkeys(SOUND_SETTINGS))
     if method != "GET":
         for nonsense in NONSENSE:
             yield sound_path, encode(SOUND_BODY | dict.fromkeys(rng.sample(list(SOUND_BODY), 7), nonsense))

@@ -155,10 +155,11 @@ async def test_only_a_player_of_the_match_reports_and_only_another_person(cluste
     assert (await get(cluster, "/reports"))["open"] == 0
 
 
-async def test_a_site_may_keep_no_chat(start_cluster):
-    cluster = await start_cluster(chat_days=0)
+@pytest.mark.parametrize(("days", "tables"), [(7, {"chat"}), (0, set())])
+async def test_chat_is_kept_in_one_place_or_none(start_cluster, days, tables):
+    cluster = await start_cluster(chat_days=days)
     await say((await seated(cluster))[0], "悄悄话")
-    assert await tables_with(cluster, "悄悄话") == set()
+    assert await tables_with(cluster, "悄悄话") == tables
 
 
 async def test_two_players_matches_show_their_scores_and_warnings_but_no_place(start_cluster, database_url):

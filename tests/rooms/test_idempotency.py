@@ -39,6 +39,9 @@ async def test_every_post_is_done_once(cluster):
     assert await once("/me/recovery-code/check", token, code) == {"current": True, "qr": None}
     await once("/me/name", token, {"name": "强哥"})
     await http("POST", cluster.url, "/me/name", token, json={"name": "老强"})
+    _, link = await http("POST", cluster.url, f"/admin/players/{made['id']}/sign-in-link", cluster.admin_token)
+    await once("/players/sign-in", json={"link": link["path"].partition("=")[2]})
+    await once("/admin/settings", cluster.admin_token, {"footer": "页脚"})
     await once("/admin/players", cluster.admin_token, {"name": "小芳", "cards": 5})
     await once("/admin/players/{id}/cards", cluster.admin_token, {"amount": 7, "reason": "充值"}, ids=player)
 
@@ -51,6 +54,7 @@ async def test_every_post_is_done_once(cluster):
     async with table(cluster.urls) as clients:
         await play(clients)
         await once("/matches/{id}/share", clients[0].token, ids={"id": clients[0].state["match"]})
+        await once("/matches/{id}/report", clients[0].token, {"seat": 1}, ids={"id": clients[0].state["match"]})
         again = await once("/matches/{id}/rematch", clients[0].token, ids={"id": clients[0].state["match"]})
         await clients[1].join(again["code"])
         await once("/rooms/{code}/kick", clients[0].token, {"seat": 1}, ids=again)
@@ -76,7 +80,9 @@ async def test_every_post_is_done_once(cluster):
     }
 
     posts = {route.resource.canonical for route in cluster.runners[0].app.router.routes() if route.method == "POST"}
-    assert {path.removeprefix("/api/v1") for path in posts if "/admin/" not in path} <= repeats.keys()
+    # The first two change nothing. WeChat's code is its own key, and an erasure takes the caller's token with it.
+    keyless = {"/me/map", "/wechat/start", "/wechat/finish", "/me/erase"}
+    assert {path.removeprefix("/api/v1") for path in posts if "/admin/" not in path} - keyless <= repeats.keys()
 
 
 async def keep_a_club(cluster, once, owner, token):

@@ -29,7 +29,7 @@ async def test_a_guest_hosts_the_same_terms_at_todays_price_and_the_others_are_i
     (first, second, third), match = await ended(cluster, hands=2, hints=False, options={"king_forces_ace": False})
     before = second.state
     await third.close()
-    cluster.settings = cluster.settings.model_copy(update={"cards_per_seat": 2})
+    await cluster.admin.request("POST", "/admin/settings", {"cards_per_seat": 2})
     for actor in list(cluster.fleet.running):
         cluster.fleet.kill(actor)
 

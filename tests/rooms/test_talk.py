@@ -22,8 +22,8 @@ async def whole_store(cluster):
     return str([await cluster.rows(each) for each in schema.metadata.sorted_tables])
 
 
-async def test_talk_reaches_that_table_alone_across_gateways_and_is_not_stored(start_cluster):
-    cluster = await start_cluster(actors_per_node=1)
+async def test_talk_reaches_that_table_alone_across_gateways_and_is_not_journaled(start_cluster):
+    cluster = await start_cluster(actors_per_node=1, chat_days=0)
     async with table(cluster.urls) as clients, table(cluster.urls, people=1) as [neighbour]:
         heard, overheard, seq = [record(client) for client in clients], record(neighbour), clients[0].state["seq"]
         for said in SAID:

@@ -147,9 +147,7 @@ def whole_number(label: str, least: int, most: int, code: str = "bad_request") -
 
 
 def web_address(label: str, may_be_empty: bool = False) -> Rule:
-    requirement = Text(
-        "必须是以 https:// 或 http:// 开头的网址", "must be an address that starts with https:// or http://"
-    )
+    requirement = Text("必须是完整的网址", "must be an address that starts with https:// or http://")
     trimmed = BeforeValidator(lambda value: value.strip() if isinstance(value, str) else value)
     return Rule(label, requirement, (trimmed, must(lambda url: is_web_address(url) or (may_be_empty and not url))))
 

@@ -21,7 +21,7 @@ routes = RouteGroup("operators: access", ADMIN_API)
 
 @routes.get("/me", "Whose token this is", access=OPERATOR, answer=CurrentOperator)
 async def me(operator: Operator) -> Json:
-    return {**operator._asdict(), "manages_tokens": operator is ADMIN}
+    return {"name": operator.name, "read_only": operator.read_only, "manages_tokens": operator is ADMIN}
 
 
 @routes.get("/tokens", "The named tokens", access=OPERATOR, answer=NamedTokenList)

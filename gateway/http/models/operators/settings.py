@@ -44,11 +44,10 @@ def _words(label: str) -> Rule:
         if not isinstance(given, list) or not all(isinstance(word, str) for word in given):
             return given
         words = list(dict.fromkeys(word.strip() for word in given if word.strip()))
-        for word in words:
-            if not (is_line(word, _MOST_WORD_CHARACTERS) and letters_of(word)):
-                most, quoted = _MOST_WORD_CHARACTERS, repr(word[:_MOST_WORD_CHARACTERS])
-                zh, en = f"{label}里的 {quoted} 要有文字，且最多 {most} 个字", f"{quoted} must have 1 to {most} letters"
-                raise Refusal("bad_request", Text(zh, en))
+        for number, word in enumerate(words, 1):
+            if not (is_line(word, most := _MOST_WORD_CHARACTERS) and letters_of(word)):
+                zh = f"{label}的第 {number} 个必须有文字，且最多 {most} 个字"
+                raise Refusal("bad_request", Text(zh, f"{word[:most]!r} must have 1 to {most} letters"))
         return words
 
     requirement = Text(f"必须是最多 {MOST_WORDS} 个词的列表", f"must be a list of up to {MOST_WORDS} words")

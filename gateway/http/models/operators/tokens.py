@@ -21,7 +21,6 @@ class NewToken(TokenName):
 class Operator(Answer):
     name: str
     read_only: bool
-    scope: str | None
 
 
 class CurrentOperator(Operator):
@@ -29,6 +28,7 @@ class CurrentOperator(Operator):
 
 
 class NamedToken(Operator):
+    scope: str | None
     created_at: Time
 
 
@@ -37,4 +37,5 @@ class NamedTokenList(Answer):
 
 
 class IssuedToken(Operator):
+    scope: str | None
     token: str
