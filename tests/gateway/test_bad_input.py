@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import asynccontextmanager
+from functools import cache
 from random import Random
 from urllib.parse import quote
 
@@ -70,11 +71,20 @@ async def second_hand(folder, game="laomazi", **settings):
 def stored(db):
     """All that a request could change, but for the memory of its own refusal and what the clock changes."""
     left_out = ("idempotency", "journal", "snapshots", "shards", "timeline")
-    # Whoever reads the feed gives its events their positions.
-    columns = {
-        name: "id, about" if name == "events" else "*" for name in schema.metadata.tables if name not in left_out
-    }
-    return [sorted(map(repr, db.exec_driver_sql(f"SELECT {each} FROM {name}"))) for name, each in columns.items()]
+    return sorted(db.exec_driver_sql(_all_rows(left_out)).scalars())
+
+
+@cache
+def _all_rows(left_out):
+    """As one statement, since it runs after every request. Whoever reads the feed gives its events their positions."""
+
+    def as_text(table):
+        cells = (
+            f"coalesce(CAST(\"{each.name}\" AS TEXT), '-')" for each in table.c if each is not schema.events.c.position
+        )
+        return f"SELECT '{table.name}|' || " + " || '|' || ".join(cells) + f" FROM {table.name}"
+
+    return " UNION ALL ".join(as_text(table) for name, table in schema.metadata.tables.items() if name not in left_out)
 
 
 SOUND_BODY = {

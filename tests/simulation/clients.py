@@ -30,7 +30,7 @@ class Client:
         self.idle = False
         """It keeps its socket up, but does nothing new."""
         with world.server.transaction() as db:
-            players.create(db, 0, name, name, cards, "welcome")
+            players.create(db, world.now(), name, name, cards, "welcome")
             players.add_token(db, 0, name, players.hash_secret(self._token))
         self._loop.outside(rng.uniform(0, _TICK_S), self._tick)
 

@@ -150,6 +150,7 @@ async def judge(world, clients):
             trace.counts["rematches at club tables"] += bool(room.club_id and room.rematch_of)
             trace.counts["club tables charged"] += bool(room.club_id and room.charged)
             trace.counts[f"hands of {room.game}"] += room.hands_played
+        _check_feed(world, db)
     verdict = check(records, clock_error_s=world.clock_error_s)
     trace.violations += verdict.violations
     trace.counts.update({f"checked: {name}": number for name, number in verdict.counts.items()})
@@ -157,6 +158,15 @@ async def judge(world, clients):
         frames = b"\n".join(entry.text for entry in client.player.record.entries if entry.kind == "frame")
         trace.counts.update({name: frames.count(text) for name, text in _SEEN_IN_FRAMES.items()})
     return records, world.clock_error_s
+
+
+def _check_feed(world, db):
+    rooms = schema.rooms.c
+    causes = {"player_added": select(schema.players.c.id), "cards_moved": select(schema.ledger.c.id)}
+    causes["match_closed"] = select(rooms.id).where(rooms.closed_at.is_not(None))
+    due = Counter((kind, str(about)) for kind, ids in causes.items() for about in db.scalars(ids))
+    if (told := Counter(map(tuple, db.execute(select(*schema.events.c["kind", "about"]))))) != due:
+        world.trace.violate("feed", f"it lacks {list(due - told)}, and has {list(told - due)} too many")
 
 
 _SEEN_IN_FRAMES = {

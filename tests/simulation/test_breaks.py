@@ -10,6 +10,7 @@ from actors.supervisors.shards.actor_pool import ActorPool
 from cluster.store import schema
 from cluster.store.accounts import funds, ledger
 from cluster.store.clubs import access, apart, hall, reports, tables
+from cluster.store.feed import events
 from cluster.store.rooms import commit
 from engine.room import auto_play
 from engine.room.command_ids import CommandIds
@@ -151,6 +152,11 @@ def spectator_sees_a_hand(patch):
     patch.setattr(onlookers, "watching_frame", with_a_hand)
 
 
+def events_go_missing(patch):
+    record = events.record
+    patch.setattr(events, "record", lambda db, now, kind, about: kind == "match_closed" or record(db, now, kind, about))
+
+
 def bot_steps_in_early(patch):
     patch.setattr(auto_play, "_start_clock", lambda _, seat, at: setattr(seat, "auto_at", at))
 
@@ -177,6 +183,7 @@ def bot_steps_in_early(patch):
         (everyone_is_a_top_winner, ("report",), "standings"),
         (spectator_sees_a_hand, ("secrecy",), "hand"),
         (bot_steps_in_early, ("auto_play",), "before its clock"),
+        (events_go_missing, ("feed",), "match_closed"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

@@ -17,9 +17,11 @@ from deploy.client import Client
 from engine.registry import GAMES
 from tests.clubs.rig import found
 from tests.rooms.rig import Cluster, all_see, closed, match_of, play_into_hand
+from tests.support.operating import get, post
 from tests.support.playing import play, table
 
 HERE = Path(__file__).parent
+BUSINESS = ("/settings", "/reports", "/events?limit=20", "/log")
 
 
 async def fill(cluster, stack):
@@ -44,6 +46,7 @@ async def fill(cluster, stack):
     await founded.play_a_match(*founded.members)
     await founded.sit(*founded.members)
     tables["club"] = founded.members, await play_into_hand(founded.members, 1)
+    business = await run_a_business(cluster, finished)
     # Last, so that no snapshot holds them.
     for name, (clients, made) in list(tables.items())[1:]:
         made += await play(clients, moves=4)
@@ -57,6 +60,7 @@ async def fill(cluster, stack):
     return {
         "made_at": cluster.now(),
         "account": account,
+        "business": business,
         "finished": {"token": finished[0].token, "totals": (await match_of(finished[0]))["totals"], **share},
         "club": {"id": founded.id, "token": founded.owner.token, "report": await founded.club.report()},
         "rooms": {
@@ -64,6 +68,16 @@ async def fill(cluster, stack):
             for name, (clients, made) in tables.items()
         },
     }
+
+
+async def run_a_business(cluster, finished):
+    reporter, reported, _ = finished
+    await post(cluster, "/settings", site_name="茶馆", games={"baifen": {"open": False}}, blocked_words=["坏蛋"])
+    await reporter.request("POST", f"/matches/{reporter.state['match']}/report", {"seat": 1, "note": "太慢"})
+    await post(cluster, f"/players/{reported.player_id}/name", name="已改名", lock=True)
+    link = await post(cluster, "/sign-in", external_id="user-1", name="小芳")
+    await post(cluster, f"/players/{(await post(cluster, '/players', name='过客'))['id']}/erase")
+    return {"link": link, "shown": {path: await get(cluster, path) for path in BUSINESS}}
 
 
 def known(state):

@@ -15,9 +15,11 @@ from cluster.store.rooms.journal import read_shard
 from cluster.store.rooms.shards import list_shards
 from deploy.client import Client
 from engine.verify import verify
+from tests.operations.rig import use_link
 from tests.rooms.rig import Cluster, all_see, closed, match_of, purse
 from tests.stored.make_store import known
 from tests.stored.stores import NAMES, facts_of, restore
+from tests.support.operating import get
 from tests.support.playing import play, stored_moves
 
 
@@ -65,6 +67,19 @@ async def check_club(cluster, stored):
     assert len((await club.get("/apart"))["groups"]) == 1
 
 
+def holds(now, then):
+    """A later release may add keys."""
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
+
+
+async def check_business(cluster, stored):
+    for path, shown in stored["shown"].items():
+        assert holds(await get(cluster, path), shown), path
+    assert (await (await use_link(cluster, stored["link"])).request("GET", "/me"))["name"] == "小芳"
+
+
 @pytest.mark.parametrize("name", NAMES)
 async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, database_url, name):
     facts = facts_of(name)
@@ -74,6 +89,8 @@ async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, data
         await asyncio.gather(*(play_on(cluster, name, room) for name, room in facts["rooms"].items()))
         if "club" in facts:
             await check_club(cluster, facts["club"])
+        if "business" in facts:
+            await check_business(cluster, facts["business"])
 
         anyone, finished = Client(cluster.url), facts["finished"]
         assert (await anyone.request("POST", "/players/recover", facts["account"]))["id"] == facts["account"]["id"]

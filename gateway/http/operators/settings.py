@@ -59,7 +59,7 @@ async def change_settings(request: web.Request, action: OperatorAction, body: Se
 )
 async def set_logo(request: web.Request, action: OperatorAction) -> Json:
     if (picture := pictures.as_picture(request[RAW_BODY])) is None:
-        raise Refusal("bad_media_type", Text("只支持 PNG、JPEG、GIF 或 WebP 图片", "A logo is PNG, JPEG, GIF or WebP"))
+        raise Refusal("bad_media_type", Text("只支持 PNG、JPEG、GIF 或 WEBP 图片", "A logo is PNG, JPEG, GIF or WebP"))
     path = f"/pictures/{pictures.LOGO}?v={sha256(picture.image).hexdigest()[:12]}"
 
     def save(db: Connection) -> None:
