@@ -19,8 +19,11 @@ from deploy.errors import CommandError
 
 def backup(
     target: Annotated[
-        Path, typer.Argument(metavar="[FILE]", help="A new file, or a folder in which to name one by the time.")
-    ] = Path(),
+        str,
+        typer.Argument(
+            metavar="[FILE]", help="A new file, or a folder in which to name one by the time. DIR/ is made if missing."
+        ),
+    ] = ".",
     data: DataOption = None,
     database: DatabaseOption = None,
     config: ConfigOption = None,
@@ -31,7 +34,7 @@ def backup(
     url = parse_url(settings.database_url)
     if url.get_backend_name() == "sqlite" and not os.path.isfile(str(url.database)):
         raise CommandError(f"There is no store at {url.database}: name its folder with --data, or give --database")
-    path = (target / f"paizhuo-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db" if os.path.isdir(target) else target).absolute()
+    path = _file_for(target)
     if os.path.lexists(path):
         raise CommandError(f"{path} exists already, and a backup never replaces a file")
     with reading_only(settings.database_url) as db:
@@ -43,3 +46,15 @@ def backup(
         print(json.dumps({"file": str(path), "bytes": size_bytes, **contents}))
     else:
         print(f"Wrote {path} ({size_bytes / 1e6:,.1f} MB): {in_words(contents)}.")
+
+
+def _file_for(target: str) -> Path:
+    """It is text, because a `Path` drops the closing slash that says a folder is meant."""
+    path = Path(target).absolute()
+    if os.path.basename(target) not in ("", ".", "..") and not os.path.isdir(path):
+        return path
+    try:
+        path.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise CommandError(f"Cannot make the folder {path}: {error.strerror}") from None
+    return path / f"paizhuo-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 from contextlib import AsyncExitStack, closing
 
 import pytest
@@ -14,6 +15,7 @@ from deploy.errors import CommandError
 from tests.support.databases import migrated
 from tests.support.local_cluster import LocalCluster
 from tests.support.playing import play, stored_moves, table
+from tests.support.real_cluster import PAIZHUO, environment_with
 
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
@@ -49,6 +51,17 @@ async def test_a_match_goes_on_from_a_backup_taken_during_play(tmp_path, databas
         made += await play(clients)
         assert await stored_moves(clients[0]) == made
         assert (await clients[0].request("GET", "/me"))["cards"] == 17
+
+
+def test_a_closing_slash_means_a_folder_even_if_it_is_missing(tmp_path):
+    migrated(f"sqlite:///{tmp_path}/paizhuo.db").close()
+    folder = tmp_path / "backups" / "daily"
+    subprocess.run([*PAIZHUO, "backup", f"{folder}/", "--data", tmp_path], env=environment_with(), check=True)
+
+    [file] = folder.iterdir()
+    assert file.match("paizhuo-*.db")
+    with pytest.raises(CommandError, match="Cannot make the folder"):
+        backup(f"{file}/", tmp_path)
 
 
 def test_no_file_is_replaced_and_no_broken_one_restored(tmp_path):
