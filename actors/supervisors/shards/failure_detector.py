@@ -178,6 +178,8 @@ class FailureDetector:
             cluster.changed()
         if record := cluster.nodes.get(beat["node"]):
             record.heartbeat_due_at = now + FRESH_S
+            if beat["node"] not in cluster.draining:
+                record.excused_until = NEVER
             if actor.heard_at == NEVER:
                 record.starts.reset()
         actor.node, actor.pid, actor.supports, actor.heard_at = beat["node"], beat["pid"], beat["supports"], now

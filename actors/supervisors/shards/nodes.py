@@ -6,12 +6,12 @@ from contextlib import suppress
 from actors.fleet import Fleet, FleetError
 from actors.supervisors.shards.balancing import Balancing, no_such_node
 from actors.supervisors.shards.failure_detector import FLEET_TIMEOUT_S
-from actors.supervisors.shards.state import START_TIMEOUT_S, ClusterState, NodeRecord
+from actors.supervisors.shards.state import NEVER, START_TIMEOUT_S, ClusterState, NodeRecord
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster import refusals
 from cluster.messages.supervisors import Drain, Undrain
 from cluster.store.operators.draining import draining_since, start_draining, stop_draining
-from cluster.store.operators.timeline import present_nodes
+from cluster.store.operators.timeline import NodeCause, present_nodes
 from cluster.wiring import Wiring
 
 
@@ -25,7 +25,7 @@ class Nodes:
         self._emptying: dict[str, int] = {}
         """The rooms that each draining node had, until it is empty."""
         self._draining_turn = asyncio.Lock()
-        self._listed = False
+        self._listed = self._compared = False
 
     @property
     def store_read(self) -> bool:
@@ -80,22 +80,38 @@ class Nodes:
         cluster = self._cluster
         if self._recorded is None or not self._listed:
             return
+        self._note_drains()
+        self._note_departures(self._recorded)
         for node_id in cluster.nodes:
             if node_id not in self._recorded:
                 self._timeline.note("node_joined", "started", to_node=node_id)
                 cluster.retry_everything()
                 if any(shard.rooms for shard in cluster.shards.values()):
                     self._balancing.rebalance("node_joined", node_id)
-        for node_id in self._recorded:
+        self._recorded, self._compared = list(cluster.nodes), True
+
+    def _note_departures(self, recorded: list[str]) -> None:
+        cluster = self._cluster
+        # Nodes get new ids as they start, so a supervisor that knows none of them has come up with a new cluster.
+        restarted = not self._compared and cluster.nodes.keys().isdisjoint(recorded)
+        undrained: NodeCause = "restart" if restarted else "lost"
+        for node_id in recorded:
             if node_id not in cluster.nodes:
-                self._timeline.note(
-                    "node_left", "drained" if node_id in cluster.draining else "lost", from_node=node_id
-                )
-        self._recorded = list(cluster.nodes)
+                self._emptying.pop(node_id, None)
+                cause: NodeCause = "drained" if node_id in cluster.draining else undrained
+                self._timeline.note("node_left", cause, from_node=node_id)
+
+    def _note_drains(self) -> None:
+        cluster = self._cluster
         for node_id in cluster.draining:
-            if not self.is_empty(node_id):
-                self._emptying.setdefault(node_id, self._rooms_on(node_id))
-            elif (rooms := self._emptying.pop(node_id, None)) is not None:
+            if (record := cluster.nodes.get(node_id)) is None:
+                continue
+            if left := self._rooms_on(node_id):
+                self._emptying.setdefault(node_id, left)
+                record.excused_until = NEVER
+                continue
+            record.excused_until = cluster.now() + START_TIMEOUT_S
+            if self.is_empty(node_id) and (rooms := self._emptying.pop(node_id, None)) is not None:
                 duration_s = round(self._draining_s(node_id), 4)
                 self._timeline.note("drained", "drain", from_node=node_id, rooms=rooms, duration_s=duration_s)
 
@@ -105,7 +121,7 @@ class Nodes:
         if not self.store_read or before.keys() == draining.keys():
             return
         for node_id in draining:
-            if node_id not in before:
+            if node_id not in before and (node_id in self._cluster.nodes or not self._listed):
                 self._emptying[node_id] = self._rooms_on(node_id)
                 self._timeline.note("drain", "requested", from_node=node_id, rooms=self._emptying[node_id])
         for node_id in before:

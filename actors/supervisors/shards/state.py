@@ -77,6 +77,8 @@ class NodeRecord:
     start_after: float = NEVER
     shunned_until: float = NEVER
     """One of its actors could not reach the store."""
+    excused_until: float = NEVER
+    """A drained node has no actor to speak for it, and an undrained one needs time to start one."""
 
     def can_start(self, now: float) -> bool:
         """A node that is only cut off fails in the same way, so its starts never stop, but slow to two a minute."""
@@ -135,6 +137,10 @@ class ClusterState:
 
     def is_doubted(self, node_id: str | None) -> bool:
         return node_id not in self.nodes or self.now() > self.nodes[node_id].heartbeat_due_at
+
+    def is_silent(self, node_id: str) -> bool:
+        """Doubted, although it should have been heard."""
+        return self.is_doubted(node_id) and self.now() > self.nodes[node_id].excused_until
 
     def is_shunned(self, node_id: str | None) -> bool:
         return node_id in self.nodes and self.now() < self.nodes[node_id].shunned_until

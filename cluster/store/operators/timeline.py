@@ -25,7 +25,7 @@ ActorEnd = Literal[
 """Why the shard supervisor no longer counts on an actor."""
 FailoverCause = Literal[ActorEnd, "restart"]
 MoveCause = Literal["drain", "operator", "rebalance", "node_joined", "hot_node", "upgrade"]
-NodeCause = Literal["started", "requested", "drain", "drained", "lost"]
+NodeCause = Literal["started", "requested", "drain", "drained", "lost", "restart"]
 Cause = Literal[FailoverCause, MoveCause, NodeCause]
 
 _KEPT_EVENTS = 20_000
