@@ -82,7 +82,7 @@ def usage(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Cards used and active players, by day in China's time."""
+    """Cards used and active players, by day in the site's time zone."""
     told = OperatorsApi(url, data, config).get(f"/usage?days={days}")
     if as_json:
         print_json(told)

@@ -158,6 +158,10 @@ def _of_load(status: Json) -> Iterator[Json]:
 
 def _of_records(summary: StoreSummary) -> Iterator[Json]:
     minutes = RECENT_S // 60
+    if summary.rooms_set_aside:
+        zh = "有房间被搁置：玩家无法继续，直到房间恢复或被结束"
+        en = "Rooms are set aside: their players are stuck until they return or are ended"
+        yield _problem("critical", "rooms_set_aside", zh, en, summary.rooms_set_aside, summary.players_set_aside)
     if summary.flagged_rooms:
         zh, en = "有房间出过故障，等待处理", "Rooms have been flagged with a fault, and wait for an operator"
         yield _problem("warning", "flagged_rooms", zh, en, summary.flagged_rooms)

@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, or_, select, update
 
 from cluster.store import schema
 from cluster.store.db import idempotency
 from cluster.store.db.idempotency import RequestKey
+from cluster.store.operators.directory import is_club, is_player
+from cluster.store.operators.matching import contains, json_contains
 from cluster.store.schema import clubs, operator_log, players
 from engine.game import Json
 
@@ -16,6 +18,7 @@ _PLAYER_ACTIONS = (
     *("attach_external_id", "rename", "mute", "unmute", "resolve_report", "export_player", "erase", "erase_self"),
 )
 _CLUB_ACTIONS = ("grant_fund", "correct_fund", "suspend_club", "reinstate_club")
+_TOKEN_ACTIONS = ("add_token", "revoke_token")
 
 
 class AuditEntry(NamedTuple):
@@ -26,6 +29,16 @@ class AuditEntry(NamedTuple):
     action: str
     target: str | None
     detail: Json
+
+
+class LogSearch(NamedTuple):
+    target: str | None = None
+    words: str | None = None
+    """Part of the operator's name or of any text in the details, or what finds the player or club acted on."""
+    action: str | None = None
+    skip: str | None = None
+    """An action to leave out."""
+    until: float | None = None
 
 
 def record(db: Connection, entry: AuditEntry) -> None:
@@ -74,17 +87,27 @@ def withdraw(db: Connection, request: RequestKey, claimed: Json) -> None:
     db.execute(delete(operator_log).where(operator_log.c.id == claimed["row"]))
 
 
-def read_log(db: Connection, target: str | None, skip: str | None, before: int | None, limit: int) -> list[Json]:
+def read_log(db: Connection, search: LogSearch, before: int | None, limit: int) -> list[Json]:
     """Newest first, with the name of each player or club acted on."""
     about_player = (players.c.id == operator_log.c.target) & operator_log.c.action.in_(_PLAYER_ACTIONS)
     about_club = (clubs.c.id == operator_log.c.target) & operator_log.c.action.in_(_CLUB_ACTIONS)
     query = select(operator_log, players.c.name.label("player_name"), clubs.c.name.label("club_name")).select_from(
         operator_log.outerjoin(players, about_player).outerjoin(clubs, about_club)
     )
-    if target is not None:
-        query = query.where(operator_log.c.target == target)
-    if skip is not None:
-        query = query.where(operator_log.c.action != skip)
+    if search.target is not None:
+        query = query.where(operator_log.c.target == search.target)
+    if search.action is not None:
+        query = query.where(operator_log.c.action == search.action)
+    if search.skip is not None:
+        query = query.where(operator_log.c.action != search.skip)
+    if search.until is not None:
+        query = query.where(operator_log.c.at < search.until)
+    if (words := search.words) is not None:
+        # Part of an id would match by chance, but a token's name is a target too.
+        named = operator_log.c.action.in_(_TOKEN_ACTIONS) & contains(db, operator_log.c.target, words)
+        exact = operator_log.c.target == words, operator_log.c.action == words
+        written = contains(db, operator_log.c.operator, words), json_contains(db, operator_log.c.detail, words)
+        query = query.where(or_(*exact, named, is_player(db, words), is_club(db, words), *written))
     if before is not None:
         query = query.where(operator_log.c.id < before)
     return [dict(row) for row in db.execute(query.order_by(operator_log.c.id.desc()).limit(limit)).mappings()]

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, Connection, Select, Table, case, func, or_
 
 from cluster import refusals
 from cluster.store.accounts.ledger import statement
-from cluster.store.operators.matching import contains
+from cluster.store.operators.matching import contains, json_contains
+from cluster.store.rooms.listing import SET_ASIDE
 from cluster.store.schema import accounts, clubs, connections, ledger, participants, players, rooms, seats, tokens
 from engine.game import Json
 from engine.room.texts import read_code
@@ -22,6 +23,8 @@ ROOM_LISTS: dict[str, tuple[ColumnElement[bool], ...]] = {
 }
 
 _MANY_PLAYERS = 150
+_RECENT_ROOMS = 500
+"""No index has the names that players had at the time, so a search usually reads them in only this many rooms."""
 _ROOM = (
     *rooms.c["id", "code", "game", "started", "hands", "hands_played", "totals", "vote", "flag"],
     *rooms.c["created_at", "closed_at", "reason", "charged", "spectators", "auto_play_s"],
@@ -57,6 +60,12 @@ class Cursor(NamedTuple):
     id: str
 
 
+class FoundRooms(NamedTuple):
+    rooms: list[Json]
+    past_names_since: float | None = None
+    """Set if older rooms were searched only by their players' present names."""
+
+
 def find_rooms(
     db: Connection,
     which: str,
@@ -66,18 +75,28 @@ def find_rooms(
     before: Cursor | None,
     limit: int,
     club_id: str | None = None,
-) -> list[Json]:
+    all_past_names: bool = False,
+) -> FoundRooms:
     """`words` is the start of a code, a match's id, or anything that finds its club, its host or one of its players."""
     query = select(*_ROOM).where(*ROOM_LISTS[which])
-    if words is not None:
-        query = query.where(_is_room(db, words))
     if game is not None:
         query = query.where(rooms.c.game == game)
     if shard is not None:
         query = query.where(rooms.c.shard_id == shard)
     if club_id is not None:
         query = query.where(rooms.c.club_id == club_id)
-    return _shown(db, newest(db, query, rooms, before, limit))
+    found = newest(db, query if words is None else query.where(_is_room(db, words)), rooms, before, limit)
+    if words is None or db.scalar(select(players.c.id).where(players.c.id == words)):
+        return FoundRooms(_shown(db, found))
+
+    # Nobody is told that a name was never used before every room has been read.
+    since = None if all_past_names or not (found or _digits(words)) else _start_of_recent_rooms(db, before)
+    oldest = max(since or 0, found[-1]["created_at"] if len(found) == limit else 0)
+    seated = query.where(rooms.c.created_at >= oldest, json_contains(db, rooms.c.roster, words, "name"))
+    by_id = {room["id"]: room for room in found + newest(db, seated, rooms, before, limit)}
+    page = sorted(by_id.values(), key=lambda room: (room["created_at"], room["id"]), reverse=True)[:limit]
+    is_whole = since is None or (len(page) == limit and page[-1]["created_at"] >= since)
+    return FoundRooms(_shown(db, page), None if is_whole else since)
 
 
 def room_row(db: Connection, id_or_code: str) -> Json:
@@ -95,8 +114,13 @@ def room_in_full(db: Connection, id_or_code: str) -> Json:
     return {**room, "ledger": [dict(row) for row in db.execute(entries).mappings()]}
 
 
-def clear_flag(db: Connection, room_id: str) -> None:
-    db.execute(update(rooms).where(rooms.c.id == room_id).values(flag=None))
+def is_set_aside(room: Json) -> bool:
+    return room["closed_at"] is None and (room["flag"] or "").startswith(SET_ASIDE)
+
+
+def clear_flag(db: Connection, room_id: str, flag: str) -> None:
+    """A newer flag, which the operator has not seen, stays."""
+    db.execute(update(rooms).where(rooms.c.id == room_id, rooms.c.flag == flag).values(flag=None))
 
 
 def find_players(db: Connection, words: str | None, banned_only: bool, before: Cursor | None, limit: int) -> list[Json]:
@@ -128,9 +152,20 @@ def must_be_a_player(db: Connection, player_id: str) -> None:
         raise refusals.no_such_player()
 
 
+def _start_of_recent_rooms(db: Connection, before: Cursor | None) -> float | None:
+    times = select(rooms.c.created_at).order_by(rooms.c.created_at.desc()).offset(_RECENT_ROOMS).limit(1)
+    start: float | None = db.scalar(times if before is None else times.where(rooms.c.created_at <= before.created_at))
+    return start
+
+
+def _digits(words: str) -> str | None:
+    digits = "".join(unicodedata.normalize("NFKC", words).split())
+    return digits if digits.isdecimal() else None
+
+
 def _is_room(db: Connection, words: str) -> ColumnElement[bool]:
     named = [select(rooms.c.id).where(rooms.c.id == words)]
-    if (digits := "".join(unicodedata.normalize("NFKC", words).split())).isdecimal():
+    if digits := _digits(words):
         named.append(select(rooms.c.id).where(rooms.c.code.between(digits.ljust(6, "0"), digits.ljust(6, "9"))))
     named.append(select(rooms.c.id).where(rooms.c.club_id.in_(select(clubs.c.id).where(is_club(db, words)))))
     found = db.scalars(select(players.c.id).where(is_player(db, words)).limit(_MANY_PLAYERS)).all()

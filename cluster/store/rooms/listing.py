@@ -20,6 +20,8 @@ SET_ASIDE = "Set aside: "
 # Above any `seq` that a room's frames can have had before its state was lost.
 _SALVAGED_SEQ = 2**31
 
+IS_SET_ASIDE = rooms.c.flag.startswith(SET_ASIDE) & rooms.c.closed_at.is_(None)
+
 _SHOWN = ("code", "game", "options", "hands", "pay", "price", "hints", "spectators", "auto_play_s", "started")
 _UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
 _UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))

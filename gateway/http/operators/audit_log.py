@@ -15,6 +15,8 @@ routes = RouteGroup("operators: access", ADMIN_API)
 
 @routes.get("/log", "The audit log, newest first", access=OPERATOR, answer=AuditLogPage)
 async def read_log(request: web.Request, query: AuditLogQuery) -> Json:
-    store = request.app[GATEWAY].store
-    entries = await store.read(audit_log.read_log, query.target, query.skip, query.before, query.limit + 1)
+    gateway = request.app[GATEWAY]
+    until = None if query.to is None else gateway.live.current.calendar.day_start(query.to + 1)
+    search = audit_log.LogSearch(query.target, query.q, query.action, query.skip, until)
+    entries = await gateway.store.read(audit_log.read_log, search, query.before, query.limit + 1)
     return page_by_id("entries", entries, query.limit)

@@ -10,7 +10,7 @@ from cluster.store.operators import reports
 from engine.game import Json
 from gateway.http.context import GATEWAY
 from gateway.http.downloads import TIME, Columns, download
-from gateway.http.models.operators.players import LedgerQuery, UsageQuery
+from gateway.http.models.operators.players import LedgerQuery, PlayerFilter, UsageQuery
 from gateway.http.operators.auth import OPERATOR
 from gateway.http.routing import ADMIN_API, RouteGroup
 from gateway.http.spreadsheet import as_text
@@ -35,15 +35,17 @@ _LEDGER: Columns = {
     "room": lambda code: code or "",
     "reason": as_text,
     "club": lambda club_id: club_id or "",
+    "held": int,
 }
 _USAGE: Columns = {"day": str} | dict.fromkeys(reports.DAILY_FIGURES, int)
 
 routes = RouteGroup("operators: players", f"{ADMIN_API}/export")
 
 
-@routes.get("/players.csv", "Every player", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
-async def players(request: web.Request) -> web.StreamResponse:
-    pieces = _pieces(request, lambda db, last_id: reports.players_after(db, last_id, _ROWS_AT_ONCE))
+@routes.get("/players.csv", "Players", access=OPERATOR, answer=None, media_type="text/csv", streams=True)
+async def players(request: web.Request, query: PlayerFilter) -> web.StreamResponse:
+    words, banned_only = query.q, query.show == "banned"
+    pieces = _pieces(request, lambda db, last_id: reports.players_after(db, last_id, _ROWS_AT_ONCE, words, banned_only))
     return await download(request, "players", _PLAYERS, pieces)
 
 

@@ -1,5 +1,6 @@
 """Rooms, for operators. No route here can reach a hand in play."""
 
+import asyncio
 from collections.abc import Callable
 
 from aiohttp import web
@@ -35,16 +36,26 @@ from gateway.http.players.matches import replayed_hand, whole_match
 from gateway.http.routing import ADMIN_API, RouteGroup
 
 _INSPECT_S = 1
+_INSPECT_LISTED_S = 0.3
 
 routes = RouteGroup("operators: rooms", ADMIN_API)
 
 
 @routes.get("/rooms", "Rooms, newest first", access=OPERATOR, answer=RoomPage)
 async def find_rooms(request: web.Request, query: RoomSearch) -> Json:
-    found = await request.app[GATEWAY].store.read(
-        directory.find_rooms, query.show, query.q, query.game, query.shard, query.before, query.limit + 1, query.club
-    )
-    return page_by_time("rooms", found, query.limit)
+    gateway = request.app[GATEWAY]
+    search = query.show, query.q, query.game, query.shard, query.before, query.limit + 1, query.club
+    found = await gateway.store.read(directory.find_rooms, *search, all_past_names=query.past_names == "all")
+    page, heard = page_by_time("rooms", found.rooms, query.limit), gateway.heartbeats
+    answering = {beat["shard"]["id"] for beat in heard.fresh(heard.actors).values() if beat["shard"]}
+
+    async def add_state(room: Json) -> None:
+        # The store does not know whether a hand is in play. A silent shard must not hold up the list.
+        asks = room["started"] and room["shard"] in answering
+        room["state"] = (await _inspect(gateway, room, _INSPECT_LISTED_S))["state"] if asks else _state(room)
+
+    await asyncio.gather(*map(add_state, page["rooms"]))
+    return {**page, "past_names_since": found.past_names_since}
 
 
 @routes.get(
@@ -57,7 +68,7 @@ async def find_rooms(request: web.Request, query: RoomSearch) -> Json:
 async def one_room(request: web.Request, path: RoomPath) -> Json:
     gateway = request.app[GATEWAY]
     room = await gateway.store.read(directory.room_in_full, path.id)
-    return {**room, "live": await _inspect(gateway, room)}
+    return room | await _inspect(gateway, room)
 
 
 @routes.get(
@@ -97,16 +108,22 @@ async def end(action: OperatorAction, path: RoomPath, body: RoomEnding) -> Json:
     "Mark a room's fault as dealt with",
     access=OPERATOR_ACTION,
     answer=ClearedFlag,
-    refusals=["room_not_found", "flag_not_found"],
+    refusals=["room_not_found", "flag_not_found", "room_fault"],
 )
 async def clear_flag(action: OperatorAction, path: RoomPath, body: ActionReason) -> Json:
-    entry = action.entry("clear_flag", reason=body.reason)
+    gateway, entry = action.gateway, action.entry("clear_flag", reason=body.reason)
+    # A shard cannot note that it has set a room aside if the store refuses all of that room's rows.
+    state = (await _inspect(gateway, await gateway.store.read(directory.room_row, path.id)))["state"]
 
     def clear(db: Connection) -> Json:
         room = directory.room_row(db, path.id)
         if room["flag"] is None:
             raise Refusal("flag_not_found", Text("这个房间没有标记", "This room has no flag"))
-        directory.clear_flag(db, room["id"])
+        if state == "set_aside" or directory.is_set_aside(room):
+            zh = "这个房间已被搁置，玩家还在等待。房间恢复或结束之前，标记不能清除"
+            en = "This room is set aside, and its players are waiting. The flag stays until it returns or is ended"
+            raise Refusal("room_fault", Text(zh, en))
+        directory.clear_flag(db, room["id"], room["flag"])
         entry.detail.update(room=room["code"], flag=room["flag"])
         return {"id": room["id"]}
 
@@ -117,11 +134,25 @@ def _match_finder(match_id: str) -> Callable[[Connection], Json]:
     return lambda db: {**history.find_match(db, schema.rooms.c.id == match_id), "you": None}
 
 
-async def _inspect(gateway: Gateway, room: Json) -> Json | None:
-    """None if the room is closed, or its shard does not answer."""
+async def _inspect(gateway: Gateway, room: Json, timeout_s: float = _INSPECT_S) -> Json:
+    """Its `state`, and `live`, which is None if the room is closed or its shard does not answer."""
+    stored = {"state": _state(room), "live": None}
     if room["shard"] is None or not gateway.wiring.bus.connected:
-        return None
+        return stored
     try:
-        return await gateway.mailbox.call(subjects.shard(room["shard"]), InspectRoom(room["id"]), _INSPECT_S)
-    except (NoAnswer, Refusal):
-        return None
+        live = await gateway.mailbox.call(subjects.shard(room["shard"]), InspectRoom(room["id"]), timeout_s)
+    except NoAnswer:
+        return stored
+    except Refusal as refusal:
+        is_damaged = refusal.code == "room_fault"
+        return {"state": "set_aside", "live": None} if is_damaged else stored
+    return {"state": "set_aside" if live["set_aside"] or directory.is_set_aside(room) else live["phase"], "live": live}
+
+
+def _state(room: Json) -> str:
+    """As far as the store knows it."""
+    if room["closed_at"] is not None:
+        return "closed"
+    if directory.is_set_aside(room):
+        return "set_aside"
+    return "started" if room["started"] else "waiting"

@@ -41,10 +41,14 @@ class PlayerPath(Input):
     id: Annotated[str, path_id("玩家编号")]
 
 
-class PlayerSearch(TimePageQuery):
+class PlayerFilter(Input):
     q: Annotated[str | None, query_text("搜索内容")] = None
     """An id, an external id or part of a name."""
     show: Annotated[str, query_choice("显示范围", {"all": "全部", "banned": "已停用"})] = "all"
+
+
+class PlayerSearch(PlayerFilter, TimePageQuery):
+    pass
 
 
 class NewPlayer(Input):

@@ -1,6 +1,6 @@
 """Rooms, for operators."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cluster.store.operators.directory import ROOM_LISTS
 from gateway.http.models.accounts import EntryKind
@@ -22,7 +22,9 @@ class RoomPath(Input):
 
 class RoomSearch(TimePageQuery):
     q: Annotated[str | None, query_text("搜索内容")] = None
-    """The start of a code, a match's id, or what finds its club, its host or one of its players."""
+    """The start of a code, a match's id, or what finds its club, its host or one of its players, then or now."""
+    past_names: Annotated[str, query_choice("曾用名的范围", {"recent": "最近", "all": "全部"})] = "recent"
+    """In which rooms `q` is compared with the names that players had at the time. `all` is slower."""
     show: Annotated[str, query_choice("显示范围", {name: _LIST_NAMES[name] for name in ROOM_LISTS})] = "open"
     game: Annotated[str | None, query_choice("游戏", GAME_NAMES)] = None
     shard: Annotated[int | None, digits("分片编号", 0, LARGEST_SERIAL)] = None
@@ -54,6 +56,8 @@ class Room(Answer):
     code: str
     game: GameId
     started: bool
+    state: Literal["waiting", "playing", "between", "started", "set_aside", "closed"]
+    """`started` stands for `playing` or `between` while the room's shard does not answer."""
     hands: int | None
     hands_played: int
     seats: list[RoomSeat | None]
@@ -78,6 +82,8 @@ class Room(Answer):
 
 class RoomPage(TimePage):
     rooms: list[Room]
+    past_names_since: Time | None
+    """Set if rooms older than this were searched only by their players' present names."""
 
 
 class LiveSeat(RoomSeat):

@@ -80,7 +80,7 @@ async def test_no_answer_to_an_operator_has_a_card_of_the_hand_in_play(cluster):
         for route in cluster.runners[0].app.router.routes():
             path = route.resource.canonical
             if route.method == "GET" and "/api/v1/admin/" in path and not path.endswith(("live", "replay")):
-                path = path.format(id=ids.get(path.split("/")[4], match))
+                path = path.format(id=ids.get(path.split("/")[4], match), other=clients[1].player_id)
                 told += (await fetch(cluster.url + path, cluster.admin_token))[1].decode()
         assert match in told
         assert '"seed"' not in told
