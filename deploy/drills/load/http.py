@@ -6,10 +6,12 @@ from collections import Counter
 
 import aiohttp
 
+from cluster.store.operators.reports import LOAD_PLAYER_PREFIX
 from deploy.errors import CommandError
 from engine.game import Json
+from engine.room.terms import price_of_seat
 
-_CARDS = 10**6
+_REASON = "paizhuo load"
 _ATTEMPTS = 20
 _RETRY_S = 0.5
 
@@ -18,12 +20,26 @@ class HttpClient:
     def __init__(self, session: aiohttp.ClientSession, url: str, admin_token: str, errors: Counter[str]) -> None:
         self._session, self._api, self._admin_token, self._errors = session, f"{url}/api/v1", admin_token, errors
 
-    async def new_player(self) -> str:
-        """The token."""
-        return str((await self.post("/admin/players", self._admin_token, {"name": "压测", "cards": _CARDS}))["token"])
+    async def new_player(self, cards: int) -> Json:
+        """Its `id` and `token`. Its external id keeps it out of the operator's daily figures."""
+        player = {"name": "压测", "cards": cards, "external_id": LOAD_PLAYER_PREFIX + secrets.token_hex(8)}
+        return await self.post("/admin/players", self._admin_token, player)
 
-    async def end_room(self, match_id: str) -> None:
-        await self.post(f"/admin/rooms/{match_id}/end", self._admin_token, {"charge": False})
+    async def grant_for_room(self, player_id: str, game_id: str, hands: int, seats: int) -> None:
+        """No more than the room costs, so that a driver which is killed leaves little on the books."""
+        info = await self._request("GET", "/info", self._admin_token, None)
+        per_seat = info.get("games", {}).get(game_id, info["price"])["cards_per_seat"]
+        await self._add_cards(player_id, seats * price_of_seat(hands, per_seat, info["price"]["hands_per_card"]))
+
+    async def clear_up_after(self, host_id: str) -> None:
+        """Ends the host's room, free of charge, and takes back the cards."""
+        path = f"/admin/players/{host_id}"
+        if match_id := (await self._request("GET", path, self._admin_token, None))["match"]:
+            # The match may have ended by itself since.
+            end = f"/admin/rooms/{match_id}/end"
+            await self._request("POST", end, self._admin_token, {"charge": False}, harmless="room_not_found")
+        host = await self._request("GET", path, self._admin_token, None)
+        await self._add_cards(host_id, host["held"] - host["cards"])
 
     async def epochs(self) -> dict[int, int]:
         cluster = await self._request("GET", "/admin/cluster", self._admin_token, None)
@@ -32,7 +48,12 @@ class HttpClient:
     async def post(self, path: str, token: str, body: Json | None = None) -> Json:
         return await self._request("POST", path, token, body)
 
-    async def _request(self, method: str, path: str, token: str, body: Json | None) -> Json:
+    async def _add_cards(self, player_id: str, amount: int) -> None:
+        if amount:
+            grant = {"amount": amount, "reason": _REASON}
+            await self.post(f"/admin/players/{player_id}/cards", self._admin_token, grant)
+
+    async def _request(self, method: str, path: str, token: str, body: Json | None, harmless: str = "") -> Json:
         headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": secrets.token_hex(8)}
         for _ in range(_ATTEMPTS):
             try:
@@ -41,7 +62,7 @@ class HttpClient:
             except (aiohttp.ClientError, TimeoutError) as error:
                 code, why = f"http_{type(error).__name__}", str(error)
             else:
-                if response.ok:
+                if response.ok or answer["error"]["code"] == harmless:
                     return answer
                 code, why = answer["error"]["code"], answer["error"]["message_en"]
                 if code not in ("unavailable", "rate_limited"):

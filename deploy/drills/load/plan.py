@@ -22,7 +22,7 @@ class LoadPlan:
     reconnect: bool = False
     """Last, every player reconnects at once."""
     leaves_rooms: bool = False
-    """End the rooms afterwards, on a cluster that is not the driver's own."""
+    """End the rooms and take back their cards afterwards, on a cluster that is not the driver's own."""
     hands: int = MOST_HANDS
     """Hands per match. When a match ends, its players open another room."""
     new_sockets: bool = False

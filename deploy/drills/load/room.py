@@ -20,6 +20,8 @@ from engine.game import Json
 
 _SEQ = re.compile(rb'"seq":(\d+),"ask":\d+,"legal":\[\]')
 _RETRY_S = 0.2
+_PLENTY_OF_CARDS = 10**6
+"""For a cluster that is thrown away afterwards."""
 
 
 @dataclass
@@ -57,7 +59,7 @@ class RoomDriver:
         self._game, self._rng = plan.games[number % len(plan.games)], Random(number)
         self._seats: list[_Seat] = []
         self._commands = 0
-        self._code = self._match = ""
+        self._code = self._host_id = ""
         self._due: deque[float] = deque()
         self._move_due_at: float | None = None
         self._mover: _Seat | None = None
@@ -77,7 +79,10 @@ class RoomDriver:
     async def open(self) -> float:
         """Returns the time from creating the room until all seats have their first view."""
         options = {option.key: option.default for option in self._game.options}
-        self._seats = [_Seat(await self._http.new_player()) for _ in range(self._game.seats(options))]
+        cards = 0 if self._plan.leaves_rooms else _PLENTY_OF_CARDS
+        players = [await self._http.new_player(cards) for _ in range(self._game.seats(options))]
+        self._seats, self._host_id = [_Seat(player["token"]) for player in players], players[0]["id"]
+        await self._get_cards()
         began_at = perf_counter()
         await self._create_and_join()
         await self.connect()
@@ -97,10 +102,10 @@ class RoomDriver:
             seat.socket, seat.seq = None, -1
 
     async def leave(self) -> None:
-        """For a cluster that stays: the operator ends the room, free of charge."""
+        """For a cluster that stays: the operator ends the room, free of charge, and takes back its cards."""
         self.disconnect()
-        if self._code:
-            await self._http.end_room(self._match)
+        if self._host_id:
+            await self._http.clear_up_after(self._host_id)
 
     def move_is_due(self, due_at: float) -> None:
         if self._plan.catches_up or self.idle:
@@ -122,15 +127,20 @@ class RoomDriver:
     async def _create_and_join(self) -> None:
         if self._plan.seating is not None:
             made = await self._plan.seating([seat.token for seat in self._seats])
-            self._code, self._match = made["code"], made["match"]
+            self._code = made["code"]
             return
         owner, *guests = self._seats
         made = await self._http.post("/rooms", owner.token, {"game": self._game.id, "hands": self._plan.hands})
-        self._code, self._match = made["code"], made["match"]
+        self._code = made["code"]
         for guest in guests:
             await self._http.post(f"/rooms/{self._code}/join", guest.token)
 
+    async def _get_cards(self) -> None:
+        if self._plan.leaves_rooms:
+            await self._http.grant_for_room(self._host_id, self._game.id, self._plan.hands, len(self._seats))
+
     async def _play_again(self) -> None:
+        await self._get_cards()
         await self._create_and_join()
         if self._plan.new_sockets:
             self.disconnect()

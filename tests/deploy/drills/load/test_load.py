@@ -16,6 +16,7 @@ from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.room import LoadStats, RoomDriver, _Seat
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
+from tests.support.operating import get, post
 from tests.support.real_cluster import PAIZHUO, environment_with, eventually, refusal_of
 
 
@@ -33,6 +34,23 @@ async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behi
         assert report["reconnect_s"] is not None
         assert await cluster.database.read(lambda db: db.scalar(select(func.sum(accounts.c.held)))) == 0
         assert await cluster.database.read(audit) == []
+
+
+async def test_it_leaves_no_cards_on_a_running_cluster_and_nothing_in_the_days_figures(tmp_path, database_url):
+    plan = LoadPlan([GAMES["laomazi"]], 2, hands=1, leaves_rooms=True)
+    owned = select(func.sum(accounts.c.cards))
+    async with LocalCluster(tmp_path, database=database_url) as cluster:
+        await post(cluster, "/settings", games={"laomazi": {"cards_per_seat": 2}})
+        await post(cluster, "/players", name="阿强", cards=5)
+        async with LoadDriver(plan, cluster.url, cluster.admin_token).playing() as load:
+            await eventually(lambda: load.stats.rooms_closed >= 3)
+            assert await cluster.database.read(lambda db: db.scalar(owned)) <= 5 + 2 * 6
+
+        assert not load.stats.errors
+        assert await cluster.database.read(lambda db: db.scalar(owned)) == 5
+        days = (await get(cluster, "/usage?days=2"))["days"]
+        totals = {name: sum(day[name] for day in days) for name in days[0] if name != "day"}
+        assert {name: total for name, total in totals.items() if total} == {"new_players": 1, "cards_granted": 5}
 
 
 @pytest.mark.parametrize(("newer_ask", "errors", "asks"), [(8, {}, [7, 8]), (7, {"stale": 1}, [7])])
