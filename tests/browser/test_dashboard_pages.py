@@ -76,7 +76,7 @@ async def test_an_operator_settles_a_dispute_on_a_phone_in_chinese(cluster, visi
     await check_fit(page, "player")
     for path, shown in (
         ("cards", "[data-panel=days] .data"),
-        ("log", "text=封禁玩家"),
+        ("log", "tbody >> text=封禁玩家"),
         ("access", "[data-panel=tokens]"),
     ):
         await open_page(operator, path)

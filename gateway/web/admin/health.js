@@ -63,7 +63,9 @@ function summary({ figures, nodes, gateways }) {
 function problemLine({ level, code, text: words, rooms, players, shards }) {
   const touched = [rooms && roomCount(rooms), players && playerCount(players)].filter(Boolean).join(" · ");
   const whom = shards.length === 1 ? href("rooms", { shard: shards[0] }) : href("cluster");
-  const link = { href: code === "flagged_rooms" ? href("rooms", { show: "flagged" }) : whom };
+  const link = {
+    href: ["flagged_rooms", "rooms_set_aside"].includes(code) ? href("rooms", { show: "flagged" }) : whom,
+  };
   return h(
     "li",
     { "data-problem": code },

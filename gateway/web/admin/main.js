@@ -1,10 +1,9 @@
 /** Starts the operators' dashboard. */
 
 import { redraw, show, shown } from "../app/screen.js";
-import { closeDialogs } from "../core/dialog.js";
 import { feed } from "./feed.js";
 import { forgetAll } from "./loading.js";
-import { route } from "./route.js";
+import { followHistory, restoreScroll } from "./places.js";
 import { session } from "./session.js";
 import { shell } from "./shell.js";
 import { signIn, signInScreen } from "./sign-in.js";
@@ -12,9 +11,11 @@ import { signIn, signInScreen } from "./sign-in.js";
 /** A tab in the background is drawn just often enough for its title to tell of trouble. */
 const HIDDEN_REDRAW_MS = 5000;
 
-const screen = () => (session.operator ? shell() : signInScreen());
+function screen() {
+  queueMicrotask(restoreScroll);
+  return session.operator ? shell() : signInScreen();
+}
 let drawnAt = 0;
-let shownPath = route().path;
 
 session.addEventListener("change", () => {
   forgetAll();
@@ -29,12 +30,7 @@ feed.addEventListener("change", () => {
   redraw();
 });
 
-addEventListener("hashchange", () => {
-  closeDialogs();
-  show(screen);
-  if (route().path !== shownPath) scrollTo(0, 0);
-  shownPath = route().path;
-});
+followHistory(() => show(screen));
 
 if (session.kept) await signIn(session.kept);
 show(screen);

@@ -5,7 +5,7 @@ import { orToast } from "../core/dialog.js";
 import { h, svg } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { href, refine, refined, route } from "./route.js";
+import { href, refine, route, withQuery } from "./route.js";
 import { session } from "./session.js";
 
 /** @import {Child, Props} from "../core/dom.js" */
@@ -85,8 +85,11 @@ export function sheet(columns, rows, empty) {
 
 /** Links to the first and the following page of a list. @param {string | number | null} next @param {string} [key] */
 export function pager(next, key = "before") {
-  const first = route().query[key] && h("a.button.small", { href: refined({ [key]: null }) }, tr("回到最新", "Newest"));
-  const older = { href: refined({ [key]: next }), "data-act": "older" };
+  const { path, query } = route();
+  /** Another list on the page keeps its place. @param {string | number | null} start */
+  const from = (start) => href(path, { ...query, [key]: start });
+  const first = query[key] && h("a.button.small", { href: from(null) }, tr("回到最新", "Newest"));
+  const older = { href: from(next), "data-act": "older" };
   return (first || next) && h("nav.pager", null, first, next && h("a.button.small", older, tr("更早", "Older")));
 }
 
@@ -97,9 +100,9 @@ export function searchBox(hint) {
   return h("input.input.search", { ...props, placeholder: hint, "aria-label": hint, oninput });
 }
 
-/** A filter that is kept in the address. The first choice is the default. @param {string} key @param {[string, string][]} choices */
-export function switcher(key, choices) {
-  const chosen = route().query[key] ?? choices[0][0];
+/** A filter that is kept in the address. @param {string} key @param {[string, string][]} choices */
+export function switcher(key, choices, byDefault = choices[0][0]) {
+  const chosen = route().query[key] ?? byDefault;
   /** @param {[string, string]} choice */
   const button = ([value, label]) =>
     h(
@@ -123,16 +126,23 @@ export function actButton(act, label, onclick, props) {
   return session.mayAct && h("button.button.small", { key: act, "data-act": act, onclick, ...props }, label);
 }
 
-/** A link could not carry the token. @param {string} name @param {string} label @param {string} [query] */
-export function exportButton(name, label, query = "") {
+/**
+ * A link could not carry the token.
+ * @param {string} name
+ * @param {string} label says which rows the file has
+ * @param {string} holds says so in the file's name
+ * @param {import("./route.js").Query} [query]
+ */
+export function exportButton(name, label, holds, query = {}) {
   const onclick = async () => {
-    const file = await orToast(get(`/admin/export/${name}.csv${query}`));
+    const file = await orToast(get(withQuery(`/admin/export/${name}.csv`, query)));
     if (!file) return;
     const url = URL.createObjectURL(file);
-    h("a", { href: url, download: `paizhuo-${name}.csv` }).click();
+    h("a", { href: url, download: `paizhuo-${name}-${holds}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(url), 60_000);
   };
-  return h("button.button.small", { key: name, "data-act": `export-${name}`, onclick }, glyph("download"), label);
+  const props = { key: `${name} ${holds}`, "data-act": `export-${name}`, "data-holds": holds, onclick };
+  return h("button.button.small", props, glyph("download"), label);
 }
 
 /** @param {([Child, Child] | false | null)[]} rows */

@@ -1,11 +1,12 @@
 /** The page and its filters live in the address, after the #, so that links and the back button work. */
 
 import { redraw } from "../app/screen.js";
+import { replaceAddress } from "./places.js";
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
-export function route() {
-  const [, path, search] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
+export function route(address = location.hash) {
+  const [, path, search] = /^#?\/?([^?]*)\??(.*)$/.exec(address) ?? [];
   const [page, id] = path.split("/");
   return { page, id, path, query: Object.fromEntries(new URLSearchParams(search)) };
 }
@@ -29,6 +30,6 @@ export function refined(changes) {
 
 /** @param {Query} changes */
 export function refine(changes) {
-  history.replaceState(null, "", refined(changes));
+  replaceAddress(refined(changes));
   redraw();
 }

@@ -14,6 +14,8 @@ class Session extends EventTarget {
   token = "";
   /** @type {Game[]} */
   games = [];
+  /** The site's, in which the dashboard shows every day and time. */
+  timeZone = "UTC";
 
   /** The token that this tab had before it was reloaded. */
   get kept() {
@@ -26,8 +28,9 @@ class Session extends EventTarget {
 
   /** Fires `change`. Throws `Refused`. @param {string} token */
   async signIn(token) {
-    const [operator, { games }] = await Promise.all([request("GET", "/admin/me", undefined, token), get("/games")]);
-    this.games = games;
+    const me = request("GET", "/admin/me", undefined, token);
+    const [operator, { games }, info] = await Promise.all([me, get("/games"), get("/info")]);
+    Object.assign(this, { games, timeZone: info.time_zone });
     this.#become(operator, token);
   }
 
@@ -46,8 +49,8 @@ class Session extends EventTarget {
   }
 }
 
-/** A browser may refuse storage. The token then lasts as long as the page. @template T @param {() => T} use */
-function inStorage(use) {
+/** A browser may refuse storage. What it would keep then lasts as long as the page. @template T @param {() => T} use */
+export function inStorage(use) {
   try {
     return use();
   } catch {

@@ -6,6 +6,7 @@ import { icon } from "../core/icons.js";
 import { ask } from "./ask.js";
 import { feed } from "./feed.js";
 import { healthBanner, level, verdict } from "./health.js";
+import { load } from "./loading.js";
 import { accessPage } from "./pages/access.js";
 import { cardsPage } from "./pages/cards.js";
 import { clubPage } from "./pages/club.js";
@@ -18,9 +19,11 @@ import { playersPage } from "./pages/players.js";
 import { roomPage } from "./pages/room.js";
 import { roomsPage } from "./pages/rooms.js";
 import { actButton, glyph, lamp } from "./parts.js";
+import { cameFrom, returnToOrigin } from "./places.js";
 import { href, route } from "./route.js";
 import { session } from "./session.js";
 import { languageButton, logo } from "./sign-in.js";
+import { unsettledNotes } from "./unsettled-notes.js";
 import { playerCount, timeOfDay } from "./words.js";
 
 /** @import {Child} from "../core/dom.js" */
@@ -39,6 +42,7 @@ const pages = () => [
 
 export function shell() {
   const [all, { page, id, path }] = [pages(), route()];
+  session.timeZone = load("info", "/info", 5000).data?.time_zone ?? session.timeZone;
   const current = all.find((each) => each.path === page) ?? all[0];
   const title = `${["ok", "notice"].includes(level()) ? "" : `⚠ ${verdict()} · `}${current.label} · ${tr("牌桌", "Paizhuo")}`;
   if (document.title !== title) document.title = title;
@@ -56,7 +60,7 @@ export function shell() {
       h(
         "header.masthead",
         null,
-        h("h1", null, id ? h("a", { href: href(page) }, icon("back"), current.label) : current.label),
+        h("h1", null, id ? wayBack(current) : current.label),
         pulse(),
         actButton("announce", [glyph("horn"), h("span.wide", null, tr("发公告", "Announce"))], announce, {
           "aria-label": tr("发公告", "Announce"),
@@ -64,14 +68,24 @@ export function shell() {
         languageButton(),
       ),
       healthBanner(current === all[0]),
+      unsettledNotes(),
       h("div.leaf", { key: path }, body),
     ),
   );
 }
 
+/** To where the operator came from, as it was left. @param {{path: string, label: string}} section */
+function wayBack(section) {
+  const address = cameFrom() ?? href(section.path);
+  const label = route(address).path === section.path ? section.label : tr("返回", "Back");
+  return h("a", { href: address, "data-act": "way-back", onclick: returnToOrigin }, icon("back"), label);
+}
+
 function pulse() {
   const live = !feed.lost && feed.status;
-  const words = live ? [tr("实时", "Live"), h("time", null, timeOfDay(live.now))] : tr("未连接", "Offline");
+  const words = live
+    ? [tr("实时", "Live"), h("time", { title: session.timeZone }, timeOfDay(live.now))]
+    : tr("未连接", "Offline");
   return h(
     "a.pulse",
     { href: href(""), title: verdict(), "data-live": Boolean(live) },

@@ -67,6 +67,7 @@
  * @property {string} code
  * @property {string} game
  * @property {boolean} started
+ * @property {string} state
  * @property {number | null} hands
  * @property {number} hands_played
  * @property {(Seat | null)[]} seats

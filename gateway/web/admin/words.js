@@ -12,6 +12,8 @@ export const phaseName = wordsOf({
   waiting: ["等待开局", "Waiting"],
   playing: ["对局中", "Playing"],
   between: ["局间", "Between hands"],
+  started: ["已开局", "Started"],
+  set_aside: ["已搁置", "Set aside"],
 });
 
 export const endingName = wordsOf({
@@ -90,7 +92,8 @@ export const roleName = wordsOf({
   blocked: ["已拉黑", "Blocked"],
 });
 
-export const actionName = wordsOf({
+/** @type {Record<string, [string, string]>} */
+export const ACTIONS = {
   add_player: ["创建或登录玩家", "Added or signed in a player"],
   grant_cards: ["发放房卡", "Granted cards"],
   correct_cards: ["扣回房卡", "Took cards back"],
@@ -110,7 +113,8 @@ export const actionName = wordsOf({
   announce: ["发布公告", "Announced"],
   add_token: ["新建令牌", "Made a token"],
   revoke_token: ["吊销令牌", "Revoked a token"],
-});
+};
+export const actionName = wordsOf(ACTIONS);
 
 /** @param {string} id */
 export function gameName(id) {
@@ -146,14 +150,36 @@ export function duration(seconds) {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** By the reader's clock, to the second. @param {number} unixSeconds */
-export const timeOfDay = (unixSeconds) => new Date(unixSeconds * 1000).toTimeString().slice(0, 8);
+/** @type {Map<string, Intl.DateTimeFormat>} */
+const clocks = new Map();
+
+/** @param {string} timeZone @returns {Intl.DateTimeFormat} */
+function clockOf(timeZone) {
+  const two = "2-digit";
+  /** @type {Intl.DateTimeFormatOptions} */
+  const shape = { year: "numeric", month: two, day: two, hour: two, minute: two, second: two, hourCycle: "h23" };
+  try {
+    return new Intl.DateTimeFormat("en-GB", { ...shape, timeZone });
+  } catch {
+    // An old browser may not know the zone's name.
+    return new Intl.DateTimeFormat("en-GB", shape);
+  }
+}
+
+/** In the site's time zone, so that they agree with the daily figures and the exports. @param {number} unixSeconds */
+export function dayAndTime(unixSeconds) {
+  const clock = clocks.get(session.timeZone) ?? clockOf(session.timeZone);
+  clocks.set(session.timeZone, clock);
+  const part = Object.fromEntries(clock.formatToParts(unixSeconds * 1000).map(({ type, value }) => [type, value]));
+  return [`${part.year}-${part.month}-${part.day}`, `${part.hour}:${part.minute}:${part.second}`];
+}
+
+/** @param {number} unixSeconds */
+export const timeOfDay = (unixSeconds) => dayAndTime(unixSeconds)[1];
 
 /** With its date, unless that is today. @param {number | null} unixSeconds */
 export function moment(unixSeconds) {
   if (unixSeconds === null) return NONE;
-  const then = new Date(unixSeconds * 1000);
-  const day = [then.getFullYear(), then.getMonth() + 1, then.getDate()].map((part) => String(part).padStart(2, "0"));
-  const today = then.toDateString() === new Date().toDateString();
-  return today ? timeOfDay(unixSeconds) : `${day.join("-")} ${timeOfDay(unixSeconds).slice(0, 5)}`;
+  const [day, time] = dayAndTime(unixSeconds);
+  return day === dayAndTime(Date.now() / 1000)[0] ? time : `${day} ${time.slice(0, 5)}`;
 }

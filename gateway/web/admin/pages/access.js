@@ -8,6 +8,7 @@ import { ask } from "../ask.js";
 import { load } from "../loading.js";
 import { actButton, once, panel, particulars, sheet, tag } from "../parts.js";
 import { session } from "../session.js";
+import { whenSettledLater } from "../unsettled.js";
 import { moment } from "../words.js";
 
 /** @import {Column} from "../parts.js" */
@@ -15,6 +16,8 @@ import { moment } from "../words.js";
 
 /** @param {boolean} readOnly */
 const accessName = (readOnly) => (readOnly ? tr("只读", "Read-only") : tr("完全权限", "Full access"));
+
+whenSettledLater("/admin/tokens", ({ token }) => void showToken(token));
 
 export function accessPage() {
   const loaded = load("tokens", "/admin/tokens", 3000);

@@ -25,8 +25,12 @@ import { entryName, moment } from "../words.js";
 /** What each kind of entry does to the cards owned. Holding and releasing do nothing. @type {Record<string, number>} */
 const SIGNS = { grant: 1, correct: -1, charge: -1, give: -1, deposit: 1 };
 
+/** As it was last drawn, for a dialog that stays open while its cards change. @type {Account} */
+let latest;
+
 /** @param {Account} account */
 export function cardButtons(account) {
+  latest = account;
   return [
     actButton("grant", tr("发放房卡…", "Grant cards…"), () => changeCards(account, 1), { class: "primary" }),
     actButton("correct", tr("扣回…", "Take back…"), () => changeCards(account, -1)),
@@ -47,7 +51,7 @@ export function statementPanel({ id, path }) {
     [tr("原因", "For"), purpose, "grow"],
     [tr("张数", "Cards"), change, "num"],
   ];
-  const tools = exportButton("ledger", tr("导出 CSV", "Export CSV"), withQuery("", { player: id }));
+  const tools = exportButton("ledger", tr("导出全部明细", "Export the whole statement"), id, { player: id });
   return panel(
     "statement",
     { title: tr("房卡明细", "Statement"), tools, stale: loaded.stale },
@@ -63,20 +67,18 @@ function purpose({ room, match, reason, club, by }) {
 }
 
 /** @param {Account} account @param {1 | -1} sign */
-function changeCards({ path, name, cards, held, whoReads }, sign) {
+function changeCards({ path, name, whoReads }, sign) {
   const grants = sign > 0;
-  const amount = {
-    type: "number",
-    required: true,
-    min: 1,
-    max: grants ? 1e9 : cards - held,
-    step: 1,
-    inputmode: "numeric",
+  // Only the server limits what is taken back: a repeat must be sent even if its first try took every card.
+  const amount = { type: "number", required: true, min: 1, max: 1e9, step: 1, inputmode: "numeric" };
+  const says = () => {
+    const { cards, held } = latest;
+    const free = tr(`可扣回的有 ${cards - held} 张。`, ` Up to ${cards - held} can be taken back.`);
+    return [h("bdi", null, name), tr(` 现有 ${roomCards(cards)}。`, ` has ${roomCards(cards)}.`), !grants && free];
   };
-  const free = tr(`可扣回的有 ${cards - held} 张。`, ` Up to ${cards - held} can be taken back.`);
   ask("cards", {
     title: grants ? tr("发放房卡", "Grant cards") : tr("扣回房卡", "Take cards back"),
-    says: [h("bdi", null, name), tr(` 现有 ${roomCards(cards)}。`, ` has ${roomCards(cards)}.`), !grants && free],
+    says,
     fields: [{ name: "amount", label: tr("张数", "Cards"), input: amount }, reasonField(whoReads)],
     body: ({ amount, reason }) => ({ amount: sign * Number(amount), reason }),
     yes: grants ? tr("发放", "Grant") : tr("扣回", "Take back"),

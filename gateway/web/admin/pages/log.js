@@ -2,42 +2,68 @@
 
 import { h } from "../../core/dom.js";
 import { signed, tr } from "../../core/i18n.js";
+import { icon } from "../../core/icons.js";
 import { load } from "../loading.js";
-import { clubLink, once, pager, panel, playerLink, roomLink, sheet, switcher, tag } from "../parts.js";
-import { route, withQuery } from "../route.js";
-import { actionName, moment, short } from "../words.js";
+import { clubLink, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
+import { href, refine, refined, route, withQuery } from "../route.js";
+import { ACTIONS, actionName, moment, short } from "../words.js";
 
 /** @import {Column} from "../parts.js" */
 /** @import {LogEntry} from "../types.js" */
 
 export function logPage() {
-  const { show, before } = route().query;
+  const { q, action, to, target, show, before } = route().query;
   // An operator's own sign-in adds a row for each visit of each player, which would bury the rest.
-  const loaded = load(
-    "log",
-    withQuery("/admin/log", { skip: show === "all" ? null : "add_player", before, limit: 25 }),
-  );
-  const tools = switcher("show", [
-    ["actions", tr("不含玩家登录", "Without players' sign-ins")],
-    ["all", tr("全部", "All")],
-  ]);
+  const skip = show === "all" || action ? null : "add_player";
+  const loaded = load("log", withQuery("/admin/log", { q, action, to, target, skip, before, limit: 25 }), 2000);
+  /** @param {string} key @returns {(event: Event) => void} */
+  const choose = (key) => (event) => refine({ [key]: /** @type {HTMLInputElement} */ (event.target).value });
+  const option = (/** @type {string} */ value) =>
+    h(
+      "option",
+      { key: `${value} ${action}`, value, selected: value === (action ?? "") },
+      actionName(value) || tr("所有操作", "Any action"),
+    );
+  const tools = [
+    target &&
+      h("a.button.small", { href: refined({ target: null }) }, tr("仅 ", "Only "), short(target), icon("close")),
+    h(
+      "select.input.filter",
+      { name: "action", "aria-label": tr("操作", "Action"), onchange: choose("action") },
+      ["", ...Object.keys(ACTIONS)].map(option),
+    ),
+    h(
+      "label.filter-label",
+      null,
+      tr("截至", "Up to"),
+      h("input.input.filter", { type: "date", name: "to", max: "9999-12-31", value: to ?? "", onchange: choose("to") }),
+    ),
+    switcher("show", [
+      ["actions", tr("不含玩家登录", "Without players' sign-ins")],
+      ["all", tr("全部", "All")],
+    ]),
+  ];
+  const title = searchBox(tr("玩家、亲友圈、房号、操作人或原因", "A player, club, room, operator or reason"));
+  const empty = q || action || to || target ? tr("没有符合条件的记录", "No entry matches") : undefined;
   return panel(
     "log",
-    { title: tr("每一次操作", "Every action"), tools, stale: loaded.stale },
-    once(loaded, ({ entries, next }) => [logSheet(entries), pager(next)]),
+    { title, tools, stale: loaded.stale },
+    once(loaded, ({ entries, next }) => [logSheet(entries, empty), pager(next)]),
   );
 }
 
 /** What operators did to one player, club or room, if anything. @param {string} target */
 export function logPanel(target) {
-  const { data, stale } = load(`log of ${target}`, withQuery("/admin/log", { target, skip: "add_player" }), 5000);
-  return (
-    data?.entries.length > 0 && panel("entries", { title: tr("操作记录", "Audit log"), stale }, logSheet(data.entries))
-  );
+  const query = { target, skip: "add_player", before: route().query.log };
+  const { data, stale } = load(`log of ${target}`, withQuery("/admin/log", query), 5000);
+  if (!data || !(data.entries.length || query.before)) return null;
+  const tools = h("a", { href: href("log", { target }) }, tr("搜索", "Search"));
+  const head = { title: tr("操作记录", "Audit log"), tools, stale };
+  return panel("entries", head, logSheet(data.entries), pager(data.next, "log"));
 }
 
 /** @param {LogEntry[]} entries */
-function logSheet(entries) {
+function logSheet(entries, empty = tr("还没有任何操作", "No operator has done anything yet")) {
   /** @type {Column<LogEntry>[]} */
   const columns = [
     [tr("时间", "Time"), (entry) => moment(entry.at)],
@@ -48,7 +74,7 @@ function logSheet(entries) {
       "grow",
     ],
   ];
-  return sheet(columns, entries, tr("还没有任何操作", "No operator has done anything yet"));
+  return sheet(columns, entries, empty);
 }
 
 /** @param {LogEntry} entry */

@@ -28,12 +28,14 @@ export function playersPage() {
     [tr("其中冻结", "Held"), (player) => number(player.held), "num wide"],
     [tr("注册于", "Joined"), (player) => moment(player.created_at), "num wide"],
   ];
+  const holds = [show === "banned" && "banned", q?.trim() && "found"].filter(Boolean).join("-");
+  const label = holds ? tr("导出筛选结果", "Export these players") : tr("导出全部玩家", "Export every player");
   const tools = [
     switcher("show", [
       ["all", tr("全部", "All")],
       ["banned", tr("已封禁", "Banned")],
     ]),
-    exportButton("players", tr("导出 CSV", "Export CSV")),
+    exportButton("players", label, holds || "all", { q, show }),
   ];
   const empty = tr("没有符合条件的玩家", "No player matches");
   return panel(

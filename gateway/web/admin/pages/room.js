@@ -44,12 +44,16 @@ export function roomPage(id) {
 function summary(room, stale) {
   const open = room.closed_at === null;
   const game = session.games.find(({ id }) => id === room.game);
-  const title = [h("span.mono", null, room.code), ` ${gameName(room.game)} `, roomTags(room, room.live?.phase)];
+  const title = [h("span.mono", null, room.code), ` ${gameName(room.game)} `, roomTags(room)];
+  const isAside = room.state === "set_aside";
   const tools = [
-    room.flag && actButton("clear-flag", tr("清除标记", "Clear the flag"), () => clearFlag(room)),
+    room.flag && !isAside && actButton("clear-flag", tr("清除标记", "Clear the flag"), () => clearFlag(room)),
     open && actButton("end-room", tr("结束房间…", "End the room…"), () => end(room), { class: "red" }),
   ];
-  const aside = tr("这个房间无法恢复，只能结束。", "This room cannot be recovered, and can only be ended.");
+  const aside = tr(
+    "这个房间已被搁置，玩家无法继续。请结束它，或排除原因后让它的分片重新加载。",
+    "This room is set aside, and its players are stuck. End it, or mend the cause and move its shard to load it again.",
+  );
   const mute = tr(
     "它的分片现在没有响应，下面是数据库里的记录。",
     "Its shard does not answer now. This is what the database holds.",
@@ -59,8 +63,8 @@ function summary(room, stale) {
   return panel(
     "room",
     { title, tools, stale },
-    room.flag && h("p.caution.is-critical", null, room.live?.set_aside && `${aside} `, h("code", null, room.flag)),
-    open && !room.live && h("p.caution.is-warning", null, mute),
+    (room.flag || isAside) && h("p.caution.is-critical", null, isAside && `${aside} `, h("code", null, room.flag)),
+    open && !isAside && !room.live && h("p.caution.is-warning", null, mute),
     particulars([
       [room.club ? tr("亲友圈", "Club") : tr("房主", "Host"), hostOrClub(room)],
       [tr("已打局数", "Hands played"), handsPlayed(room)],

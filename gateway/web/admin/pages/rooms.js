@@ -14,27 +14,49 @@ import { endingName, gameName, moment, NONE, phaseName, shardState, short } from
 /** @import {Room} from "../types.js" */
 
 export function roomsPage() {
-  const { q, show, game, shard, club, before } = route().query;
-  const loaded = load("rooms", withQuery("/admin/rooms", { q, show, game, shard, club, before, limit: 25 }));
+  const { q, game, shard, club, before, past_names } = route().query;
+  // Whoever searches is usually asked about a match that is over.
+  const show = route().query.show ?? (q?.trim() ? "all" : "open");
+  const query = { q, show, game, shard, club, before, past_names, limit: 25 };
+  const loaded = load("rooms", withQuery("/admin/rooms", query), q ? 3000 : undefined);
   /** @param {string} key @param {string} label */
   const narrowed = (key, label) => h("a.button.small", { key, href: refined({ [key]: null }) }, label, icon("close"));
   const tools = [
     game && narrowed("game", gameName(game)),
     shard && narrowed("shard", tr(`分片 ${shard}`, `Shard ${shard}`)),
     club && narrowed("club", tr(`亲友圈 ${club}`, `Club ${club}`)),
-    switcher("show", [
-      ["open", tr("进行中", "Open")],
-      ["flagged", tr("有故障", "Flagged")],
-      ["closed", tr("已结束", "Closed")],
-      ["all", tr("全部", "All")],
-    ]),
+    switcher(
+      "show",
+      [
+        ["open", tr("进行中", "Open")],
+        ["flagged", tr("有故障", "Flagged")],
+        ["closed", tr("已结束", "Closed")],
+        ["all", tr("全部", "All")],
+      ],
+      show,
+    ),
   ];
   const search = searchBox(tr("房号，玩家或亲友圈的名字或 ID", "A code, or a player's or club's name or id"));
   return panel(
     "rooms",
     { title: search, tools, stale: loaded.stale },
-    once(loaded, ({ rooms, next }) => [roomSheet(rooms), pager(next)]),
+    once(loaded, ({ rooms, next, past_names_since }) => [
+      roomSheet(rooms),
+      q && show !== "all" && wider(tr("只搜索了所选范围。", "Only the chosen list was searched. "), { show: "all" }),
+      past_names_since && wider(pastNames(past_names_since), { past_names: "all", before }),
+      pager(next),
+    ]),
   );
+}
+
+/** @param {number} since */
+const pastNames = (since) =>
+  tr(`曾用名只查到 ${moment(since)}。`, `Names since changed were searched only back to ${moment(since)}. `);
+
+/** Says what a search left out. @param {string} limit @param {import("../route.js").Query} changes */
+function wider(limit, changes) {
+  const link = h("a", { href: refined(changes), "data-act": "search-all" }, tr("搜索全部房间", "Search all rooms"));
+  return h("p.note", null, limit, link);
 }
 
 /** @param {Room[]} rooms @param {string} [empty] */
@@ -69,14 +91,17 @@ export function hostOrClub({ host, club, for_others }) {
   return host && h("div.tags", null, playerLink(host.player, host.name), for_others && tag(tr("代开", "For others")));
 }
 
-/** @param {Room} room @param {string} [phase] as its actor says, which the store does not know between hands */
-export function roomTags(room, phase = room.started ? "playing" : "waiting") {
+/** @type {Record<string, import("../parts.js").Tone>} */
+const TONES = { playing: "ok", waiting: "notice", set_aside: "critical" };
+
+/** @param {Room} room */
+export function roomTags(room) {
   const state = shardOf(room)?.state ?? "";
   return [
-    room.closed_at === null ? tag(phaseName(phase), room.started ? "ok" : "notice") : tag(endingName(room.reason)),
+    room.closed_at === null ? tag(phaseName(room.state), TONES[room.state]) : tag(endingName(room.reason)),
     ["recovering", "silent", "stalled"].includes(state) && tag(shardState(state), "critical"),
     room.vote && tag(tr("投票中", "Voting"), "warning"),
-    room.flag && tag(tr("有故障", "Flagged"), "critical"),
+    room.flag && room.state !== "set_aside" && tag(tr("有故障", "Flagged"), "critical"),
   ];
 }
 

@@ -37,7 +37,7 @@ function eventLine({ id, at, kind, cause, shard, from_node, to_node, rooms, dura
   const subject = shard === null ? "" : tr(` · 分片 ${shard}`, ` · shard ${shard}`);
   const took = kind === "drained" ? tr("用时", "took") : tr("暂停", "paused");
   const facts = [
-    causeName(cause),
+    kind === "node_left" && cause === "restart" ? tr("集群重启", "the cluster was restarted") : causeName(cause),
     rooms !== null && roomCount(rooms),
     duration_s !== null && `${took} ${duration(duration_s)}`,
   ];
