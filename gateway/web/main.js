@@ -1,19 +1,22 @@
 /** Starts the players' client, and follows the address that opened it. */
 
-import { followHistory, placeOf, placeOnShow, takeSecrets, travel, travelling } from "./app/address.js";
+import { followHistory, placeOf, placeOnShow, travel, travelling } from "./app/address.js";
 import { showAnnouncements } from "./app/announcements.js";
-import { connect, currentRoom, roomElsewhere } from "./app/connection.js";
-import { waitOutBan } from "./app/disconnected.js";
-import { acceptSecrets } from "./app/handed.js";
+import { connect, currentRoom, currentSocket, roomElsewhere } from "./app/connection.js";
+import { tellErased, waitOutBan } from "./app/disconnected.js";
+import { acceptSecrets, takeHanded } from "./app/handed.js";
 import { watchRelease } from "./app/release.js";
 import { openPlace } from "./app/routes.js";
 import { show } from "./app/screen.js";
 import { session } from "./app/session.js";
+import { followTitle } from "./app/title.js";
 import { Refused } from "./core/api.js";
 import { closeDialog } from "./core/dialog.js";
 import { h } from "./core/dom.js";
 import { tr } from "./core/i18n.js";
 import { layers, watchLayers } from "./core/layers.js";
+import { recall } from "./core/storage.js";
+import { usePictures } from "./core/widgets.js";
 import { loadEmblems, lobby } from "./lobby/lobby.js";
 
 /** @import {Secrets} from "./app/address.js" */
@@ -34,15 +37,29 @@ function failed(error, secrets) {
   return h("div.stack.centred", null, h("p.splash", null, "牌桌"), h("p.splash-note", null, reason), retry);
 }
 
+/** @param {string} player */
+function pictureOf(player) {
+  const changed = player === session.me?.id && recall("picture", 0);
+  return `/pictures/${encodeURIComponent(player)}${changed ? `?${changed}` : ""}`;
+}
+
+/** Back from another site may bring this page out of the browser's cache, as it was before a sign-in. @param {PageTransitionEvent} shown */
+function reloadIfStale({ persisted }) {
+  if (persisted && recall("credentials", { token: undefined }).token !== session.credentials?.token) location.reload();
+}
+
 /** @param {Secrets} secrets */
 async function load(secrets) {
   await session.load();
+  if (session.info.wechat.inside || session.info.wechat.outside) usePictures(pictureOf);
+  const { erasing } = session;
   try {
     await session.resume();
   } catch (error) {
     if (!(error instanceof Refused && error.code === "banned")) throw error;
     await waitOutBan(error);
   }
+  if (erasing && !session.me) tellErased();
   // With no account to lose there is nothing to ask, and a later failure can no longer cost the sign-in.
   if (!session.me) {
     await acceptSecrets(secrets);
@@ -84,14 +101,17 @@ async function start(secrets) {
     if (!onlyLooking) connect();
   });
   if (!onlyLooking) connect();
-  followHistory(() => arrive(takeSecrets()));
+  followHistory(() => arrive(takeHanded()));
+  followTitle();
+  document.addEventListener("visibilitychange", () => document.hidden || currentSocket() || session.refreshSite());
+  addEventListener("pageshow", reloadIfStale);
   watchLayers(stopLooking);
   watchRelease(() => !currentRoom() && !roomElsewhere() && !travelling() && !busy());
   // A link that was followed while this page loaded has changed only the fragment.
-  const late = takeSecrets();
+  const late = takeHanded();
   await arrive(late.token || late.recover ? late : secrets);
   showAnnouncements();
 }
 
 // too-old.js has told a browser that cannot play.
-if (!document.getElementById("too-old")) start(takeSecrets());
+if (!document.getElementById("too-old")) start(takeHanded());

@@ -12,10 +12,13 @@ import { tr } from "../core/i18n.js";
 import { layers, layersChanged, topLayer, watchLayers } from "../core/layers.js";
 
 /** @typedef {{kind: string, code: string, steps: string[]}} Place `kind` is `r`, `s`, `c`, or empty for the lobby */
-/** @typedef {{token: string | null, recover: string | null}} Secrets */
+/** @typedef {{token: string | null, recover: string | null, link: string | null}} Secrets */
 /** @typedef {{code: string, closed: boolean, exit: () => void}} Room */
 
-const SECRET = /(^|[#&/?])(token|recover)=([^#&/]*)/g;
+const SECRET = /(^|[#&/?])(token|recover|link)=([^#&/]*)/g;
+
+/** The address that loaded this page, up to the #. */
+export const landing = location.href.split("#")[0];
 
 /** @type {Room | null} */
 let room = null;
@@ -30,12 +33,12 @@ let unwinding = false;
 /** Take what signs a player in out of the address, before anyone can copy or bookmark it. @returns {Secrets} */
 export function takeSecrets() {
   /** @type {Secrets} */
-  const found = { token: null, recover: null };
+  const found = { token: null, recover: null, link: null };
   const rest = location.hash.replace(SECRET, (_, __, /** @type {keyof Secrets} */ name, value) => {
     found[name] = new URLSearchParams(`value=${value}`).get("value");
     return "";
   });
-  // The client reads no query, and a token that was put there by mistake must not stay either.
+  // The query goes too: WeChat's code has been read, and a token may have been put there by mistake.
   write("replaceState", location.pathname + (rest.length > 1 ? `#${rest.slice(1)}` : ""));
   return found;
 }

@@ -1,9 +1,11 @@
 /** Keeps a socket for the signed-in player, and shows their room whenever they have one. */
 
 import { closeDialogs, tell, toast } from "../core/dialog.js";
-import { text, tr } from "../core/i18n.js";
+import { tr } from "../core/i18n.js";
 import { layers, watchLayers } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
+import { wechatWorksHere } from "../entry/ways.js";
+import { codeIsUnsaved } from "../lobby/recovery.js";
 import { followRematches } from "../room/rematch.js";
 import { closingInWords } from "../room/roles.js";
 import { Room } from "../room/room.js";
@@ -22,7 +24,6 @@ import { Socket } from "./socket.js";
 
 /** How long `settled` waits for a room that does not answer. */
 const SETTLE_MS = 10_000;
-const PLAIN_TITLE = document.title;
 
 /** @type {Socket | null} */
 let socket = null;
@@ -86,9 +87,6 @@ export function connect() {
 function changeRoom(next) {
   room = next;
   setRoom(next);
-  // WeChat names a forwarded page by its title.
-  const game = session.games.find(({ id }) => id === next?.state.game);
-  document.title = next && game ? `${text(game.names)} · ${tr("房间", "Room")} ${next.code}` : PLAIN_TITLE;
 }
 
 function closeRoom() {
@@ -115,6 +113,7 @@ function onFrame(frame) {
   if (frame.t === "welcome") onWelcome(frame);
   if (frame.t === "pong" && !welcome?.room) onNoSeat();
   if (frame.t === "announcement") announce(frame.text);
+  else if (frame.t === "site") session.setSite(frame);
   else if (frame.t === "balance") session.setBalance(frame);
   else if (frame.t === "state") onState(frame);
   else if (frame.t === "left" && frame.room === (room?.code ?? lastRoom())) onLeft(frame.reason);
@@ -129,7 +128,9 @@ function onWelcome(frame) {
   if (welcome) {
     session.refresh();
     checkRelease();
-  }
+  } else if (codeIsUnsaved() && (session.info.sign_in_url || wechatWorksHere())) session.readAccount();
+  // A page hears of no change of settings without a socket, as before its player signs in.
+  session.refreshSite();
   welcome = frame;
   if (session.me) session.me.room = frame.room;
   unseated = frame.room ? null : room;

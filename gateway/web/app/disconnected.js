@@ -1,7 +1,7 @@
 /** What the player sees when the server wants this page's socket no more. */
 
 import { Refused } from "../core/api.js";
-import { closeDialog, openDialog, tell, toast } from "../core/dialog.js";
+import { closeDialog, closeDialogs, openDialog, tell, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { session } from "./session.js";
@@ -17,8 +17,19 @@ export function showDisconnected(refusal) {
   else showSignedOut();
 }
 
-function showSignedOut() {
+export function tellErased() {
+  tell(
+    "erased",
+    tr("账号已注销", "Account erased"),
+    tr("你的账号和个人数据已删除。", "Your account and its data are gone."),
+  );
+}
+
+export function showSignedOut() {
+  const { erasing } = session;
+  closeDialogs();
   session.signOut();
+  if (erasing) return tellErased();
   tell("signed-out", tr("已退出登录", "Signed out"), tr("这台设备的登录已失效", "This device's sign-in was revoked"));
 }
 

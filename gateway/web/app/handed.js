@@ -1,22 +1,50 @@
-/** Signing in by a link: an operator's `#token=`, or the `#recover=` of a saved picture's QR code. */
+/** Signing in by a link: an operator's `#token=` or `#link=`, a saved picture's `#recover=`, or WeChat's return. */
 
-import { post, Refused, request } from "../core/api.js";
-import { confirmed, orToast, tell, toast } from "../core/dialog.js";
+import { post, Refused, randomId, request } from "../core/api.js";
+import { confirmed, onDemand, orToast, tell, toast } from "../core/dialog.js";
 import { tr } from "../core/i18n.js";
+import { recall, remember } from "../core/storage.js";
 import { recover } from "../lobby/sign-in.js";
+import { takeSecrets } from "./address.js";
 import { session } from "./session.js";
+
+/** @import {Arrival} from "../entry/arrival.js" */
+
+/** A sign-in that is yet to be finished. A reload may have cut one short. */
+let arrival = recall("arrival", /** @type {Arrival | null} */ (null));
+
+/** As `takeSecrets`. What works only once is stored, and `/wechat` gives way to the place that the player left. */
+export function takeHanded() {
+  if (location.pathname === "/wechat") {
+    const query = new URLSearchParams(location.search);
+    keepArrival({ code: query.get("code"), state: query.get("state") });
+    history.replaceState(null, "", recall("wechat", { place: "/" }).place);
+  }
+  const secrets = takeSecrets();
+  if (secrets.link && secrets.link !== arrival?.link) keepArrival({ link: secrets.link, key: randomId() });
+  return secrets;
+}
+
+/** @param {Arrival} fresh */
+function keepArrival(fresh) {
+  arrival = fresh;
+  remember("arrival", fresh);
+}
 
 /** @param {import("./address.js").Secrets} secrets */
 export async function acceptSecrets({ token, recover: code }) {
+  const due = arrival;
+  arrival = null;
   if (token) await acceptToken(token);
   else if (code) await acceptRecoveryCode(code);
+  else if (due) await (await onDemand(import("../entry/arrival.js")))?.finishArrival(due);
 }
 
 /**
  * Anyone can send such a link, and it must not silently cost a player the account that they have.
  * @param {string} other whose account the link opens
  */
-async function maySwitch(other) {
+export async function maySwitch(other) {
   if (!session.me) return true;
   return confirmed(
     tr(

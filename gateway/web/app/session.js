@@ -7,13 +7,26 @@ import { redraw } from "./screen.js";
 /** @import {Text} from "../core/i18n.js" */
 /** @import {Game} from "../core/types.js" */
 
+/** @typedef {{text: string, from: number | null, until: number | null}} Notice */
+/** @typedef {{wechat: boolean, external: boolean, name_locked: boolean, muted_until: number | null}} Account */
 /**
  * @typedef {object} Info
+ * @property {string} site_name
+ * @property {string | null} logo
+ * @property {string} footer
+ * @property {string} time_zone
+ * @property {string} sign_in_url
+ * @property {boolean} maintenance
+ * @property {Notice[]} notices
+ * @property {{until: number | null} | null} free_period
+ * @property {Record<string, {open: boolean, cards_per_seat: number}>} games
+ * @property {{inside: boolean, outside: boolean}} wechat
+ * @property {number} chat_days
  * @property {boolean} open_signup
  * @property {string} operator_contact
  * @property {{cards_per_seat: number, hands_per_card: number}} price
  * @property {Record<string, Text>} phrases
- * @property {string | null} amap_key
+ * @property {boolean} map
  */
 /** @typedef {{id: string, name: string, cards: number, held: number, room: string | null}} Player */
 /**
@@ -22,7 +35,13 @@ import { redraw } from "./screen.js";
  * @property {string} [recoveryCode]
  * @property {boolean} [saved] the player has the recovery code somewhere else too
  * @property {boolean} [replaced] this device had a recovery code, which a newer one has replaced
+ * @property {boolean} [vouched] WeChat or the operator's site signs the player in too
+ * @property {number} [erasingMs] when the player asked to be erased, unless that was refused
  */
+
+const ERASING_MS = 600_000;
+/** What a gateway of a release before live settings leaves out, during an upgrade. */
+const PLAIN_SITE = { notices: [], games: {}, wechat: {}, time_zone: "Asia/Shanghai" };
 
 class Session extends EventTarget {
   info = /** @type {Info} */ ({});
@@ -35,12 +54,44 @@ class Session extends EventTarget {
   credentials = recall("credentials", /** @type {Credentials | null} */ (null));
   /** How many balances the socket has brought. */
   #balances = 0;
+  /** How many `site` frames it has brought. */
+  #sites = 0;
+
+  /** Whether a token that stops working now means that the account is erased. */
+  get erasing() {
+    return Date.now() - (this.credentials?.erasingMs ?? 0) < ERASING_MS;
+  }
 
   async load() {
     const [info, { games }, { tables, clips }] = await Promise.all([get("/info"), get("/games"), readSite()]);
-    this.info = info;
+    this.info = { ...PLAIN_SITE, ...info };
     this.games = games.filter((/** @type {Game} */ game) => tables.includes(game.id));
     this.clips = new Set(clips);
+  }
+
+  /** Fires `site`. @param {Partial<Info>} site */
+  setSite(site) {
+    this.info = { ...this.info, ...site };
+    this.#sites += 1;
+    this.dispatchEvent(new Event("site"));
+    redraw();
+  }
+
+  /** Read the live settings again. A failure leaves the old ones in view. */
+  async refreshSite() {
+    const sites = this.#sites;
+    const info = await get("/info").catch(() => null);
+    if (info && sites === this.#sites) this.setSite(info);
+  }
+
+  /** @returns {Promise<Account | null>} null if it cannot be read */
+  async readAccount() {
+    const asked = this.me?.id;
+    const account = await get("/me/account").catch(() => null);
+    if (!account || asked !== this.me?.id) return null;
+    this.keep({ vouched: account.wechat || (account.external && Boolean(this.info.sign_in_url)) });
+    redraw();
+    return account;
   }
 
   /** Sign in as the player whom this browser remembers, if any. Throws `Refused`. */

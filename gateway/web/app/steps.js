@@ -11,6 +11,7 @@ import { showAccount, showStatement } from "../lobby/account.js";
 import { showCreate } from "../lobby/create.js";
 import { invitedTo } from "../lobby/invitation.js";
 import { showKeypad } from "../lobby/join.js";
+import { showNotices } from "../lobby/notices.js";
 import { showRecoveryCode } from "../lobby/recovery.js";
 import { showRules } from "../lobby/rules.js";
 import { showSettings } from "../lobby/settings.js";
@@ -40,6 +41,7 @@ const OPENERS = {
   },
   // Not awaited: the player is there as soon as the form is.
   "sign-in": () => !session.me && void showSignIn(invitedTo()?.seats.every(Boolean) ?? false),
+  notices: () => showNotices(),
   settings: () => showSettings(),
   account: () => session.me && showAccount(),
   recovery: () => session.me && showRecoveryCode(),

@@ -6,8 +6,9 @@ import { openDialog, orToast, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { avatar, facts } from "../core/widgets.js";
+import { wayButtons } from "../entry/ways.js";
 import { showSignIn, signedIn } from "../lobby/sign-in.js";
-import { gameName } from "./common.js";
+import { gameName, nameClub } from "./common.js";
 import { myClubs, refreshClubs } from "./strip.js";
 
 /** @import {ClubInvitation} from "./types.js" */
@@ -94,6 +95,7 @@ export async function showApplication(typed, onAdmitted) {
         ),
       applied ? waitingWords() : field(),
       problem && h("p.problem", { role: "alert" }, problem),
+      !session.me && wayButtons().length > 0 && h("div.row.centred", null, wayButtons()),
     ),
     footer: applied
       ? h("button.button", { key: "withdraw", "data-act": "withdraw", onclick: takeBack }, tr("撤回申请", "Withdraw"))
@@ -112,6 +114,7 @@ export async function showApplication(typed, onAdmitted) {
         ],
   });
   const onClose = () => session.removeEventListener("clubs", onClubs);
+  nameClub(id, () => club);
   const dialog = openDialog("application", draw, { address: `/c/${id}`, onClose });
   session.addEventListener("clubs", onClubs);
   onClubs();

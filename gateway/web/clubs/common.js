@@ -1,6 +1,7 @@
 /** What the members' screens share. */
 
 import { session } from "../app/session.js";
+import { namePlace } from "../app/title.js";
 import { onDemand } from "../core/dialog.js";
 import { loadStylesheet } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
@@ -40,3 +41,11 @@ export const isKeptForMe = ({ seats, kept }) =>
 /** Whether the table has a seat that this player could take. @param {ClubTable} table */
 export const hasSeat = (table) =>
   !table.started && (isKeptForMe(table) || table.seats.some((seat, index) => !seat && !table.kept?.[index]));
+
+/** Gives a club's address its title and share card. @param {string} id @param {() => {name: string}} club */
+export function nameClub(id, club) {
+  namePlace(`/c/${id}`, () => ({
+    title: `${tr("亲友圈", "Club")} · ${club().name}`,
+    about: tr(`邀你加入亲友圈，圈号 ${id}`, `Join the club, id ${id}`),
+  }));
+}

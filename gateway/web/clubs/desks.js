@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { language, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar } from "../core/widgets.js";
+import { whyShut } from "../lobby/site.js";
 import { gameName, hasSeat, isKeptForMe } from "./common.js";
 
 /** @import {Child} from "../core/dom.js" */
@@ -36,7 +37,7 @@ export function deskCards(hall, club, only) {
   /** @param {Preset} preset @returns {Card} */
   const empty = (preset) => ({
     key: preset.id,
-    looks: JSON.stringify([preset.name, maySit, language()]),
+    looks: JSON.stringify([preset.name, maySit, whyShut(preset.game), language()]),
     draw: () => emptyDesk(hall, preset, maySit),
   });
   return [
@@ -85,14 +86,15 @@ function desk(hall, table, name, maySit) {
 
 /** @param {Hall} hall @param {Preset} preset @param {boolean} maySit */
 function emptyDesk(hall, preset, maySit) {
+  const shut = whyShut(preset.game);
   return h(
     "div.desk.empty",
     { "data-empty": preset.id },
     top(
-      { "data-act": "sit", disabled: !maySit, onclick: () => hall.openTable(preset) },
+      { "data-act": "sit", disabled: !maySit || Boolean(shut), onclick: () => hall.openTable(preset) },
       preset.name,
       Array.from({ length: preset.seats }, () => chair(null)),
-      [h("b", null, tr("空桌", "Empty")), maySit && h("span.desk-act", null, tr("开桌", "Sit"))],
+      [h("b", null, shut ?? tr("空桌", "Empty")), maySit && !shut && h("span.desk-act", null, tr("开桌", "Sit"))],
     ),
   );
 }

@@ -7,7 +7,8 @@ import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { iconButton, mark } from "../core/widgets.js";
 import { showRules } from "../lobby/rules.js";
-import { termList } from "../lobby/terms.js";
+import { showNotices, unreadNotices, whyShut } from "../lobby/site.js";
+import { roomCards, termList } from "../lobby/terms.js";
 import { gameName, gameWith, hasSeat, manages, memberCount } from "./common.js";
 
 /** @import {Hall} from "./hall.js" */
@@ -49,6 +50,15 @@ export function aboveTables(hall) {
 
 /** @param {Hall} hall @param {Club} club */
 function notice(hall, club) {
+  const [news] = unreadNotices();
+  if (news)
+    return h(
+      "button.hall-notice",
+      { "data-act": "notices", "data-solid": true, onclick: showNotices },
+      mark(tr("公告", "Site"), "red"),
+      h("bdi.name", null, news.text),
+      icon("next"),
+    );
   return h(
     "button.hall-notice",
     { class: !club.notice && "none", "data-act": "notice", "data-solid": true, onclick: () => hall.showAbout() },
@@ -111,7 +121,11 @@ function tabs(hall, club) {
 export function overTables(hall) {
   const { club } = hall.feed;
   if (!club) return h("p.hall-blank", { role: "status" }, tr("正在进入亲友圈…", "Opening the hall…"));
-  return [suspension(club), hall.preset && terms(hall.preset), club.presets.length === 0 && noPresets(hall, club)];
+  return [
+    suspension(club),
+    hall.preset && terms(hall, hall.preset),
+    club.presets.length === 0 && noPresets(hall, club),
+  ];
 }
 
 /** @param {Club} club */
@@ -126,13 +140,23 @@ function suspension(club) {
   return words && h("p.hall-warning", { role: "status" }, icon("warning"), h("span", null, words));
 }
 
-/** @param {Preset} preset */
-function terms(preset) {
+/** @param {Hall} hall @param {Preset} preset */
+function terms(hall, preset) {
+  const price = hall.shownPrice(preset);
+  const cost = price
+    ? tr(`基金每桌付${roomCards(price)}`, `The fund pays ${roomCards(price)} a table`)
+    : tr("免费", "Free");
   const game = gameWith(preset.game);
   const rules = { "data-act": "rules", onclick: () => showRules(preset.game, preset.options) };
   return (
     game &&
-    h("div.hall-terms", null, h("button.hall-game", rules, icon("book"), gameName(game.id)), termList(game, preset))
+    h(
+      "div.hall-terms",
+      null,
+      h("button.hall-game", rules, icon("book"), gameName(game.id)),
+      termList(game, preset),
+      h("span.hall-price", null, cost),
+    )
   );
 }
 
@@ -171,17 +195,20 @@ export function belowTables(hall) {
       icon(picture),
       label,
     );
+  // A table that is open already can still be joined.
+  const waits = [...hall.feed.tables.values()].some((table) => table.preset === usual?.id && hasSeat(table));
+  const shut = usual && !waits && whyShut(usual.game);
   const quick = {
     "data-act": "quick-seat",
     "data-solid": true,
-    disabled: !usual || hall.sitting || club?.suspended || club?.you_suspended,
+    disabled: !usual || Boolean(shut) || hall.sitting || club?.suspended || club?.you_suspended,
     onclick: () => hall.quickSeat(usual),
   };
   return [
     h(
       "button.button.primary.quick-seat",
       quick,
-      hall.sitting ? tr("正在入座…", "Sitting down…") : tr("快速入座", "Quick seat"),
+      hall.sitting ? tr("正在入座…", "Sitting down…") : shut || tr("快速入座", "Quick seat"),
       usual && h("bdi.name", null, usual.name),
     ),
     entry("online", "group", tr(`在线${club ? online.size : ""}`, `${club ? online.size : ""} online`), () =>

@@ -3,15 +3,16 @@
 import { currentRoom } from "../app/connection.js";
 import { show, shown } from "../app/screen.js";
 import { session } from "../app/session.js";
-import { post } from "../core/api.js";
 import { closeDialogs, onDemand, openPage, orToast, tell, toast } from "../core/dialog.js";
 import { h, patch } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
-import { layerNamed } from "../core/layers.js";
+import { layerNamed, layersChanged } from "../core/layers.js";
 import { recall, remember } from "../core/storage.js";
+import { postAtPrice } from "../lobby/create.js";
 import { lobby } from "../lobby/lobby.js";
+import { wholePrice } from "../lobby/site.js";
 import { showAbout, showShare } from "./about.js";
-import { manages } from "./common.js";
+import { gameWith, manages, nameClub } from "./common.js";
 import { deskCards } from "./desks.js";
 import { Feed } from "./feed.js";
 import { Floor } from "./floor.js";
@@ -61,6 +62,7 @@ export class Hall {
     this.known = known;
     /** The tab, and the preset last sat at. */
     this.habits = recall(`hall.${this.id}`, { tab: "", last: "" });
+    nameClub(this.id, () => this.feed.club ?? known);
     this.close = openPage("hall", { address: `/c/${this.id}`, lowest: true, onClose: () => this.#onClose() });
     this.feed = new Feed(
       this.id,
@@ -110,13 +112,21 @@ export class Hall {
 
   /** @param {Preset} preset */
   quickSeat(preset) {
-    return this.#sit(preset.id, `/clubs/${this.id}/sit`, { preset: preset.id });
+    return this.#sit(preset.id, `/clubs/${this.id}/sit`, { preset: preset.id, price: this.shownPrice(preset) });
   }
 
   /** A table that somebody opens at the same moment is not skipped, so that the two sit together. @param {Preset} preset */
-  openTable({ id }) {
+  openTable(preset) {
+    const { id } = preset;
     const waiting = [...this.feed.tables.values()].filter((table) => table.preset === id && !table.started);
-    return this.#sit(id, `/clubs/${this.id}/sit`, { preset: id, skip: waiting.map(({ match }) => match) });
+    const skip = waiting.map(({ match }) => match);
+    return this.#sit(id, `/clubs/${this.id}/sit`, { preset: id, skip, price: this.shownPrice(preset) });
+  }
+
+  /** What a new table costs the fund. Only a preset's own tab shows that. @param {Preset} preset */
+  shownPrice(preset) {
+    const game = gameWith(preset.game);
+    return game && preset.id === this.preset?.id ? wholePrice(game, preset) : undefined;
   }
 
   /** @param {ClubTable} table */
@@ -156,7 +166,7 @@ export class Hall {
     this.sitting = true;
     this.#paint();
     try {
-      if (await orToast(post(path, body))) this.#keep({ last: preset });
+      if (await orToast(postAtPrice(path, body))) this.#keep({ last: preset });
     } finally {
       this.sitting = false;
       if (this.isOpen) this.#paint();
@@ -193,6 +203,8 @@ export class Hall {
     if (shown() === this.screen) this.#paint();
     if (!hadTabs) this.#revealTab();
     for (const name of LIVE_DIALOGS) layerNamed(name)?.redraw?.();
+    // The title follows the club's name.
+    if (this.feed.club && !document.title.endsWith(this.feed.club.name)) layersChanged();
     if (this.feed.club) this.#settle(true);
   }
 

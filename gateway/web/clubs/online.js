@@ -41,7 +41,7 @@ export class OnlineList {
         : table
           ? mark(table.started ? tr("游戏中", "Playing") : tr("等人中", "At a table"), table.started ? "blue" : "gold")
           : (this.offer?.({ player, name }) ?? mark(tr("在线", "Online"), "green"));
-      return h("li.line", { key: player }, avatar({ name }), h("bdi.name", null, name), status);
+      return h("li.line", { key: player }, avatar({ name, player }), h("bdi.name", null, name), status);
     };
     const more = () => {
       this.#rows += ROWS_AT_ONCE;

@@ -39,10 +39,10 @@ export function signed(points) {
   return points > 0 ? `+${points}` : String(points).replace("-", "−");
 }
 
-/** @param {number} unixSeconds */
-export function dateTime(unixSeconds) {
+/** @param {number} unixSeconds @param {string} [timeZone] by default the device's */
+export function dateTime(unixSeconds, timeZone) {
   const format = /** @type {const} */ ({ month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
-  return new Date(unixSeconds * 1000).toLocaleString(tr("zh-CN", "en-GB"), format);
+  return new Date(unixSeconds * 1000).toLocaleString(tr("zh-CN", "en-GB"), { ...format, timeZone });
 }
 
 /** Minutes and seconds. @param {number} seconds */

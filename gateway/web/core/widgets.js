@@ -29,11 +29,25 @@ export function iconButton(name, label, props) {
   return h("button.round", { "aria-label": label, title: label, ...props }, icon(name));
 }
 
-/** A name's first character, on a colour that follows from the name. @param {{name: string, bot?: boolean}} who */
-export function avatar({ name, bot }) {
+/** @type {((player: string) => string) | undefined} */
+let pictureOf;
+
+/** From now on avatars have pictures. @param {(player: string) => string} address */
+export function usePictures(address) {
+  pictureOf = address;
+}
+
+/**
+ * A name's first character, on a colour that follows from the name. The player's picture covers it, if one comes.
+ * @param {{name: string, bot?: boolean, player?: string}} who
+ */
+export function avatar({ name, bot, player }) {
   const characters = [...name];
   const hue = characters.reduce((sum, character) => (sum * 31 + (character.codePointAt(0) ?? 0) * 47) % 360, 0);
-  return h("span.avatar", { style: { "--hue": hue }, "aria-hidden": true }, bot ? icon("bot") : characters[0]);
+  const picture = !bot && player && pictureOf?.(player);
+  const face = picture && h("span.avatar-picture", { style: { "background-image": `url("${picture}")` } });
+  const props = { style: { "--hue": hue }, "aria-hidden": true };
+  return h("span.avatar", props, bot ? icon("bot") : characters[0], face);
 }
 
 /** Points with their sign: red for a gain and green for a loss, as in China. @param {number} value */

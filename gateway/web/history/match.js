@@ -12,7 +12,7 @@ import { rematchButton, rematchNote } from "../room/rematch.js";
 import { loadGame } from "../table/load.js";
 import { aboutMatch, endingInWords, stakeRows, standings } from "./standings.js";
 
-/** @import {GameInFull, Match} from "../core/types.js" */
+/** @import {GameInFull, Match, Seat} from "../core/types.js" */
 
 /** Throws `Refused`. @param {string} path the match's own, in the API */
 export async function loadMatch(path) {
@@ -142,7 +142,24 @@ export function matchSheet(game, match, { path, paid }) {
       sums.length > 0 && h("tfoot", null, sums),
     ),
     termList(game, { options: match.options }),
+    reportable(match).length > 0 &&
+      h(
+        "button.link",
+        { "data-act": "report-seat", onclick: () => showSeatReport(match.id, match) },
+        tr("举报玩家", "Report a player"),
+      ),
   );
+}
+
+/** The other people at a table where the player sat. @param {{seats: (Seat | null)[], you?: number | null}} table */
+export function reportable({ seats, you }) {
+  if (typeof you !== "number" || you < 0) return [];
+  return seats.flatMap((who, seat) => (who?.player && !who.bot && seat !== you ? [{ ...who, seat }] : []));
+}
+
+/** @param {string} match @param {Parameters<typeof reportable>[0]} table */
+export async function showSeatReport(match, table) {
+  (await onDemand(import("../care/report.js")))?.showSeatReport(match, reportable(table));
 }
 
 /** @param {GameInFull} game @param {Match} match */

@@ -43,8 +43,8 @@ export function tabs(choices, chosen, choose) {
   return h("div.tabs.even", { key: choices[0][0] }, choices.map(tab));
 }
 
-/** A match with every seat's total. A tap opens its sheet and replays. @param {PlayedMatch} match */
-export function playedRow(match) {
+/** A match with every seat's total. A tap opens its sheet and replays. @param {PlayedMatch} match @param {string} [timeZone] */
+export function playedRow(match, timeZone) {
   const best = Math.max(...match.totals);
   const scores = match.seats.map((who, seat) =>
     h(
@@ -55,7 +55,12 @@ export function playedRow(match) {
       points(match.totals[seat]),
     ),
   );
-  const about = [dateTime(match.closed_at), match.room, handCount(match.hands_played), roomCards(match.cards)];
+  const about = [
+    dateTime(match.closed_at, timeZone),
+    match.room,
+    handCount(match.hands_played),
+    roomCards(match.cards),
+  ];
   return h(
     "li",
     { key: match.id },

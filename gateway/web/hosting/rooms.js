@@ -7,6 +7,7 @@ import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { lastSetup, showCreate, takeSeat } from "../lobby/create.js";
+import { wholePrice, whyShut } from "../lobby/site.js";
 import { roomCards } from "../lobby/terms.js";
 import { openLive, refreshAll } from "./live.js";
 import { PagedList } from "./paged-list.js";
@@ -49,7 +50,9 @@ export async function showHosting(value = "") {
             redraw();
           },
         ),
-        tab === "open" ? openRooms(rooms) : results.view(playedRow, tr("还没有打完的代开房间", "No results yet")),
+        tab === "open"
+          ? openRooms(rooms)
+          : results.view((match) => playedRow(match), tr("还没有打完的代开房间", "No results yet")),
       ),
       footer: footer(rooms[0]),
     }),
@@ -58,7 +61,7 @@ export async function showHosting(value = "") {
 
 /**
  * Open a room for others, and show it in the list.
- * @param {{game: string}} terms as `POST /rooms` takes them
+ * @param {{game: string, price: number}} terms as `POST /rooms` takes them
  * @returns {Promise<boolean>}
  */
 export async function openRoom(terms) {
@@ -88,13 +91,16 @@ function openRooms(rooms) {
 function footer(newest) {
   const { cards = 0, held = 0 } = session.me ?? {};
   const game = newest && gameOf(newest.game);
+  const price = game ? wholePrice(game, newest) : 0;
   const another = game && {
+    disabled: Boolean(whyShut(game.id)),
     "data-act": "another",
-    onclick: () => openRoom({ game: game.id, ...lastSetup(game, { ...newest, hands: newest.hands ?? undefined }) }),
+    onclick: () =>
+      openRoom({ game: game.id, price, ...lastSetup(game, { ...newest, hands: newest.hands ?? undefined }) }),
   };
   const balance = [
     tr(`可用${roomCards(cards - held)}`, `You have ${roomCards(cards - held)}`),
-    game && tr(`再开一间${gameName(game.id)}需${newest.price}张`, `another ${gameName(game.id)} takes ${newest.price}`),
+    game && tr(`再开一间${gameName(game.id)}需${price}张`, `another ${gameName(game.id)} takes ${price}`),
   ];
   return [
     h("p.note.footer-note", null, balance.filter(Boolean).join(" · ")),
@@ -115,7 +121,12 @@ function chooseGame() {
       dialog.close();
       showCreate(game);
     };
-    const words = h("div", null, h("b", null, text(game.names)), h("p.note", null, text(game.tagline)));
+    const words = h(
+      "div",
+      null,
+      h("b", null, text(game.names)),
+      h("p.note", null, whyShut(game.id) ?? text(game.tagline)),
+    );
     return h("li", null, h("button.line", { "data-choose": game.id, onclick }, words, icon("next")));
   };
   const dialog = openDialog("choose-game", () => ({

@@ -1,18 +1,22 @@
-/** The player's name, recovery code, devices and room cards. */
+/** The player's name, ways of signing in, devices, data and room cards. */
 
 import { currentRoom } from "../app/connection.js";
 import { copy } from "../app/links.js";
 import { showPaged } from "../app/paged.js";
 import { session } from "../app/session.js";
 import { get, post } from "../core/api.js";
-import { closeDialogs, confirmed, openDialog, orToast, toast } from "../core/dialog.js";
+import { closeDialogs, confirmed, onDemand, openDialog, orToast, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
-import { dateTime, tr } from "../core/i18n.js";
+import { dateTime, text, tr } from "../core/i18n.js";
 import { facts, mark, points } from "../core/widgets.js";
+import { goToWeChat, wechatWorksHere } from "../entry/ways.js";
 import { section } from "../table/summary.js";
+import { mutedInWords } from "../talk/chat.js";
 import { CheckedCode, codeIsUnsaved, showRecoveryCode } from "./recovery.js";
+import { freeInWords, isClosed, rateOf } from "./site.js";
 import { roomCards } from "./terms.js";
 
+/** @import {Account} from "../app/session.js" */
 /** @typedef {{id: string, created_at: number, current: boolean}} Token */
 /** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null, by?: {name: string} | null}} Entry */
 
@@ -22,6 +26,12 @@ const smallButton = (act, label, onclick) => h("button.button.small", { "data-ac
 export function showAccount() {
   /** @type {Token[]} */
   let tokens = [];
+  /** @type {Account | null} */
+  let account = null;
+  const readAccount = async () => {
+    account = (await session.readAccount()) ?? account;
+    dialog.redraw();
+  };
   const checked = new CheckedCode();
   const readTokens = async () => {
     tokens = (await orToast(get("/me/tokens")))?.tokens ?? tokens;
@@ -34,7 +44,12 @@ export function showAccount() {
   };
   const signOut = async () => {
     const warning = [
-      tr("退出后只能凭恢复码找回账号和房卡。", "After signing out, only the recovery code brings your account back. "),
+      session.credentials?.vouched
+        ? tr("退出后，重新登录就能回到这个账号。", "You can sign in to this account again. ")
+        : tr(
+            "退出后只能凭恢复码找回账号和房卡。",
+            "After signing out, only the recovery code brings your account back. ",
+          ),
       codeIsUnsaved() && tr("你还没有保存恢复码。", "You have not saved it yet. "),
       currentRoom()?.closed === false &&
         tr("你的座位还在，同桌会等你。", "You keep your seat, and the table will wait for you."),
@@ -48,20 +63,32 @@ export function showAccount() {
   };
   const draw = () => ({
     title: tr("我的账号", "Your account"),
-    body: h("div.stack", null, nameForm(), recovery(checked), devices(tokens, revoke)),
+    body: h(
+      "div.stack",
+      null,
+      nameForm(account, readAccount),
+      otherWays(account),
+      recovery(checked),
+      devices(tokens, revoke),
+      ownData(),
+    ),
     footer: h("button.button", { "data-act": "sign-out", onclick: signOut }, tr("退出登录", "Sign out")),
   });
   const dialog = openDialog("account", draw, { address: "account", onClose: () => checked.dispose() });
   checked.check();
   readTokens();
+  readAccount();
+  // An operator may have changed the name.
+  session.refresh();
 }
 
-function nameForm() {
+/** @param {Account | null} account @param {() => Promise<void>} readAccount */
+function nameForm(account, readAccount) {
   /** @param {SubmitEvent} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
-    if (!(await orToast(post("/me/name", { name: new FormData(form).get("name") })))) return;
+    if (!(await orToast(post("/me/name", { name: new FormData(form).get("name") })))) return readAccount();
     form.reset();
     toast(tr("昵称已修改", "Your name is changed"));
     await session.refresh();
@@ -69,9 +96,45 @@ function nameForm() {
   const field = { name: "name", required: true, placeholder: session.me?.name, "aria-label": tr("新昵称", "New name") };
   return section(
     tr("昵称", "Name"),
-    h("form.inline", { onsubmit }, h("input.input", field), smallButton("rename", tr("修改", "Change"), null)),
-    currentRoom() && h("p.note", null, tr("新昵称从下一个房间起生效。", "A new name shows from your next room on.")),
+    account?.name_locked
+      ? [
+          h("b", null, h("bdi", null, session.me?.name)),
+          h("p.note", null, tr("运营方已锁定你的昵称，不能修改。", "The operator has locked your name.")),
+        ]
+      : h("form.inline", { onsubmit }, h("input.input", field), smallButton("rename", tr("修改", "Change"), null)),
+    account?.muted_until && h("p.problem", null, mutedInWords(account.muted_until)),
+    currentRoom() &&
+      !account?.name_locked &&
+      h("p.note", null, tr("新昵称从下一个房间起生效。", "A new name shows from your next room on.")),
     h("p.note", null, tr("玩家ID：", "Player ID: "), h("span.code", null, session.me?.id)),
+  );
+}
+
+/** @param {Account | null} account */
+function otherWays(account) {
+  if (!account) return null;
+  /** @param {string} way @param {import("../core/dom.js").Child} state */
+  const row = (way, state) => h("li.line", { key: way }, h("span", null, way), state);
+  const linked = () => mark(tr("已绑定", "Linked"), "green");
+  const link = smallButton("link-wechat", tr("绑定微信", "Link WeChat"), () => goToWeChat(true));
+  const rows = [
+    (account.wechat || wechatWorksHere()) && row(tr("微信", "WeChat"), account.wechat ? linked() : link),
+    account.external && row(session.info.site_name || tr("运营方的网站", "The operator's site"), linked()),
+  ].filter(Boolean);
+  return rows.length > 0 && section(tr("登录方式", "Ways to sign in"), h("ul.list.ways", null, rows));
+}
+
+function ownData() {
+  const exportData = async () => (await onDemand(import("../care/export.js")))?.showExport();
+  const erase = async () => (await onDemand(import("../care/erase.js")))?.showErase();
+  return section(
+    tr("我的数据", "Your data"),
+    h(
+      "div.row",
+      null,
+      smallButton("export", tr("导出我的数据", "Export my data"), exportData),
+      smallButton("erase", tr("注销账号…", "Erase my account…"), erase),
+    ),
   );
 }
 
@@ -89,10 +152,12 @@ function recovery(checked) {
     // Even after a failure: the server may have replaced the code, and only its answer been lost.
     await checked.check();
   };
-  const advice = tr(
-    "换手机或在第二台设备登录时要用它。请保存好，不要告诉别人。",
-    "It signs you in on a new or second device. Save it and keep it secret.",
-  );
+  const advice = session.credentials?.vouched
+    ? tr("你有别的登录方式，可以不用它。", "You have another way to sign in, and can do without one.")
+    : tr(
+        "换手机或在第二台设备登录时要用它。请保存好，不要告诉别人。",
+        "It signs you in on a new or second device. Save it and keep it secret.",
+      );
   return section(
     tr("恢复码", "Recovery code"),
     h(
@@ -139,7 +204,20 @@ function devices(tokens, revoke) {
 /** What the player has, what a room costs, and where more cards come from. */
 function balance() {
   const { me, info } = session;
-  const { cards_per_seat: cards, hands_per_card: hands } = info.price;
+  const hands = info.price.hands_per_card;
+  const games = session.games.filter(({ id }) => !isClosed(id));
+  const [cards = 0, ...otherRates] = new Set(games.map(({ id }) => rateOf(id)));
+  const byGame = [
+    h(
+      "p.note",
+      null,
+      tr(
+        `房费：每人每${hands}局的房卡数，由房主支付或AA。`,
+        `Room cards per seat for every ${hands} hands. The owner pays, or the seats split it.`,
+      ),
+    ),
+    facts(games.map(({ id, names }) => [text(names), rateOf(id) || tr("免费", "Free")])),
+  ];
   const price = tr(
     `房费：每人每${hands}局${roomCards(cards)}，由房主支付或AA。`,
     `A room costs ${roomCards(cards)} per seat for every ${hands} hands. The owner pays, or the seats split it.`,
@@ -150,7 +228,9 @@ function balance() {
         [tr("可用", "Available"), me.cards - me.held],
         [tr("冻结中", "Held"), me.held],
       ]),
-      h("p.note", null, cards > 0 ? price : tr("现在开房免费。", "Rooms are free at present.")),
+      otherRates.length
+        ? byGame
+        : h("p.note", null, cards > 0 ? price : (freeInWords() ?? tr("现在开房免费。", "Rooms are free at present."))),
       info.operator_contact && h("p.note", null, tr("获取房卡请联系：", "For more cards: "), info.operator_contact),
     ]
   );

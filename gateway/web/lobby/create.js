@@ -2,7 +2,7 @@
 
 import { session } from "../app/session.js";
 import { post, Refused } from "../core/api.js";
-import { isOpen, onDemand, openDialog, tell, toast } from "../core/dialog.js";
+import { confirmed, isOpen, onDemand, openDialog, tell, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
@@ -10,6 +10,7 @@ import { recall, remember } from "../core/storage.js";
 import { choiceRow, facts, iconButton } from "../core/widgets.js";
 import { term } from "../rulebook/term.js";
 import { signedIn } from "./sign-in.js";
+import { seatCount, wholePrice, whyShut } from "./site.js";
 import { isSwitch, payName, roomCards, shownOptions } from "./terms.js";
 
 /** @import {Game, Option, Options, OptionValue} from "../core/types.js" */
@@ -27,7 +28,6 @@ import { isSwitch, payName, roomCards, shownOptions } from "./terms.js";
 const USUAL_HANDS = [4, 8, 16];
 const DEFAULT_HANDS = 8;
 const MOST_HANDS = 32;
-const HANDS_IN_A_POT = 8;
 const USUAL_WAITS_S = [15, 30, 60, 120];
 
 /** @param {Game} game */
@@ -40,13 +40,16 @@ export function showCreate(game) {
     dialog.redraw();
   };
   const create = async () => {
+    // Signing in takes a while, and the price may change behind its dialog.
+    const price = wholePrice(game, setup);
     if (!(await signedIn())) return;
     busy = true;
     dialog.redraw();
     remember(`setup.${game.id}`, setup);
-    const wanted = { game: game.id, ...setup };
+    const wanted = { game: game.id, ...setup, price };
+    const payers = setup.pay === "split" ? seatCount(game, setup) : 1;
     // The socket brings the new room's state, which closes this dialog.
-    busy = await (setup.sit ? takeSeat("/rooms", wanted) : openForOthers(wanted));
+    busy = await (setup.sit ? takeSeat("/rooms", wanted, payers) : openForOthers(wanted));
     dialog.redraw();
   };
   const rules = async () => (await onDemand(import("./rules.js")))?.showRules(game.id, setup.options);
@@ -54,11 +57,13 @@ export function showCreate(game) {
     title: `${text(game.names)} · ${tr("创建房间", "New room")}`,
     body: h("div.form", null, setupFields(game, setup, change)),
     footer: [
-      h("p.price", null, priceInWords(game, setup), balanceInWords(ownPrice(game, setup))),
+      whyShut(game.id)
+        ? h("p.price.problem", { role: "status" }, whyShut(game.id), tr("，不能开房", ": no new rooms"))
+        : h("p.price", null, priceInWords(game, setup), balanceInWords(ownPrice(game, setup))),
       h("button.button", { "data-act": "rules", onclick: rules }, tr("玩法", "Rules")),
       h(
         "button.button.primary",
-        { "data-act": "create", disabled: busy, onclick: create },
+        { "data-act": "create", disabled: busy || Boolean(whyShut(game.id)), onclick: create },
         setup.sit ? tr("创建房间", "Create room") : tr("代开房间", "Open for others"),
       ),
     ],
@@ -66,21 +71,47 @@ export function showCreate(game) {
   const dialog = openDialog("create", draw, { wide: true, address: `create=${game.id}` });
 }
 
-/** @param {Setup & {game: string}} wanted */
+/** @param {Setup & {game: string, price: number}} wanted */
 async function openForOthers(wanted) {
   return (await (await onDemand(import("../hosting/rooms.js")))?.openRoom(wanted)) ?? false;
+}
+
+/**
+ * Post a request that names the `price` which was shown. Another price takes another tap. Throws `Refused`.
+ * @param {string} path
+ * @param {object} [body]
+ * @param {number} [payers] how many split the price
+ * @returns {Promise<boolean>} false if the player declined a new price
+ */
+export async function postAtPrice(path, body, payers = 1) {
+  try {
+    await post(path, body);
+    return true;
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    if (["price_changed", "game_closed", "maintenance"].includes(error.code)) session.refreshSite();
+    if (error.code !== "price_changed") throw error;
+    const { price } = error.details;
+    const cards = roomCards(price / payers);
+    const cost = payers > 1 ? tr(`每人${cards}`, `${cards} each`) : cards;
+    const question = tr(`房费有变，现在是${cost}。还要继续吗？`, `The price has changed, and is now ${cost}. Go on?`);
+    return (
+      (await confirmed(question, tr("按新价格继续", "Accept the price"))) &&
+      postAtPrice(path, { ...body, price }, payers)
+    );
+  }
 }
 
 /**
  * Create or join a room, and explain a refusal.
  * @param {string} path
  * @param {object} [body]
+ * @param {number} [payers]
  * @returns {Promise<boolean>}
  */
-export async function takeSeat(path, body) {
+export async function takeSeat(path, body, payers) {
   try {
-    await post(path, body);
-    return true;
+    return await postAtPrice(path, body, payers);
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     if (error.code === "insufficient_cards") showTooFewCards(error);
@@ -225,16 +256,14 @@ function handsField(hands, choose) {
 }
 
 /** The cards that the creator must have. @param {Game} game @param {Setup} setup */
-export function ownPrice(game, { options, hands, pay, sit }) {
-  const { cards_per_seat, hands_per_card } = session.info.price;
-  const share = cards_per_seat * Math.ceil((game.plays_pot ? HANDS_IN_A_POT : hands) / hands_per_card);
-  return sit && pay === "split" ? share : share * Number(options.seats ?? game.seats[0]);
+function ownPrice(game, setup) {
+  return wholePrice(game, setup) / (setup.sit && setup.pay === "split" ? seatCount(game, setup) : 1);
 }
 
 /** @param {Game} game @param {Setup} setup */
 function priceInWords(game, setup) {
   const price = ownPrice(game, setup);
-  if (price === 0) return tr("免费", "Free");
+  if (price === 0) return session.info.free_period ? tr("限时免费", "Free for now") : tr("免费", "Free");
   return [
     setup.sit && setup.pay === "split" ? tr("每人 ", "Each pays ") : tr("共需 ", "You pay "),
     h("b", null, roomCards(price)),

@@ -9,12 +9,13 @@ import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar } from "../core/widgets.js";
+import { wayButtons } from "../entry/ways.js";
 import { showMatch } from "../history/match.js";
 import { loadGame } from "../table/load.js";
 import { takeSeat } from "./create.js";
 import { showRules } from "./rules.js";
 import { showSignIn, signedIn } from "./sign-in.js";
-import { roomCards, termList } from "./terms.js";
+import { nameRoom, roomCards, termList } from "./terms.js";
 
 /** @import {Invitation, Seat} from "../core/types.js" */
 
@@ -84,10 +85,12 @@ export async function openInvitation(room, onClose) {
           h("p.problem", null, tr("只有这个亲友圈的成员才能入座或观战", "This table is for the club's members only")),
         full ? noSeat(room) : !outsider && cost(room),
         unreadLink(),
+        !session.me && wayButtons().length > 0 && h("div.row.centred", null, wayButtons()),
       ),
       footer: [button("rules", tr("玩法", "Rules"), false, () => showRules(game.id, room.options)), ways(full)],
     };
   };
+  nameRoom(room.code, room);
   const dialog = openDialog("invitation", draw, { address: `/r/${room.code}`, onClose });
 }
 
@@ -135,6 +138,7 @@ const signInLabel = () => (session.me ? tr("换个账号登录", "Switch account
 /** What a seat costs, beside what the player has. @param {Invitation} room */
 function cost({ pay, share, club }) {
   if (club) return h("p.cost", null, tr("亲友圈支付，你无需房卡", "The club pays: it costs you nothing"));
+  if (pay === "split" && share === 0) return h("p.cost", null, tr("这个房间免费", "This room is free"));
   if (pay !== "split") return h("p.cost", null, tr("房主请客，你无需房卡", "The owner pays: it costs you nothing"));
   const { me, info } = session;
   const free = me ? me.cards - me.held : share;

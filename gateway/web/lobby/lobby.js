@@ -10,12 +10,12 @@ import { language, setLanguage, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { avatar, mark } from "../core/widgets.js";
 import { loadModule } from "../table/load.js";
-import { showAccount, showStatement } from "./account.js";
 import { showCreate } from "./create.js";
 import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { showRules } from "./rules.js";
 import { showSettings } from "./settings.js";
 import { signedIn } from "./sign-in.js";
+import { dismissNotices, freeInWords, isClosed, rateOf, showNotices, unreadNotices } from "./site.js";
 
 /** @import {Game} from "../core/types.js" */
 
@@ -35,13 +35,8 @@ export function lobby() {
     "main.screen.lobby",
     { key: "lobby" },
     h("header.lobby-top", null, player(), languageSwitch()),
-    h(
-      "div.brand",
-      null,
-      h("h1", null, "牌桌"),
-      h("p", null, tr("约上老友，打家乡的牌", "Hometown games with old friends")),
-    ),
-    codeIsUnsaved() && saveReminder(),
+    brand(),
+    h("div.lobby-news", null, standing(), notice(), codeIsUnsaved() && saveReminder()),
     h("ul.tiles", null, session.games.map(tile)),
     clubStrip(),
     h(
@@ -52,7 +47,66 @@ export function lobby() {
       entry("book", tr("玩法", "Rules"), () => showRules(session.games[0].id)),
       entry("settings", tr("设置", "Settings"), showSettings),
     ),
+    footer(),
   );
+}
+
+function brand() {
+  const { site_name, logo } = session.info;
+  return h(
+    "div.brand",
+    { class: (site_name || logo) && "own-brand" },
+    h("h1", null, logo && h("img", { src: logo, alt: "" }), h("bdi.name", null, site_name || "牌桌")),
+    h("p", null, tr("约上老友，打家乡的牌", "Hometown games with old friends")),
+  );
+}
+
+/** Maintenance or a free period, for as long as it lasts. */
+function standing() {
+  const words = session.info.maintenance
+    ? tr("维护中：暂不能开新房间，已有房间照常", "Maintenance: no new rooms. Open ones play on")
+    : freeInWords();
+  return words && h("p.site-state", { role: "status" }, words);
+}
+
+function notice() {
+  const [first, ...more] = unreadNotices();
+  if (!first) return null;
+  const dismiss = { "data-act": "dismiss", "aria-label": tr("关闭", "Close"), onclick: () => dismissNotices([first]) };
+  return h(
+    "div.site-notice",
+    null,
+    h(
+      "button",
+      { "data-act": "notices", onclick: showNotices },
+      icon("sound"),
+      h("bdi.name", null, first.text),
+      more.length > 0 && mark(`+${more.length}`, "red"),
+    ),
+    h("button.close", dismiss, icon("close")),
+  );
+}
+
+function footer() {
+  const { footer, operator_contact: contact } = session.info;
+  const parts = [contact && tr("联系：", "Contact: ") + contact, footer].filter(Boolean);
+  const props = { "data-act": "about-site", onclick: showNotices };
+  return (
+    parts.length > 0 &&
+    h(
+      "button.site-footer",
+      props,
+      parts.map((part) => h("bdi.name", null, part)),
+    )
+  );
+}
+
+export async function showAccount() {
+  (await onDemand(import("./account.js")))?.showAccount();
+}
+
+async function showStatement() {
+  await (await onDemand(import("./account.js")))?.showStatement();
 }
 
 async function showHistory() {
@@ -85,15 +139,21 @@ function player() {
   const { me } = session;
   if (!me)
     return h("button.button.small", { "data-act": "sign-in", onclick: signedIn }, icon("user"), tr("登录", "Sign in"));
+  const cheapest = Math.min(...session.games.map(({ id }) => rateOf(id)));
   return [
-    h("button.player", { "data-act": "account", onclick: showAccount }, avatar(me), h("bdi.name", null, me.name)),
+    h(
+      "button.player",
+      { "data-act": "account", onclick: showAccount },
+      avatar({ ...me, player: me.id }),
+      h("bdi.name", null, me.name),
+    ),
     h(
       "button.balance",
       { "data-act": "statement", onclick: showStatement },
       icon("ticket"),
       tr("房卡", "Cards"),
       h("b", null, me.cards - me.held),
-      me.cards - me.held < session.info.price.cards_per_seat && mark(tr("不足", "Low"), "red"),
+      me.cards - me.held < cheapest && mark(tr("不足", "Low"), "red"),
     ),
   ];
 }
@@ -114,13 +174,14 @@ function languageSwitch() {
 function tile(game, index) {
   const props = { "data-game": game.id, style: { "--hue": TILE_HUES[index % TILE_HUES.length] } };
   const seated = () => tr(`你还在房间 ${roomElsewhere()} 里`, `You are still in room ${roomElsewhere()}`);
+  const closed = isClosed(game.id);
   const faces = [modules.get(game.id)?.emblem()].flat();
   return h(
     "li",
     null,
     h(
       "button.game-tile",
-      { ...props, onclick: () => (roomElsewhere() ? toast(seated()) : showCreate(game)) },
+      { ...props, disabled: closed, onclick: () => (roomElsewhere() ? toast(seated()) : showCreate(game)) },
       h(
         "span.emblem",
         { "aria-hidden": true },
@@ -129,7 +190,11 @@ function tile(game, index) {
       h("span.game-name", { lang: "zh-CN" }, game.name),
       language() === "en" && h("span.game-alias", null, text(game.names)),
       h("span.tagline", null, text(game.tagline)),
-      h("span.seat-count", null, tr(`${game.seats.join("/")}人`, `${game.seats.join("/")} players`)),
+      h(
+        "span.seat-count",
+        null,
+        closed ? tr("暂未开放", "Closed for now") : tr(`${game.seats.join("/")}人`, `${game.seats.join("/")} players`),
+      ),
     ),
   );
 }

@@ -11,8 +11,11 @@ import { dateTime, tr } from "../core/i18n.js";
 
 const QR_SIDE = 430;
 
-/** Whether this device holds a code that the player has not said is saved. */
-export const codeIsUnsaved = () => Boolean(session.credentials?.recoveryCode) && !session.credentials?.saved;
+/** Whether this device holds a code that the player has not said is saved, and it is their only way back. */
+export function codeIsUnsaved() {
+  const { recoveryCode, saved, vouched } = session.credentials ?? {};
+  return Boolean(recoveryCode) && !saved && !vouched;
+}
 
 /** This device's copy of the code. Another device may have replaced it, so it is shown only on the server's word. */
 export class CheckedCode {

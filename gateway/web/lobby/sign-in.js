@@ -1,10 +1,11 @@
-/** Becoming a player: by a new name, or by the recovery code of an old one. */
+/** Becoming a player: by a new name, by the recovery code of an old one, or through another site. */
 
 import { session } from "../app/session.js";
 import { post, Refused } from "../core/api.js";
 import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { wayButtons } from "../entry/ways.js";
 import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 
 /** Ask the visitor to sign in, unless they have. @returns {Promise<boolean>} */
@@ -31,6 +32,10 @@ export function showSignIn(returning) {
         if (codeIsUnsaved()) showRecoveryCode();
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
+        if (error.code === "signup_closed") {
+          await session.refreshSite();
+          recovering = true;
+        }
         [busy, problem] = [false, error.message];
         dialog.redraw();
       }
@@ -42,10 +47,11 @@ export function showSignIn(returning) {
     const other = () =>
       recovering ? tr("我是新玩家", "I am new here") : tr("已有账号？用恢复码登录", "Sign in with a recovery code");
     const draw = () => ({
-      title: recovering ? tr("用恢复码登录", "Sign in") : tr("取个名字就能玩", "Pick a name to play"),
+      title: heading(recovering),
       body: h(
         "form.stack.centred",
         { id: "sign-in", onsubmit },
+        otherWays(recovering),
         field(recovering),
         problem && h("p.problem", { role: "alert" }, problem),
         recovering &&
@@ -61,7 +67,7 @@ export function showSignIn(returning) {
         !session.me &&
           session.info.open_signup &&
           h("button.link", { type: "button", "data-act": "swap", onclick: swap }, other()),
-        !session.info.open_signup && closedNote(),
+        !session.info.open_signup && !wayButtons().length && closedNote(),
       ),
       footer: h("button.button.primary", { form: "sign-in", "data-act": "enter", disabled: busy }, tr("进入", "Enter")),
     });
@@ -70,9 +76,26 @@ export function showSignIn(returning) {
 }
 
 /** @param {boolean} recovering */
+function heading(recovering) {
+  if (wayButtons().length) return tr("登录", "Sign in");
+  return recovering ? tr("用恢复码登录", "Sign in") : tr("取个名字就能玩", "Pick a name to play");
+}
+
+/** @param {boolean} recovering */
+function otherWays(recovering) {
+  const ways = wayButtons();
+  const or = recovering
+    ? tr("或用恢复码登录", "Or use a recovery code")
+    : tr("或取个名字就能玩", "Or pick a name to play");
+  return ways.length > 0 && [h("div.row.centred", null, ways), h("p.note", null, or)];
+}
+
+/** @param {boolean} recovering */
 function field(recovering) {
   const label = recovering ? tr("恢复码", "Recovery code") : tr("你的昵称", "Your name");
-  const plain = { required: true, autofocus: true, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+  // A phone's keyboard would cover the other ways in.
+  const autofocus = !wayButtons().length;
+  const plain = { required: true, autofocus, autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
   return h("input.input", { key: recovering, name: "entered", placeholder: label, "aria-label": label, ...plain });
 }
 
@@ -87,7 +110,10 @@ function switchNote(name) {
 
 function closedNote() {
   const closed = tr("这里不开放注册，账号请向运营方索取。", "Sign-up is closed here. Ask the operator for an account.");
-  return h("p.note", null, closed, " ", session.info.operator_contact);
+  const { operator_contact, wechat } = session.info;
+  const inside = wechat.inside && tr("在微信里打开这个链接就能登录。", "Open this link in WeChat to sign in. ");
+  const whom = operator_contact || tr("邀请你的人知道怎么联系。", "Whoever invited you knows how to reach them.");
+  return h("p.note", null, inside, closed, " ", whom);
 }
 
 /** @param {string} name */

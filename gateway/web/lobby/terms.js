@@ -1,5 +1,7 @@
 /** A room's terms in words. */
 
+import { session } from "../app/session.js";
+import { namePlace } from "../app/title.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { term } from "../rulebook/term.js";
@@ -85,4 +87,14 @@ export function termList(game, terms) {
     null,
     namedTerms(game, terms).map(({ id, words }) => h("li", null, term({ game, options: terms.options }, id, words))),
   );
+}
+
+/** Gives a room's address its title and share card. @param {string} code @param {Terms & {game: string}} room */
+export function nameRoom(code, room) {
+  const game = session.games.find(({ id }) => id === room.game);
+  if (!game) return;
+  namePlace(`/r/${code}`, () => ({
+    title: `${text(game.names)} · ${tr("房间", "Room")} ${code}`,
+    about: termsInWords(game, room).join(tr("，", ", ")),
+  }));
 }

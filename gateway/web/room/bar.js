@@ -1,16 +1,18 @@
 /** The bar above the table, and the menu behind it. */
 
 import { isOutdated } from "../app/release.js";
+import { session } from "../app/session.js";
 import { closeDialog, confirmed, openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { iconButton, mark } from "../core/widgets.js";
-import { showMatch } from "../history/match.js";
-import { showAccount } from "../lobby/account.js";
+import { reportable, showMatch, showSeatReport } from "../history/match.js";
+import { showAccount } from "../lobby/lobby.js";
 import { codeIsUnsaved } from "../lobby/recovery.js";
 import { showRules } from "../lobby/rules.js";
 import { showSettings } from "../lobby/settings.js";
+import { showNotices, unreadNotices } from "../lobby/site.js";
 import { termList } from "../lobby/terms.js";
 import { homeName, isHost } from "./roles.js";
 
@@ -26,7 +28,7 @@ export function bar(room, table) {
     "header.bar",
     null,
     iconButton("menu", tr("菜单", "Menu"), {
-      class: (codeIsUnsaved() || isOutdated()) && "dotted",
+      class: (codeIsUnsaved() || isOutdated() || unreadNotices().length > 0) && "dotted",
       "data-act": "menu",
       onclick: () => showMenu(room, table),
     }),
@@ -88,6 +90,14 @@ export function showMenu(room, table) {
           [tr("我的账号", "Account"), codeIsUnsaved() && mark(tr("恢复码未保存", "Code not saved"), "red")],
           showAccount,
         ),
+        session.info.notices.length > 0 &&
+          menuItem(
+            "sound",
+            [tr("公告", "Notices"), unreadNotices().length > 0 && mark(tr("新", "New"), "red")],
+            showNotices,
+          ),
+        reportable(room.state).length > 0 &&
+          menuItem("warning", tr("举报", "Report"), () => showSeatReport(room.match, room.state)),
         isOutdated() &&
           menuItem("refresh", tr("更新到新版本", "Load the new version"), () =>
             queueMicrotask(() => location.reload()),

@@ -67,7 +67,11 @@ export function isAskedFor({ match, phase }) {
 export function rematchButton(match) {
   if (!match.rematch) return null;
   const label = isOpened(match) ? tr("加入下一场", "Join the rematch") : tr("再来一场", "Play again");
-  return h("button.button.primary", asking(match.id), label);
+  return h(
+    "button.button.primary",
+    asking(match.id, { ...match.rematch, club: match.club }, match.seats.length),
+    label,
+  );
 }
 
 /** Who invites the player, and what the button costs. @param {Match} match */
@@ -98,13 +102,19 @@ function costInWords({ pay, price, club }, seats, hosting) {
   return tr("房主请客", "the host pays");
 }
 
-/** The props of a button that opens or joins the rematch. @param {string} match */
-function asking(match) {
+/**
+ * The props of a button that opens or joins the rematch.
+ * @param {string} match @param {{pay: string, price: number, club?: unknown}} room @param {number} seats
+ */
+function asking(match, { pay, price, club }, seats) {
+  // What a club's fund pays is not shown here.
+  const body = { bots: true, price: club && price > 0 ? undefined : price };
   const onclick = async () => {
     [busy, asked] = [true, match];
     redraw();
     // The socket brings the new room's state, which closes every dialog.
-    if (!(await takeSeat(`/matches/${encodeURIComponent(match)}/rematch`, { bots: true }))) asked = null;
+    if (!(await takeSeat(`/matches/${encodeURIComponent(match)}/rematch`, body, pay === "split" ? seats : 1)))
+      asked = null;
     busy = false;
     redraw();
   };
@@ -135,7 +145,7 @@ async function showInvitation(frame) {
         ),
         footer: [
           h("button.button", { "data-act": "decline", onclick: decline }, tr("不了", "No thanks")),
-          h("button.button.primary", asking(frame.match), tr("加入", "Join")),
+          h("button.button.primary", asking(frame.match, room, room.seats.length), tr("加入", "Join")),
         ],
       };
     };

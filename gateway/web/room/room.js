@@ -1,7 +1,8 @@
 /** The room that the player sits in: its state, its commands and its screen. */
 
 import { redraw } from "../app/screen.js";
-import { closeDialog, tell } from "../core/dialog.js";
+import { session } from "../app/session.js";
+import { closeDialog, tell, toast } from "../core/dialog.js";
 import { tr } from "../core/i18n.js";
 import { makeEntropy, noteDeal } from "../fair/witness.js";
 import { loadGame, loadModule, styled } from "../table/load.js";
@@ -114,6 +115,7 @@ export class Room extends RoomScreen {
     if (moved < 0) return;
     const follows = !this.#reconnected && moved <= 1;
     this.#reconnected = false;
+    if (moved && state.events.some(({ e, seat }) => e === "rename" && seat === state.you)) noteRename(state);
     noteDeal(state);
     this.take(state, follows);
     this.auto?.update();
@@ -124,4 +126,11 @@ export class Room extends RoomScreen {
     if (!table.playing || this.state.phase === "playing") this.endings.update();
     else if (!table.view.summary) closeDialog("summary");
   }
+}
+
+/** Only an operator changes a name at the table. @param {State} state */
+function noteRename({ seats, you }) {
+  const name = seats[you]?.name;
+  toast(tr(`运营方把你的昵称改成了“${name}”`, `The operator has changed your name to ${name}`));
+  session.refresh();
 }

@@ -5,6 +5,7 @@ import { Refused } from "../core/api.js";
 import { orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
+import { nameRoom } from "../lobby/terms.js";
 import { Playback } from "../table/playback.js";
 import { Voting } from "./vote.js";
 
@@ -34,6 +35,7 @@ export class RoomScreen {
     this.code = state.room;
     this.match = state.match;
     this.voting = new Voting(this);
+    nameRoom(state.room, state);
   }
 
   get closed() {

@@ -1,10 +1,10 @@
 /** What the table says: phrases, text, emoji and voice clips, shown as bubbles and kept in a short log. */
 
 import { session } from "../app/session.js";
-import { post } from "../core/api.js";
-import { openDialog, orToast } from "../core/dialog.js";
+import { post, Refused } from "../core/api.js";
+import { openDialog, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
-import { text, tr } from "../core/i18n.js";
+import { dateTime, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { recall, remember } from "../core/storage.js";
 import { iconButton } from "../core/widgets.js";
@@ -29,13 +29,15 @@ export class Chat {
   #linesSoFar = 0;
   /** Players, not seats, so that a mute follows them into a rematch. @type {Set<string | undefined>} */
   #muted = new Set(recall("muted-players", /** @type {string[]} */ ([])));
+  /** When the operator's mute of this player ends, if a refusal has said so. */
+  #mutedUntil = 0;
   #clips = new Clips(() => this.room.redraw());
 
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
     /** @param {Blob} wav @param {number} seconds */
-    const send = (wav, seconds) => orToast(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
+    const send = (wav, seconds) => this.#said(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
     this.microphone = new Microphone(send, () => room.redraw());
   }
 
@@ -88,7 +90,7 @@ export class Chat {
       sending = true;
       // Typed text stays until it is accepted, so that a refusal does not cost the typing.
       if (!talk.text) dialog.close();
-      if (await this.room.command({ t: "talk", ...talk })) dialog.close();
+      if (await this.#said(this.room.socket.send({ t: "talk", ...talk, room: this.room.code }))) dialog.close();
       else sending = false;
     };
     /** @param {SubmitEvent} event */
@@ -128,18 +130,38 @@ export class Chat {
           ),
         this.#muting(),
       ),
-      footer: h(
-        "form.inline",
-        { onsubmit },
-        h("input.input", field),
-        h("button.button.primary", { "data-act": "send" }, tr("发送", "Send")),
-      ),
+      footer: [
+        this.#mutedUntil > this.room.socket.now() && h("p.problem.whole-line", null, mutedInWords(this.#mutedUntil)),
+        h(
+          "form.inline",
+          { onsubmit },
+          h("input.input", field),
+          h("button.button.primary", { "data-act": "send" }, tr("发送", "Send")),
+        ),
+      ],
     });
     const dialog = openDialog("chat", draw, { wide: true, address: "chat" });
   }
 
+  /** Show a refusal. @param {Promise<unknown>} sending @returns {Promise<boolean>} whether the table got it */
+  async #said(sending) {
+    try {
+      await sending;
+      this.#mutedUntil = 0;
+      return true;
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      if (error.code === "muted") this.#mutedUntil = error.details.until;
+      if (error.code !== "stale") toast(error.code === "muted" ? mutedInWords(this.#mutedUntil) : error.message);
+      this.room.redraw();
+      return false;
+    }
+  }
+
   /** @param {Line} line */
   #logged(line) {
+    // An operator may have renamed the speaker since.
+    const name = this.room.state.seats.find((who) => who?.player === line.player)?.name ?? line.name;
     const { clip } = line;
     const again =
       clip &&
@@ -148,7 +170,7 @@ export class Chat {
         { "aria-label": tr("再听一遍", "Play again"), onclick: () => this.#clips.add(clip, line.player) },
         said(line),
       );
-    return h("li", { key: line.number }, h("bdi.name", null, line.name), again || h("span.said", null, said(line)));
+    return h("li", { key: line.number }, h("bdi.name", null, name), again || h("span.said", null, said(line)));
   }
 
   #muting() {
@@ -182,4 +204,12 @@ function said({ text: typed, phrase, emoji, clip, seconds = 0 }) {
   if (clip) return [icon("sound"), ` ${Math.max(1, Math.round(seconds))}″`];
   const words = phrase && session.info.phrases[phrase];
   return h("bdi", null, words ? text(words) : (emoji ?? typed));
+}
+
+/** @param {number} until */
+export function mutedInWords(until) {
+  // Without its year, the end of a long mute would seem near.
+  const year = new Date(until * 1000).getFullYear();
+  const when = `${year === new Date().getFullYear() ? "" : tr(`${year}年`, `${year}, `)}${dateTime(until)}`;
+  return tr(`你已被禁言到${when}，可以照常打牌`, `You are muted until ${when}. You can still play`);
 }

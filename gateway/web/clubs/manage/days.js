@@ -1,5 +1,6 @@
 /** A report's days. They are the site's, so they are counted from the date that it gives, never from the phone's. */
 
+import { session } from "../../app/session.js";
 import { tr } from "../../core/i18n.js";
 
 /** @typedef {{from: string, to: string}} Days */
@@ -37,3 +38,20 @@ export const daysInWords = ({ from, to }) => (from === to ? from : `${from} ${tr
 
 /** @param {Days} days @param {string} player empty for everyone */
 export const queryOf = ({ from, to }, player) => new URLSearchParams({ from, to, ...(player && { player }) });
+
+/** The site's time zone, unless this browser is too old to know it. */
+export function siteZone() {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: session.info.time_zone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+export function zoneInWords() {
+  const [zone, timeZone] = [session.info.time_zone, siteZone()];
+  if (zone === "Asia/Shanghai") return tr("北京时间", "China time");
+  if (!timeZone) return zone;
+  const format = new Intl.DateTimeFormat(tr("zh-CN", "en-GB"), { timeZone, timeZoneName: "long" });
+  return format.formatToParts().find(({ type }) => type === "timeZoneName")?.value ?? zone;
+}

@@ -5,11 +5,12 @@ import { confirmed, openDialog } from "../../core/dialog.js";
 import { h } from "../../core/dom.js";
 import { text, tr } from "../../core/i18n.js";
 import { icon } from "../../core/icons.js";
-import { choiceRow } from "../../core/widgets.js";
+import { choiceRow, mark } from "../../core/widgets.js";
 import { change } from "../../hosting/live.js";
 import { emptyNote, gameName, gameOf, named, smallButton } from "../../hosting/parts.js";
-import { lastSetup, ownPrice, setupFields } from "../../lobby/create.js";
+import { lastSetup, setupFields } from "../../lobby/create.js";
 import { showRules } from "../../lobby/rules.js";
+import { isClosed, wholePrice } from "../../lobby/site.js";
 import { handCount, roomCards, termsInWords } from "../../lobby/terms.js";
 import { openClubPage, readClub, Sender, saved, typed } from "./page.js";
 
@@ -18,6 +19,8 @@ import { openClubPage, readClub, Sender, saved, typed } from "./page.js";
 /** @import {Preset} from "./types.js" */
 
 const MOST_IN_A_NAME = 24;
+
+const closedWords = () => tr("暂未开放", "Closed for now");
 
 const tablesAreCleared = () =>
   tr(
@@ -55,6 +58,7 @@ export function showPresets(clubId) {
 /** @param {string} clubId @param {Preset} preset */
 function card(clubId, preset) {
   const game = gameOf(preset.game);
+  const price = game ? wholePrice(game, preset) : preset.price;
   const remove = async () => {
     const question = [tr("删除玩法 ", "Remove the preset "), named(preset), tr("？", "? "), tablesAreCleared()];
     if (await confirmed(question, tr("删除", "Remove")))
@@ -63,12 +67,12 @@ function card(clubId, preset) {
   return h(
     "li.host-card",
     { key: preset.id, "data-preset": preset.id },
-    h("div.card-head", null, h("bdi.name.card-name", null, preset.name)),
+    h("div.card-head", null, h("bdi.name.card-name", null, preset.name), isClosed(preset.game) && mark(closedWords())),
     h("p.note", null, [gameName(preset.game), ...(game ? termsInWords(game, preset) : [])].join(" · ")),
     h(
       "div.row.card-tools",
       null,
-      h("span.note", null, tr(`每桌${roomCards(preset.price)}`, `${roomCards(preset.price)} a table`)),
+      h("span.note", null, tr(`每桌${roomCards(price)}`, `${roomCards(price)} a table`)),
       smallButton("remove", tr("删除", "Remove"), remove),
       game && smallButton("edit", tr("修改", "Edit"), () => showForm(clubId, preset), { class: "primary" }),
     ),
@@ -87,7 +91,7 @@ function termsOf(game, preset) {
 /** @param {string} clubId @param {Preset} [preset] without one, a new preset */
 function showForm(clubId, preset) {
   const sender = new Sender();
-  let game = (preset && gameOf(preset.game)) ?? session.games[0];
+  let game = (preset && gameOf(preset.game)) ?? session.games.find(({ id }) => !isClosed(id)) ?? session.games[0];
   let setup = termsOf(game, preset);
   let name = preset?.name ?? "";
   const terms = () => JSON.stringify([game.id, setup]);
@@ -110,7 +114,10 @@ function showForm(clubId, preset) {
     const nameField = typed("name", label, (text) => {
       name = text;
     });
-    const games = session.games.map((value) => ({ value: value.id, label: text(value.names) }));
+    const games = session.games.map((value) => ({
+      value: value.id,
+      label: text(value.names) + (isClosed(value.id) ? ` · ${closedWords()}` : ""),
+    }));
     return [
       h(
         "label.field.whole",
@@ -139,7 +146,7 @@ function showForm(clubId, preset) {
     body: h("div.form", null, fields()),
     footer: [
       sender.view() ?? (clearsTables() && h("p.note.footer-note", null, tablesAreCleared())),
-      h("p.price", null, tr("基金每桌付 ", "The fund pays "), h("b", null, roomCards(ownPrice(game, setup)))),
+      h("p.price", null, tr("基金每桌付 ", "The fund pays "), h("b", null, roomCards(wholePrice(game, setup)))),
       h(
         "button.button",
         { key: "rules", "data-act": "rules", onclick: () => showRules(game.id, setup.options) },

@@ -8,7 +8,7 @@ import { facts, points } from "../../core/widgets.js";
 import { openLive } from "../../hosting/live.js";
 import { PagedList } from "../../hosting/paged-list.js";
 import { emptyNote, playedRow, smallButton, tabs } from "../../hosting/parts.js";
-import { daysInWords, givenDays, isUsual, queryOf, usualDays } from "./days.js";
+import { daysInWords, givenDays, isUsual, queryOf, siteZone, usualDays, zoneInWords } from "./days.js";
 import { showExport } from "./export.js";
 import { form, readPeople, Sender, typed } from "./page.js";
 import { Finder } from "./people.js";
@@ -33,6 +33,7 @@ export async function showReport(clubId, value = "") {
   await openLive("report", {
     wide: true,
     polls: false,
+    changesWith: ({ t }) => t === "site",
     address: () => screen.address(),
     read: () => screen.read(),
     draw: (read, dialog) => screen.draw(read, dialog),
@@ -164,7 +165,8 @@ class ReportScreen {
   #lists({ report, matches }, choose) {
     const { view, player } = this.choice;
     const none = tr("这段时间没有对局", "No matches in these days");
-    if (report.cards_used === null) return matches.view(playedRow, none);
+    const played = (/** @type {PlayedMatch} */ match) => playedRow(match, siteZone());
+    if (report.cards_used === null) return matches.view(played, none);
     const views = tabs(
       [
         ["members", tr("按成员", "Members")],
@@ -174,7 +176,7 @@ class ReportScreen {
       (view) => choose({ view, player: "" }),
     );
     if (view === "matches")
-      return [views, memberFilter(report, player, (player) => choose({ player })), matches.view(playedRow, none)];
+      return [views, memberFilter(report, player, (player) => choose({ player })), matches.view(played, none)];
     const { members } = report;
     const row = (/** @type {Standing} */ who) =>
       standingRow(who, () => choose({ view: "matches", player: who.player }));
@@ -196,7 +198,7 @@ function summary(report) {
     cards_used === null ? [tr("大赢家", "Top winner"), top] : [tr("参与人数", "Players"), members.length],
     cards_used === null ? [tr("总分", "Total"), points(total)] : [tr("消耗房卡", "Cards used"), cards_used],
   ]);
-  const counted = tr("按北京时间，以结束时间为准", "by when a match ended, China time");
+  const counted = tr(`按${zoneInWords()}，以结束时间为准`, `by when a match ended, ${zoneInWords()}`);
   return h(
     "div.big-facts",
     null,
