@@ -1,12 +1,10 @@
 import io
 import wave
 from base64 import b64encode
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.async_api import expect
 
-from gateway.http.pages import AMAP_ORIGIN
 from tests.browser.layout import check_layout
 from tests.browser.listening import listening, silence
 from tests.browser.scenes import STILL_BOTS
@@ -144,10 +142,3 @@ class TestWithVoices:
         await player.start_with_bots()
         await page.wait_for_function("() => heard.length > 1")
         assert (await page.evaluate("heard"))[:2] == [pytest.approx(0.25, abs=0.01), "红桃3先出"]
-
-        # Only the address is made: no test asks Amap for anything.
-        address = await page.evaluate(
-            "async () => (await import('/static/talk/map.js')).amapUrl([{lat: 39.915, lon: 116.404, letter: 'A'}], 'k')"
-        )
-        assert address.startswith(f"{AMAP_ORIGIN}/")
-        assert parse_qs(urlsplit(address).query)["markers"] == ["mid,0xC5281C,A:116.410244,39.916404"]

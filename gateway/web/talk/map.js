@@ -1,4 +1,4 @@
-/** Where the seats are: a sketch, or Amap's picture. */
+/** Where the seats are: as a sketch, and in the coordinates of China's maps. */
 
 import { svg } from "../core/dom.js";
 
@@ -32,15 +32,6 @@ export function sketch(pins) {
       svg("text", { x, y: y + 4 }, pins[index].letter),
     ]),
   );
-}
-
-/** The address of a static map with these pins. @param {Pin[]} pins @param {string} key */
-export function amapUrl(pins, key) {
-  const markers = pins.map((pin) => {
-    const { lat, lon } = toGcj02(pin);
-    return `mid,0xC5281C,${pin.letter}:${lon.toFixed(6)},${lat.toFixed(6)}`;
-  });
-  return `https://restapi.amap.com/v3/staticmap?${new URLSearchParams({ size: "600*320", markers: markers.join("|"), key })}`;
 }
 
 /**

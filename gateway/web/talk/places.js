@@ -19,7 +19,8 @@ export class Places {
   /** What this seat shares. The server forgets it in a failover, and is then told again. @type {import("./map.js").Position | null} */
   #shared = null;
   #problem = "";
-  #mapFailed = false;
+  /** Only where the operator has set a map up. @type {import("./map-picture.js").MapPicture | undefined} */
+  #map;
   /** The browser is looking for the position. */
   #locating = false;
 
@@ -112,8 +113,10 @@ export class Places {
   }
 
   async open() {
-    const map = await onDemand(import("./map.js"));
-    if (!map || this.room.disposed) return;
+    const [map, amap] = (await onDemand(Promise.all([import("./map.js"), import("./map-picture.js")]))) ?? [];
+    if (!map || !amap || this.room.disposed) return;
+    if (session.info.map) this.#map ??= new amap.MapPicture(() => this.room.redraw());
+    this.#map?.retry();
     const insecure = tr(
       "浏览器只在 HTTPS 网址下开放定位，这个网址不是。",
       "Browsers give a position only over HTTPS, which this address does not use.",
@@ -146,7 +149,7 @@ export class Places {
           "p.note",
           null,
           privacy,
-          session.info.amap_key &&
+          session.info.map &&
             tr("地图由高德绘制，位置会发给高德。", " The map is Amap's, which is sent the positions."),
         ),
         h("p.problem", { role: "alert" }, isSecureContext ? this.#problem : insecure),
@@ -163,18 +166,13 @@ export class Places {
   }
 
   /** @param {typeof import("./map.js")} map */
-  #picture({ amapUrl, sketch }) {
+  #picture({ sketch }) {
     const pins = this.#nearby.positions.flatMap((position, seat) =>
       position ? [{ ...position, letter: LETTERS[seat] }] : [],
     );
-    const key = session.info.amap_key;
     if (!pins.length) return null;
-    if (!key || this.#mapFailed) return sketch(pins);
-    const onerror = () => {
-      this.#mapFailed = true;
-      this.room.redraw();
-    };
-    return h("img.sketch", { src: amapUrl(pins, key), alt: tr("地图", "Map"), onerror });
+    const src = this.#map?.of(pins);
+    return src ? h("img.sketch", { src, alt: tr("地图", "Map"), onerror: () => this.#map?.discard() }) : sketch(pins);
   }
 
   /** @param {number} seat */
