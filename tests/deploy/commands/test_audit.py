@@ -34,18 +34,18 @@ def contents(folder):
 
 
 def test_it_passes_a_sound_store_and_fails_a_damaged_one_and_changes_neither(tmp_path, database_url):
-    restore(NAMES[-1], tmp_path, database_url)
+    restore("v2_2", tmp_path, database_url)
     where = ["--data", tmp_path] if database_url.startswith("sqlite") else ["--database", database_url]
     before = contents(tmp_path)
     status, [line] = run(*where)
     assert (status, contents(tmp_path)) == (0, before)
-    assert line.startswith("No faults. Checked: players 26,")
+    assert line.startswith("No faults. Checked: players 32,")
 
     with closing(Database(database_url)) as store, store.writing() as db:
         db.execute(update(schema.accounts).where(schema.accounts.c.held == 1).values(cards=21))
     status, [line] = run(*where, "--json")
     report = json.loads(line)
-    assert (status, report["ok"], len(report["faults"]), report["checked"]["open_rooms"]) == (1, False, 2, 7)
+    assert (status, report["ok"], len(report["faults"]), report["checked"]["open_rooms"]) == (1, False, 2, 8)
     assert "has 21 cards" in report["faults"][0]
 
 
