@@ -84,6 +84,7 @@ async def test_a_price_that_was_not_shown_takes_another_tap(cluster, visit):
     player = await visit("阿强", go=False)
     page, sockets = player.page, await unheard_site_frames(player)
     await player.open()
+    await page.wait_for_load_state("networkidle")
     await page.click("[data-game=laomazi]")
     price = player.dialog("create").locator(".price b")
     await expect(price).to_have_text("3张房卡")
@@ -133,7 +134,7 @@ async def test_a_clubs_hall_and_report_follow_the_settings(cluster, visit):
     await circle.shown_to(player)
 
     await unheard_site_frames(player)
-    await page.reload()
+    await page.reload(wait_until="networkidle")
     await page.click(f"[data-tab='{preset}']")
     await expect(page.locator(".hall-price")).to_contain_text("3张房卡")
     await change(cluster, cards_per_seat=2)

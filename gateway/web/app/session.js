@@ -51,6 +51,8 @@ class Session extends EventTarget {
   clips = new Set();
   /** @type {Player | null} */
   me = null;
+  /** Null until `readAccount`. @type {Account | null} */
+  account = null;
   credentials = recall("credentials", /** @type {Credentials | null} */ (null));
   /** How many balances the socket has brought. */
   #balances = 0;
@@ -84,14 +86,14 @@ class Session extends EventTarget {
     if (info && sites === this.#sites) this.setSite(info);
   }
 
-  /** @returns {Promise<Account | null>} null if it cannot be read */
+  /** Read how the player signs in, and what an operator has restricted. A failure changes nothing. */
   async readAccount() {
     const asked = this.me?.id;
     const account = await get("/me/account").catch(() => null);
-    if (!account || asked !== this.me?.id) return null;
+    if (!account || asked !== this.me?.id) return;
+    this.account = account;
     this.keep({ vouched: account.wechat || (account.external && Boolean(this.info.sign_in_url)) });
     redraw();
-    return account;
   }
 
   /** Sign in as the player whom this browser remembers, if any. Throws `Refused`. */
@@ -141,7 +143,7 @@ class Session extends EventTarget {
 
   /** @param {Player | null} me @param {Credentials | null} credentials */
   #become(me, credentials) {
-    Object.assign(this, { me, credentials });
+    Object.assign(this, { me, credentials, account: null });
     remember("credentials", credentials);
     useToken(credentials?.token ?? null);
     this.dispatchEvent(new Event("player"));

@@ -16,7 +16,6 @@ import { CheckedCode, codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { freeInWords, isClosed, rateOf } from "./site.js";
 import { roomCards } from "./terms.js";
 
-/** @import {Account} from "../app/session.js" */
 /** @typedef {{id: string, created_at: number, current: boolean}} Token */
 /** @typedef {{at: number, kind: string, amount: number, room: string | null, reason: string | null, by?: {name: string} | null}} Entry */
 
@@ -26,12 +25,6 @@ const smallButton = (act, label, onclick) => h("button.button.small", { "data-ac
 export function showAccount() {
   /** @type {Token[]} */
   let tokens = [];
-  /** @type {Account | null} */
-  let account = null;
-  const readAccount = async () => {
-    account = (await session.readAccount()) ?? account;
-    dialog.redraw();
-  };
   const checked = new CheckedCode();
   const readTokens = async () => {
     tokens = (await orToast(get("/me/tokens")))?.tokens ?? tokens;
@@ -63,32 +56,24 @@ export function showAccount() {
   };
   const draw = () => ({
     title: tr("我的账号", "Your account"),
-    body: h(
-      "div.stack",
-      null,
-      nameForm(account, readAccount),
-      otherWays(account),
-      recovery(checked),
-      devices(tokens, revoke),
-      ownData(),
-    ),
+    body: h("div.stack", null, nameForm(), otherWays(), recovery(checked), devices(tokens, revoke), ownData()),
     footer: h("button.button", { "data-act": "sign-out", onclick: signOut }, tr("退出登录", "Sign out")),
   });
   const dialog = openDialog("account", draw, { address: "account", onClose: () => checked.dispose() });
   checked.check();
   readTokens();
-  readAccount();
+  session.readAccount();
   // An operator may have changed the name.
   session.refresh();
 }
 
-/** @param {Account | null} account @param {() => Promise<void>} readAccount */
-function nameForm(account, readAccount) {
+function nameForm() {
+  const { account } = session;
   /** @param {SubmitEvent} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
-    if (!(await orToast(post("/me/name", { name: new FormData(form).get("name") })))) return readAccount();
+    if (!(await orToast(post("/me/name", { name: new FormData(form).get("name") })))) return session.readAccount();
     form.reset();
     toast(tr("昵称已修改", "Your name is changed"));
     await session.refresh();
@@ -110,8 +95,8 @@ function nameForm(account, readAccount) {
   );
 }
 
-/** @param {Account | null} account */
-function otherWays(account) {
+function otherWays() {
+  const { account } = session;
   if (!account) return null;
   /** @param {string} way @param {import("../core/dom.js").Child} state */
   const row = (way, state) => h("li.line", { key: way }, h("span", null, way), state);

@@ -56,7 +56,7 @@ function brand() {
   return h(
     "div.brand",
     { class: (site_name || logo) && "own-brand" },
-    h("h1", null, logo && h("img", { src: logo, alt: "" }), h("bdi.name", null, site_name || "牌桌")),
+    h("h1", null, logo && h("img", { src: logo, alt: "" }), site_name ? h("bdi.name", null, site_name) : "牌桌"),
     h("p", null, tr("约上老友，打家乡的牌", "Hometown games with old friends")),
   );
 }
