@@ -37,3 +37,10 @@ async def check_fit(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
         await page.screenshot(path=Path(folder, f"dashboard-{name}.png"), full_page=True)
     assert await page.evaluate(_TOO_WIDE) == [], name
+
+
+def allow_refusals(operator, *statuses):
+    """Chromium logs each of these answers as an error, however often a poll meets it."""
+    operator.errors[:] = [
+        error for error in operator.errors if not any(f"status of {status}" in error for status in statuses)
+    ]

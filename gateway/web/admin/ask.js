@@ -8,6 +8,7 @@ import { choiceRow } from "../core/widgets.js";
 import { canRepeat, isSame, newAction, outcomeToCome, send, unsettled } from "./unsettled.js";
 import { inDialog, inWords, onlyTheEarlier, tellLate } from "./unsettled-notes.js";
 
+/** @import {Refused} from "../core/api.js" */
 /** @import {Child, Props} from "../core/dom.js" */
 /** @import {Outcome, Try} from "./unsettled.js" */
 
@@ -17,6 +18,7 @@ import { inDialog, inWords, onlyTheEarlier, tellLate } from "./unsettled-notes.j
  * @property {string} label
  * @property {Props} [input] the attributes of its <input>
  * @property {{value: any, label: Child}[]} [choices] instead of an input. The first is the default
+ * @property {any} [initial] its value when the dialog opens
  */
 
 /**
@@ -24,19 +26,25 @@ import { inDialog, inWords, onlyTheEarlier, tellLate } from "./unsettled-notes.j
  * @param {object} action
  * @param {string} action.title
  * @param {Child | (() => Child)} action.says what will happen
+ * @param {(refusal?: Refused) => Child} [action.shows] more than fits in a sentence
  * @param {string} action.yes
  * @param {string} action.path
  * @param {boolean} [action.danger]
  * @param {Field[]} [action.fields]
  * @param {(values: Record<string, any>) => object} [action.body] by default the fields' values
+ * @param {(refusal: Refused) => Child} [action.advice] what to do about a refusal
  * @param {(answer: any) => string | undefined} action.done a note for the operator
  */
-export function ask(name, { title, says, yes, path, danger, fields = [], body = (values) => values, done }) {
-  const values = Object.fromEntries(fields.map((field) => [field.name, field.choices ? field.choices[0].value : ""]));
+export function ask(name, { title, says, shows, yes, path, danger, fields = [], body = (all) => all, advice, done }) {
+  const values = Object.fromEntries(
+    fields.map((field) => [field.name, field.initial ?? (field.choices ? field.choices[0].value : "")]),
+  );
   let action = unsettled().find((each) => each.path === path && canRepeat(each)) ?? newAction(path);
   /** Only the operator knows whether this dialog repeats that action or is meant as another, so it must ask. */
   let inherited = action.tries.length > 0;
   let [problem, notice, busy, open] = ["", "", false, true];
+  /** @type {Refused | undefined} */
+  let refusal;
 
   /** @param {import("./unsettled.js").Action} other */
   const isInDoubt = (other) => other.key === action.key && canRepeat(other);
@@ -59,9 +67,11 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
       else if (inherited && isEarlier) notice = tookEffect(wanted);
       else dialog.close();
       if (note || dropped) toast([note, dropped].filter(Boolean).join(tr("。", ". ")));
-    } else problem = outcome.problem;
+    } else ({ problem, refusal } = outcome);
     if ("answer" in outcome || !action.tries.length) startAfresh();
     dialog.redraw();
+    // On a phone, a long dialog would hide its outcome.
+    document.getElementById(`form-${name}`)?.lastElementChild?.scrollIntoView({ block: "nearest" });
   };
 
   /** @param {Event} event */
@@ -70,7 +80,7 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
     if (busy) return;
     if (!action.tries.length || !canRepeat(action)) startAfresh();
     const [wanted, earlier] = [{ title, body: body(values) }, action.tries];
-    [busy, problem, notice] = [true, "", ""];
+    [busy, problem, notice, refusal] = [true, "", "", undefined];
     const sending = send(action, wanted);
     dialog.redraw();
     const outcome = await sending;
@@ -84,13 +94,13 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
     const outcome = await sending;
     busy = false;
     if ("answer" in outcome) notice = tookEffect(outcome.done);
-    else problem = outcome.problem;
+    else ({ problem, refusal } = outcome);
     if ("answer" in outcome || (outcome.known && !unsettled().some(isInDoubt))) startAfresh();
     dialog.redraw();
   };
 
   /** @param {Field} field @param {number} index */
-  const control = ({ name, label, input, choices }, index) => {
+  const control = ({ name, label, input, choices, initial }, index) => {
     /** @param {unknown} value */
     const set = (value) => {
       values[name] = value;
@@ -98,7 +108,15 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
     };
     if (choices) return choiceRow(name, label, choices, values[name], set);
     const oninput = (/** @type {Event} */ event) => set(/** @type {HTMLInputElement} */ (event.target).value);
-    const props = { name, autocomplete: "off", autofocus: index === 0, oninput, readonly: busy, ...input };
+    const props = {
+      name,
+      autocomplete: "off",
+      autofocus: index === 0,
+      value: initial && values[name],
+      oninput,
+      readonly: busy,
+      ...input,
+    };
     return h("label.field", { key: name }, h("span.field-label", null, label), h("input.input", props));
   };
 
@@ -119,6 +137,7 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
   const draw = ({ close }) => {
     const sent = action.tries.length > 0;
     const confirm = { class: danger ? "red" : "primary", form: `form-${name}`, disabled: busy, "data-act": "confirm" };
+    const advised = refusal && advice?.(refusal);
     const further = tr("再次确认会另外执行一次。", " Confirm again only to do this as well.");
     return {
       title,
@@ -126,8 +145,10 @@ export function ask(name, { title, says, yes, path, danger, fields = [], body = 
         "form.stack",
         { id: `form-${name}`, onsubmit },
         h("p", null, typeof says === "function" ? says() : says),
+        shows && h("div.stack", { key: "shows" }, shows(refusal)),
         fields.map(control),
         problem && h("p.problem", { role: "alert" }, problem),
+        advised && h("p.caution.is-warning", { key: "advice", "data-note": "advice" }, advised),
         sent && h("p.caution.is-warning", { role: "status", "data-note": busy ? "sending" : "doubt" }, doubt()),
         notice && h("p.caution.is-notice", { role: "status", "data-note": "settled" }, notice, further),
       ),

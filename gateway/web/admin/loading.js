@@ -32,6 +32,9 @@ export function load(name, path, everyMs = 700) {
   return { data: slot.data, refusal: slot.refusal, stale: away || feed.lost || Boolean(slot.refusal) };
 }
 
+/** What any visitor is told of the site. @returns {import("./types.js").SiteInfo | undefined} */
+export const siteInfo = () => load("info", "/info", 3000).data;
+
 /** After an action. */
 export function reloadAll() {
   for (const slot of slots.values()) slot.outdated = true;

@@ -18,6 +18,7 @@ const STROKES = {
   servers: "M4 4h16v6H4zM4 14h16v6H4zM8 7h.1M8 17h.1",
   tables: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   download: "M12 4v11M8 11l4 4 4-4M5 19h14",
+  flag: "M5 21V4M5 4h13l-3 4.5 3 4.5H5",
   horn: "M4 10v4h3l11 5V5L7 10zM8 15l1 5h2",
 };
 
@@ -136,13 +137,17 @@ export function actButton(act, label, onclick, props) {
 export function exportButton(name, label, holds, query = {}) {
   const onclick = async () => {
     const file = await orToast(get(withQuery(`/admin/export/${name}.csv`, query)));
-    if (!file) return;
-    const url = URL.createObjectURL(file);
-    h("a", { href: url, download: `paizhuo-${name}-${holds}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(url), 60_000);
+    if (file) saveFile(file, `paizhuo-${name}-${holds}.csv`);
   };
   const props = { key: `${name} ${holds}`, "data-act": `export-${name}`, "data-holds": holds, onclick };
   return h("button.button.small", props, glyph("download"), label);
+}
+
+/** @param {Blob} file @param {string} name */
+export function saveFile(file, name) {
+  const url = URL.createObjectURL(file);
+  h("a", { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
 /** @param {([Child, Child] | false | null)[]} rows */

@@ -97,12 +97,16 @@
  * @property {number} cards
  * @property {number} held
  * @property {boolean} banned
+ * @property {boolean} name_locked
+ * @property {number | null} muted_until it may be past
+ * @property {number | null} erased_at
  * @property {boolean} online
  * @property {number} created_at
  * @property {number | null} connected_at
  * @property {string | null} room
  * @property {string | null} match
  * @property {number} [tokens]
+ * @property {Record<string, string>} [wechat] each openid under its app's id, and the `unionid`
  * @property {(ClubName & Place)[]} [clubs]
  */
 
@@ -119,6 +123,42 @@
  * @property {boolean} suspended
  * @property {number} created_at
  * @property {number | null} closed_at
+ */
+
+/** @typedef {{from: number | null, until: number | null}} Period */
+/** @typedef {{time_zone: string, maintenance: boolean, wechat: {inside: boolean, outside: boolean}, map: boolean, phrases: Record<string, Text>}} SiteInfo */
+
+/**
+ * @typedef {object} Settings the rest are read by their paths
+ * @property {Record<string, {open: boolean, cards_per_seat: number}>} games
+ * @property {Period | null} free_period
+ * @property {(Period & {text: string})[]} notices
+ * @property {boolean} maintenance
+ * @property {string | null} logo
+ * @property {object} defaults
+ * @property {string[]} changed
+ */
+
+/** @typedef {{at: number, player: string, text?: string, phrase?: string, emoji?: string, voice?: boolean}} ChatLine */
+
+/**
+ * @typedef {object} Report
+ * @property {number} id
+ * @property {number} at
+ * @property {string} kind
+ * @property {string} note
+ * @property {string} player whom it is about
+ * @property {string} name
+ * @property {string} by
+ * @property {string} by_name
+ * @property {string} match
+ * @property {string} room
+ * @property {string} game
+ * @property {(Seat | null)[]} seats
+ * @property {ChatLine[]} chat
+ * @property {number | null} resolved_at
+ * @property {string | null} resolved_by
+ * @property {string | null} resolution
  */
 
 export {};

@@ -14,7 +14,9 @@ export const inDialog = new Set();
 
 /** @param {Try} tried */
 export function inWords({ title, body }) {
-  return [title, body.amount && signed(body.amount), body.name, body.text, body.reason].filter(Boolean).join(" · ");
+  return [title, body.amount && signed(body.amount), body.name, body.external_id, body.text, body.reason]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** With no dialog to show it. @param {Action} action @param {Try} wanted @param {Outcome} outcome @param {Done} [done] */

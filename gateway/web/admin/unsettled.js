@@ -18,7 +18,7 @@ import { inStorage, session } from "./session.js";
  * @property {string} [refusal] why it failed, if nobody was looking
  */
 /** @typedef {{title: string, body: Record<string, any>}} Try */
-/** @typedef {{answer: any, done: Try} | {problem: string, known: boolean}} Outcome */
+/** @typedef {{answer: any, done: Try} | {problem: string, known: boolean, refusal?: Refused}} Outcome */
 /** @typedef {(answer: any) => string | undefined} Done */
 
 const PREFIX = "paizhuo.action.";
@@ -66,11 +66,11 @@ export function forget({ key }) {
   unstored.delete(key);
 }
 
-/** For an answer that must be shown even if its dialog is long gone. @param {string} path @param {Done} done */
+/** For an answer that must be shown even if its dialog is long gone. @param {string} path with * for a player's id @param {Done} done */
 export const whenSettledLater = (path, done) => tellers.set(path, done);
 
 /** @param {Action} action */
-export const tellerOf = (action) => tellers.get(action.path);
+export const tellerOf = (action) => tellers.get(action.path.replace(/^(\/admin\/players\/)[^/]+/, "$1*"));
 
 /** @param {Try} one @param {Try} other */
 export const isSame = (one, other) => JSON.stringify(one.body) === JSON.stringify(other.body);
@@ -91,6 +91,7 @@ async function settle(action, wanted) {
   action.tries = [...others, wanted];
   keep(action);
   let problem = "";
+  let refusal;
   for (const tried of [wanted, ...others]) {
     try {
       const answer = await post(action.path, tried.body, action.key);
@@ -98,7 +99,7 @@ async function settle(action, wanted) {
       return { answer, done: tried };
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      problem = error.message;
+      [problem, refusal] = [error.message, error];
       if (SAYS_NOTHING.includes(error.code)) return { problem, known: false };
       action.tries = action.tries.filter((each) => each !== tried);
       // A conflict means that another try has used the key. Repeating that one fetches its answer.
@@ -107,5 +108,5 @@ async function settle(action, wanted) {
   }
   if (action.tries.length) keep(action);
   else forget(action);
-  return { problem, known: true };
+  return { problem, known: true, refusal };
 }

@@ -84,6 +84,27 @@ export const entryName = wordsOf({
   deposit: ["存入", "Deposited"],
 });
 
+/** The reasons that Paizhuo itself writes in the ledger. */
+export const ledgerReason = wordsOf({
+  welcome: ["新人赠卡", "Welcome cards"],
+  imported: ["导入的余额", "Imported balance"],
+  erased: ["注销时收回", "Taken back on erasure"],
+});
+
+export const reportKind = wordsOf({
+  abuse: ["辱骂骚扰", "Abuse"],
+  collusion: ["串通作弊", "Collusion"],
+  stalling: ["故意拖延", "Stalling"],
+  name: ["昵称或头像", "Name or picture"],
+  other: ["其他", "Other"],
+});
+
+/** @param {{read_only?: boolean, scope?: string | null}} token */
+export function accessName({ read_only, scope }) {
+  if (scope) return scope === "sign_in" ? tr("仅玩家登录", "Sign-in only") : scope;
+  return read_only ? tr("只读", "Read-only") : tr("完全权限", "Full access");
+}
+
 export const roleName = wordsOf({
   owner: ["圈主", "Owner"],
   manager: ["管理员", "Manager"],
@@ -100,6 +121,16 @@ export const ACTIONS = {
   ban: ["封禁玩家", "Banned a player"],
   unban: ["解除封禁", "Lifted a ban"],
   revoke_player_tokens: ["吊销玩家令牌", "Revoked a player's tokens"],
+  sign_in_link: ["生成登录链接", "Made a sign-in link"],
+  attach_external_id: ["绑定外部 ID", "Attached an external id"],
+  rename: ["修改昵称或头像", "Changed a name or picture"],
+  mute: ["禁言玩家", "Muted a player"],
+  unmute: ["解除禁言", "Lifted a mute"],
+  resolve_report: ["处理举报", "Resolved a report"],
+  export_player: ["导出玩家数据", "Exported a player's data"],
+  erase: ["注销玩家", "Erased a player"],
+  erase_self: ["自行注销", "Erased their own account"],
+  import_players: ["导入玩家", "Imported players"],
   grant_fund: ["发放亲友圈房卡", "Granted cards to a club"],
   correct_fund: ["扣回亲友圈房卡", "Took cards back from a club"],
   suspend_club: ["暂停亲友圈", "Suspended a club"],
@@ -111,6 +142,12 @@ export const ACTIONS = {
   move_shard: ["迁移分片", "Moved a shard"],
   rebalance: ["重新均衡", "Rebalanced"],
   announce: ["发布公告", "Announced"],
+  change_settings: ["修改设置", "Changed settings"],
+  set_logo: ["更换站点图标", "Set the logo"],
+  remove_logo: ["删除站点图标", "Removed the logo"],
+  add_webhook: ["添加回调", "Added a webhook"],
+  remove_webhook: ["删除回调", "Removed a webhook"],
+  retry_webhook: ["重试回调", "Retried a webhook"],
   add_token: ["新建令牌", "Made a token"],
   revoke_token: ["吊销令牌", "Revoked a token"],
 };
@@ -148,6 +185,13 @@ export function duration(seconds) {
   if (seconds < 1) return `${number(seconds < 0.01 ? seconds * 1000 : Math.round(seconds * 1000))} ms`;
   if (seconds < 120) return `${number(seconds < 10 ? seconds : Math.round(seconds))} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** Exactly, in the largest unit that fits. @param {number} seconds */
+export function lengthOfTime(seconds) {
+  if (seconds % 86400 === 0) return counted(seconds / 86400, "天", "day");
+  if (seconds % 3600 === 0) return counted(seconds / 3600, "小时", "hour");
+  return seconds % 60 === 0 ? counted(seconds / 60, "分钟", "minute") : counted(seconds, "秒", "second");
 }
 
 /** @type {Map<string, Intl.DateTimeFormat>} */

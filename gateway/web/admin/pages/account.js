@@ -7,7 +7,7 @@ import { ask, reasonField } from "../ask.js";
 import { load } from "../loading.js";
 import { actButton, clubLink, exportButton, once, pager, panel, playerLink, roomLink, sheet } from "../parts.js";
 import { route, withQuery } from "../route.js";
-import { entryName, moment } from "../words.js";
+import { entryName, ledgerReason, moment } from "../words.js";
 
 /** @import {Column} from "../parts.js" */
 /** @import {Entry} from "../types.js" */
@@ -63,7 +63,7 @@ export function statementPanel({ id, path }) {
 function purpose({ room, match, reason, club, by }) {
   if (club) return clubLink(club.id, club.name);
   if (by) return playerLink(by.player, by.name);
-  return room && match ? [tr("房间 ", "Room "), roomLink(match, room)] : h("bdi", null, reason);
+  return room && match ? [tr("房间 ", "Room "), roomLink(match, room)] : h("bdi", null, ledgerReason(reason ?? null));
 }
 
 /** @param {Account} account @param {1 | -1} sign */

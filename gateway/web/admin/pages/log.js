@@ -1,12 +1,13 @@
 /** The audit log: who did what, and when. */
 
 import { h } from "../../core/dom.js";
-import { signed, tr } from "../../core/i18n.js";
+import { tr } from "../../core/i18n.js";
 import { icon } from "../../core/icons.js";
 import { load } from "../loading.js";
-import { clubLink, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
+import { clubLink, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher } from "../parts.js";
 import { href, refine, refined, route, withQuery } from "../route.js";
 import { ACTIONS, actionName, moment, short } from "../words.js";
+import { details } from "./log-details.js";
 
 /** @import {Column} from "../parts.js" */
 /** @import {LogEntry} from "../types.js" */
@@ -67,7 +68,7 @@ function logSheet(entries, empty = tr("还没有任何操作", "No operator has 
   /** @type {Column<LogEntry>[]} */
   const columns = [
     [tr("时间", "Time"), (entry) => moment(entry.at)],
-    [tr("操作人", "Operator"), (entry) => h("bdi", null, entry.operator)],
+    [tr("操作人", "Operator"), doer],
     [
       tr("操作", "Action"),
       (entry) => h("div.phrase", null, h("b", null, actionName(entry.action)), subject(entry), details(entry)),
@@ -78,6 +79,13 @@ function logSheet(entries, empty = tr("还没有任何操作", "No operator has 
 }
 
 /** @param {LogEntry} entry */
+function doer({ action, operator }) {
+  if (action === "erase_self") return h("span.note", null, tr("玩家本人", "The player"));
+  if (action === "import_players") return h("span.note", null, tr("命令行", "Command line"));
+  return h("bdi", null, operator);
+}
+
+/** @param {LogEntry} entry */
 function subject({ action, target, player_name, club_name, detail }) {
   if (target === null) return null;
   if (player_name !== null) return playerLink(target, player_name);
@@ -85,15 +93,4 @@ function subject({ action, target, player_name, club_name, detail }) {
   if (detail.room) return roomLink(target, detail.room);
   if (action === "move_shard") return h("span.mono", null, `#${target}`, detail.node && ` → ${short(detail.node)}`);
   return action.endsWith("drain") ? h("span.mono", null, short(target)) : h("bdi", null, target);
-}
-
-/** @param {LogEntry} entry */
-function details({ detail }) {
-  return [
-    detail.amount ? tag(signed(detail.amount), "notice") : null,
-    "charge" in detail && tag(detail.charge ? tr("扣卡", "with charge") : tr("不扣卡", "no charge")),
-    "read_only" in detail && tag(detail.read_only ? tr("只读", "read-only") : tr("完全权限", "full access")),
-    detail.unconfirmed && tag(tr("未确认是否生效", "unconfirmed"), "warning"),
-    [detail.text, detail.reason, detail.flag].map((words) => words && h("bdi.note", null, words)),
-  ];
 }
