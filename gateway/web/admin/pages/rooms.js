@@ -8,6 +8,7 @@ import { load } from "../loading.js";
 import { clubLink, lamp, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
 import { refined, route, withQuery } from "../route.js";
 import { endingName, gameName, moment, NONE, phaseName, shardState, short } from "../words.js";
+import { matchesExport } from "./matches-export.js";
 
 /** @import {Seat} from "../../core/types.js" */
 /** @import {Column} from "../parts.js" */
@@ -37,7 +38,7 @@ export function roomsPage() {
     ),
   ];
   const search = searchBox(tr("房号，玩家或亲友圈的名字或 ID", "A code, or a player's or club's name or id"));
-  return panel(
+  const list = panel(
     "rooms",
     { title: search, tools, stale: loaded.stale },
     once(loaded, ({ rooms, next, past_names_since }) => [
@@ -47,6 +48,7 @@ export function roomsPage() {
       pager(next),
     ]),
   );
+  return [list, matchesExport()];
 }
 
 /** @param {number} since */
