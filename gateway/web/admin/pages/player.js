@@ -2,29 +2,39 @@
 
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
-import { avatar } from "../../core/widgets.js";
-import { ask, reasonField } from "../ask.js";
+import { banButton, isMuted, muteButtons, nameButtons, portrait } from "../care/conduct.js";
+import { dataButtons } from "../care/personal-data.js";
+import { signInButtons } from "../care/signing-in.js";
 import { load } from "../loading.js";
-import { actButton, clubLink, once, panel, particulars, sheet } from "../parts.js";
-import { href, withQuery } from "../route.js";
-import { counted, moment, number } from "../words.js";
+import { clubLink, once, panel, particulars, sheet } from "../parts.js";
+import { href, route, withQuery } from "../route.js";
+import { session } from "../session.js";
+import { moment, number } from "../words.js";
 import { cardButtons, statementPanel } from "./account.js";
 import { placeColumns } from "./clubs.js";
 import { logPanel } from "./log.js";
+import { companionsPanel, pairPage } from "./pair.js";
 import { playerTags, seatOf } from "./players.js";
+import { reportsPanel } from "./reports.js";
 import { roomSheet } from "./rooms.js";
 
+/** @import {Child} from "../../core/dom.js" */
 /** @import {Column} from "../parts.js" */
 /** @import {Player} from "../types.js" */
 
 /** @param {string} id */
 export function playerPage(id) {
+  const [, , beneath, other] = route().path.split("/");
+  if (beneath === "with" && other) return pairPage(id, encodeURIComponent(other));
   const loaded = load(`player ${id}`, `/admin/players/${id}`);
   return once(loaded, (player) => [
     summary(player, loaded.stale),
+    session.mayAct && player.erased_at === null && care(player),
+    reportsPanel(id),
     clubsPanel(player, loaded.stale),
     statementPanel(accountOf(player)),
     rooms(id),
+    companionsPanel(id),
     logPanel(id),
   ]);
 }
@@ -36,17 +46,16 @@ function accountOf(player) {
 
 /** @param {Player} player @param {boolean} stale */
 function summary(player, stale) {
-  const tools = [
-    cardButtons(accountOf(player)),
-    actButton("revoke", tr("吊销令牌…", "Revoke tokens…"), () => revoke(player)),
-    player.banned
-      ? actButton("unban", tr("解除封禁…", "Unban…"), () => unban(player))
-      : actButton("ban", tr("封禁…", "Ban…"), () => ban(player), { class: "red" }),
+  const tools = player.erased_at === null && [cardButtons(accountOf(player)), banButton(player)];
+  /** @param {[string, string]} identity @returns {[Child, Child]} */
+  const wechatId = ([issuer, subject]) => [
+    tr("微信 ", "WeChat ") + (issuer === "unionid" ? issuer : `openid (${issuer})`),
+    h("bdi.code", null, subject),
   ];
   return panel(
     "player",
     {
-      title: h("div.person", null, avatar(player), h("bdi.name", null, player.name), playerTags(player)),
+      title: h("div.person.wrapping", null, portrait(player), h("bdi.name", null, player.name), playerTags(player)),
       tools,
       stale,
     },
@@ -57,9 +66,30 @@ function summary(player, stale) {
       [tr("有效令牌", "Tokens"), number(player.tokens)],
       [tr("上次连接", "Last connected"), moment(player.connected_at)],
       [tr("注册于", "Joined"), moment(player.created_at)],
+      isMuted(player) && [tr("禁言到", "Muted until"), moment(player.muted_until)],
+      player.erased_at !== null && [tr("注销于", "Erased"), moment(player.erased_at)],
       ["ID", h("span.code", null, player.id)],
       player.external_id !== null && [tr("外部 ID", "External id"), h("bdi.code", null, player.external_id)],
+      ...Object.entries(player.wechat ?? {}).map(wechatId),
     ]),
+  );
+}
+
+/** @param {Player} player */
+function care(player) {
+  /** @param {string} label @param {Child} buttons */
+  const group = (label, buttons) => h("div", null, h("span.note", null, label), h("div.row", null, buttons));
+  return panel(
+    "care",
+    { title: tr("管理", "Player care") },
+    h(
+      "div.care-rows",
+      null,
+      group(tr("昵称和头像", "Name and picture"), nameButtons(player)),
+      group(tr("发言", "Talk"), muteButtons(player)),
+      group(tr("登录", "Signing in"), signInButtons(player)),
+      group(tr("个人数据", "Personal data"), dataButtons(player)),
+    ),
   );
 }
 
@@ -76,50 +106,4 @@ function rooms(id) {
   const tools = h("a", { href: href("rooms", { q: id, show: "all" }) }, tr("全部", "All"));
   const list = once(loaded, (found) => roomSheet(found.rooms));
   return panel("their-rooms", { title: tr("最近的房间", "Latest rooms"), tools, stale: loaded.stale }, list);
-}
-
-/** @param {Player} player */
-function ban({ id, name }) {
-  const effect = tr(
-    " 会马上断开，且不能再登录。座位和房卡保留。",
-    " is disconnected at once and cannot sign in. The seat and the cards stay.",
-  );
-  ask("ban", {
-    title: tr("封禁玩家", "Ban the player"),
-    says: [h("bdi", null, name), effect],
-    fields: [reasonField()],
-    yes: tr("封禁", "Ban"),
-    danger: true,
-    path: `/admin/players/${id}/ban`,
-    done: () => tr("已封禁", "Banned"),
-  });
-}
-
-/** @param {Player} player */
-function unban({ id, name }) {
-  ask("unban", {
-    title: tr("解除封禁", "Lift the ban"),
-    says: [h("bdi", null, name), tr(" 可以重新登录。", " can sign in again.")],
-    fields: [reasonField()],
-    yes: tr("解除", "Unban"),
-    path: `/admin/players/${id}/unban`,
-    done: () => tr("已解除封禁", "The ban is lifted"),
-  });
-}
-
-/** @param {Player} player */
-function revoke({ id, name }) {
-  const effect = tr(
-    " 会在所有设备上退出，之后只能用恢复码或你自己的登录系统回来。",
-    " is signed out on every device, and can return only with the recovery code or through your own sign-in.",
-  );
-  ask("revoke", {
-    title: tr("吊销全部令牌", "Revoke every token"),
-    says: [h("bdi", null, name), effect],
-    fields: [reasonField()],
-    yes: tr("吊销", "Revoke"),
-    danger: true,
-    path: `/admin/players/${id}/tokens/revoke`,
-    done: ({ revoked }) => tr("已吊销 ", "Revoked ") + counted(revoked, "个令牌", "token"),
-  });
 }

@@ -3,6 +3,7 @@
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
 import { avatar } from "../../core/widgets.js";
+import { isMuted } from "../care/conduct.js";
 import { load } from "../loading.js";
 import { exportButton, once, pager, panel, playerLink, roomLink, searchBox, sheet, switcher, tag } from "../parts.js";
 import { route, withQuery } from "../route.js";
@@ -46,9 +47,14 @@ export function playersPage() {
 }
 
 /** @param {Player} player */
-export function playerTags({ banned, online }) {
-  if (banned) return tag(tr("已封禁", "Banned"), "critical");
-  return online ? tag(tr("在线", "Online"), "ok") : tag(tr("离线", "Offline"));
+export function playerTags(player) {
+  if (player.erased_at !== null) return tag(tr("已注销", "Erased"));
+  const presence = player.online ? tag(tr("在线", "Online"), "ok") : tag(tr("离线", "Offline"));
+  return [
+    player.banned ? tag(tr("已封禁", "Banned"), "critical") : presence,
+    isMuted(player) && tag(tr("禁言中", "Muted"), "warning"),
+    player.name_locked && tag(tr("昵称已锁定", "Name locked"), "notice"),
+  ];
 }
 
 /** @param {Player} player */
