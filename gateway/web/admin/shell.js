@@ -6,7 +6,7 @@ import { icon } from "../core/icons.js";
 import { ask } from "./ask.js";
 import { feed } from "./feed.js";
 import { healthBanner, level, verdict } from "./health.js";
-import { load } from "./loading.js";
+import { siteInfo } from "./loading.js";
 import { accessPage } from "./pages/access.js";
 import { cardsPage } from "./pages/cards.js";
 import { clubPage } from "./pages/club.js";
@@ -16,38 +16,49 @@ import { logPage } from "./pages/log.js";
 import { overviewPage } from "./pages/overview.js";
 import { playerPage } from "./pages/player.js";
 import { playersPage } from "./pages/players.js";
+import { openReports, reportsPage } from "./pages/reports.js";
 import { roomPage } from "./pages/room.js";
 import { roomsPage } from "./pages/rooms.js";
+import { settingsPage } from "./pages/settings.js";
 import { actButton, glyph, lamp } from "./parts.js";
 import { cameFrom, returnToOrigin } from "./places.js";
 import { href, route } from "./route.js";
 import { session } from "./session.js";
+import { maintenanceBanner } from "./settings/maintenance.js";
 import { languageButton, logo } from "./sign-in.js";
 import { unsettledNotes } from "./unsettled-notes.js";
 import { playerCount, timeOfDay } from "./words.js";
 
 /** @import {Child} from "../core/dom.js" */
 
-/** @returns {{path: string, label: string, sign: Child, draw: () => Child, drawOne?: (id: string) => Child}[]} */
+/** @returns {{path: string, label: string, sign: Child, waiting?: number, draw: () => Child, drawOne?: (id: string) => Child}[]} */
 const pages = () => [
   { path: "", label: tr("概览", "Overview"), sign: glyph("gauge"), draw: overviewPage },
   { path: "cluster", label: tr("集群", "Cluster"), sign: glyph("servers"), draw: clusterPage },
   { path: "rooms", label: tr("房间", "Rooms"), sign: glyph("tables"), draw: roomsPage, drawOne: roomPage },
   { path: "players", label: tr("玩家", "Players"), sign: icon("user"), draw: playersPage, drawOne: playerPage },
+  { path: "reports", label: tr("举报", "Reports"), sign: glyph("flag"), waiting: openReports(), draw: reportsPage },
   { path: "clubs", label: tr("亲友圈", "Clubs"), sign: icon("group"), draw: clubsPage, drawOne: clubPage },
   { path: "cards", label: tr("房卡", "Cards"), sign: icon("ticket"), draw: cardsPage },
   { path: "log", label: tr("操作记录", "Audit log"), sign: icon("history"), draw: logPage },
+  { path: "settings", label: tr("设置", "Settings"), sign: icon("settings"), draw: settingsPage },
   { path: "access", label: tr("权限", "Access"), sign: icon("shield"), draw: accessPage },
 ];
 
 export function shell() {
   const [all, { page, id, path }] = [pages(), route()];
-  session.timeZone = load("info", "/info", 5000).data?.time_zone ?? session.timeZone;
+  session.timeZone = siteInfo()?.time_zone ?? session.timeZone;
   const current = all.find((each) => each.path === page) ?? all[0];
   const title = `${["ok", "notice"].includes(level()) ? "" : `⚠ ${verdict()} · `}${current.label} · ${tr("牌桌", "Paizhuo")}`;
   if (document.title !== title) document.title = title;
   const links = all.map((each) =>
-    h("a", { href: href(each.path), "aria-current": each === current ? "page" : null }, each.sign, each.label),
+    h(
+      "a",
+      { href: href(each.path), "aria-current": each === current ? "page" : null },
+      each.sign,
+      each.label,
+      each.waiting ? h("span.nav-count", null, each.waiting > 99 ? "99+" : each.waiting) : null,
+    ),
   );
   const body = id && current.drawOne ? current.drawOne(encodeURIComponent(id)) : current.draw();
   return h(
@@ -68,6 +79,7 @@ export function shell() {
         languageButton(),
       ),
       healthBanner(current === all[0]),
+      maintenanceBanner(),
       unsettledNotes(),
       h("div.leaf", { key: path }, body),
     ),
