@@ -37,10 +37,10 @@ async def read_bytes(request: web.Request, most_bytes: int) -> bytes:
     return whole
 
 
-async def read_json(request: web.Request) -> Json:
+async def read_json(request: web.Request, most_bytes: int = MOST_BODY_BYTES) -> Json:
     """The body's JSON object. An empty body counts as an empty object. A second call gives the same object."""
     if _JSON_BODY not in request:
-        request[_JSON_BODY] = _parse_object(await read_bytes(request, MOST_BODY_BYTES))
+        request[_JSON_BODY] = _parse_object(await read_bytes(request, most_bytes))
     return request[_JSON_BODY]
 
 

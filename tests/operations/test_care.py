@@ -69,7 +69,8 @@ async def test_a_given_name_shows_at_the_table_at_once_and_can_be_locked(cluster
     assert players[0].state["seats"][1]["name"] == "小李(2)"
     assert await refused(players[1].request("POST", "/me/name", {"name": "阿强"})) == "name_locked"
     assert (await get(cluster, "/log"))["entries"][0]["detail"]["was"] == "阿强"
-    await post(cluster, rename, name="小李")
+    assert await attempt(cluster, rename) == (400, "bad_name")
+    assert await post(cluster, rename, remove_picture=True) == {"name": "小李", "name_locked": False}
     await players[1].request("POST", "/me/name", {"name": "阿强"})
 
 
@@ -187,3 +188,10 @@ async def test_two_players_matches_show_their_scores_and_warnings_but_no_place(s
     ]
     assert [each["matches"] for each in (await get(cluster, f"/players/{one}/companions"))["companions"]] == [2, 2]
     assert await tables_with(cluster, "29.0317", "111.6985", "127.0.0.1") == set()
+
+
+async def test_the_longest_word_list_fits_a_request(cluster):
+    words = [f"不许说的词{number}号" for number in range(5000)]
+    assert (await post(cluster, "/settings", blocked_words=words))["blocked_words"] == words
+    assert await refused(Client.sign_up(cluster.url, words[-1])) == "bad_name"
+    assert await attempt(cluster, "/settings", blocked_words=[*words, "多了"]) == (400, "bad_request")

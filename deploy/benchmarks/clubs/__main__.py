@@ -39,13 +39,16 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--tables", type=int, default=200, help="tables in play (200)")
     parser.add_argument("--matches", type=int, default=20_000, help="matches in the month's report (20000)")
     parser.add_argument("--seconds", type=float, default=20, help="how long each run times moves (20)")
+    parser.add_argument("--warm-up", type=float, default=30, help="seconds of play before that (30)")
     parser.add_argument("--every", type=float, default=1, help="seconds between a table's moves (1)")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each kind (3)")
     parser.add_argument("--game", choices=GAMES, default="laomazi")
     parser.add_argument("--postgres", action="store_true", help="use a PostgreSQL of its own in place of SQLite")
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the table")
     got = parser.parse_args(arguments)
-    plan = Plan(GAMES[got.game], got.members, got.tables, got.matches, got.seconds, got.every, got.postgres)
+    plan = Plan(
+        GAMES[got.game], got.members, got.tables, got.matches, got.seconds, got.every, got.postgres, got.warm_up
+    )
     if min(got.tables, got.matches, got.rounds) < 1 or not 0 < got.every <= got.seconds:
         parser.error("--tables, --matches and --rounds must be 1 or more, and --every above 0 and within --seconds")
     if not plan.seated < plan.members <= MOST_MEMBERS:

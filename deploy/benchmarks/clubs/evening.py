@@ -31,7 +31,6 @@ from deploy.launch.child_process import python_module
 from engine.game import Game, Json
 from engine.room.terms import MOST_HANDS
 
-_WARM_UP_S = 4
 _FUND = 10**5
 _REPEATS = 10
 
@@ -45,6 +44,8 @@ class Plan:
     seconds: float
     every_s: float
     postgres: bool
+    warm_up_s: float
+    """Seating a club takes longer, so only after a hand's time do both kinds of run end hands equally often."""
 
     @property
     def seated(self) -> int:
@@ -101,7 +102,7 @@ async def measure(plan: Plan, in_club: bool) -> Json:
         bus, heard = await NatsBus.connect(settings, "benchmark"), list[bytes]()
         cleanup.push_async_callback(bus.close)
         bus.subscribe(subjects.club(club.id), heard.append)
-        await asyncio.sleep(_WARM_UP_S)
+        await asyncio.sleep(plan.warm_up_s)
         heard.clear()
         figures |= await _time_moves(load.stats, plan.seconds)
         if in_club:

@@ -129,3 +129,7 @@ SIGN_IN_ACTION = replace(OPERATOR_ACTION, check=partial(_operator_action, scope=
 PICTURE_ACTION = replace(
     OPERATOR_ACTION, check=partial(_operator_action, read_body=partial(read_bytes, most_bytes=MOST_PICTURE_BYTES))
 )
+SETTINGS_ACTION = replace(
+    OPERATOR_ACTION, check=partial(_operator_action, read_body=partial(read_json, most_bytes=1024 * 1024))
+)
+"""A word list may be far longer than any other body."""

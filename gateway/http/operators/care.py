@@ -109,18 +109,20 @@ async def mute(action: OperatorAction, path: PlayerPath, body: Mute) -> Json:
 )
 async def rename(action: OperatorAction, path: PlayerPath, body: GivenName) -> Json:
     removed = body.remove_picture or None
-    entry = action.entry("rename", path.id, name=body.name, lock=body.lock, picture_removed=removed, reason=body.reason)
+    entry = action.entry("rename", path.id, lock=body.lock, picture_removed=removed, reason=body.reason)
 
     def change(db: Connection) -> Json:
-        entry.detail["was"] = players.locked(db, path.id).name
-        players.change(db, path.id, name=body.name, name_locked=body.lock)
+        was = players.locked(db, path.id).name
+        entry.detail.update(was=was, name=body.name or was)
+        players.change(db, path.id, name=body.name or was, name_locked=body.lock)
         if body.remove_picture:
             pictures.remove(db, path.id)
         return {}
 
     await action.in_store(entry, change)
-    await _show_new_name(action.gateway, path.id)
-    return {"name": body.name, "name_locked": body.lock}
+    player = await action.gateway.store.read(directory.player_in_full, path.id)
+    await _show_new_name(action.gateway, player)
+    return {"name": player["name"], "name_locked": player["name_locked"]}
 
 
 @routes.get("/reports", "Players' reports, newest first", access=OPERATOR, answer=PlayerReportPage)
@@ -186,11 +188,11 @@ async def _end_room(action: OperatorAction, match_id: str, reason: str | None) -
     return str(room["code"])
 
 
-async def _show_new_name(gateway: Gateway, player_id: str) -> None:
+async def _show_new_name(gateway: Gateway, player: Json) -> None:
     """In halls, and at the player's table unless its shard cannot be reached."""
+    player_id = player["id"]
     for club_id in await gateway.store.read(by_club, [player_id]):
         gateway.club_changed(club_id, player_id)
-    player = await gateway.store.read(directory.player_in_full, player_id)
     room = player["match"] and await gateway.store.read(directory.room_row, player["match"])
     if room and room["shard"] is not None and gateway.offers(capabilities.command("rename")):
         message = ApplyCommand(room["id"], Rename(player=player_id, name=player["name"]))

@@ -17,7 +17,7 @@ from gateway.core import Gateway
 from gateway.http.bodies import RAW_BODY, read_json
 from gateway.http.context import GATEWAY
 from gateway.http.models.operators.settings import Logo, SettingChanges, ShownSettings
-from gateway.http.operators.actions import OPERATOR_ACTION, PICTURE_ACTION, OperatorAction
+from gateway.http.operators.actions import OPERATOR_ACTION, PICTURE_ACTION, SETTINGS_ACTION, OperatorAction
 from gateway.http.operators.auth import OPERATOR
 from gateway.http.routing import ADMIN_API, RouteGroup
 
@@ -34,7 +34,7 @@ async def settings(request: web.Request) -> Json:
 @routes.post(
     "/settings",
     "Change some of them. They are in force everywhere once this answers",
-    access=OPERATOR_ACTION,
+    access=SETTINGS_ACTION,
     answer=ShownSettings,
     refusals=["unsupported"],
 )

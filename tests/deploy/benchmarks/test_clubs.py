@@ -20,6 +20,7 @@ def test_it_counts_what_it_set_up_and_no_move_reaches_the_hall(capsys):
             "1",
             "--every",
             "0.2",
+            "--warm-up=0",
             "--json",
         ]
     )

@@ -1,10 +1,13 @@
 """Looking after players: names, mutes, reports, and who plays with whom."""
 
-from typing import Annotated
+from typing import Annotated, Self
+
+from pydantic import model_validator
 
 from cluster.store.care.reports import KINDS
+from gateway.http.models.accounts import NewName
 from gateway.http.models.answers import Answer, Time, one_of, sometimes_absent
-from gateway.http.models.common import GameId, Page, PageQuery, PlayerName
+from gateway.http.models.common import GameId, Page, PageQuery
 from gateway.http.models.inputs import (
     LARGEST_SERIAL,
     Input,
@@ -23,11 +26,17 @@ _TEN_YEARS_S = 3650 * 86400
 
 
 class GivenName(ActionReason):
-    name: PlayerName
-    """It may be a reserved one."""
+    name: Annotated[str | None, NewName.rules()["name"]] = None
+    """It may be a reserved one. Only with `remove_picture` can it be left out."""
     lock: Annotated[bool, switch("锁定昵称")] = False
     """The player cannot change it, and WeChat does not replace their picture. False unlocks."""
     remove_picture: Annotated[bool, switch("删除头像")] = False
+
+    @model_validator(mode="after")
+    def _must_change_something(self) -> Self:
+        if self.name is None and not self.remove_picture:
+            raise self.rules()["name"].refusal("name")
+        return self
 
 
 class NameState(Answer):

@@ -124,7 +124,7 @@ function removePicture({ id, name }) {
     title: tr("删除头像", "Remove the picture"),
     says: [h("bdi", null, name), effect],
     fields: [lockField(), reasonField()],
-    body: (values) => ({ name, remove_picture: true, ...values }),
+    body: (values) => ({ remove_picture: true, ...values }),
     yes: tr("删除", "Remove"),
     danger: true,
     path: `/admin/players/${id}/name`,
