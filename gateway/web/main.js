@@ -60,6 +60,8 @@ async function load(secrets) {
     await waitOutBan(error);
   }
   if (erasing && !session.me) tellErased();
+  // Other sign-ins outlive a reload, and may open a dialog, which the arrival that follows must not close.
+  if (!secrets.token && !secrets.recover) await loadEmblems();
   // With no account to lose there is nothing to ask, and a later failure can no longer cost the sign-in.
   if (!session.me) {
     await acceptSecrets(secrets);

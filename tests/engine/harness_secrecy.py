@@ -80,6 +80,9 @@ def events_tell_no_more_than_the_view(trial):
         hand, moved = played.after(index), played.after(index + 1)
         for viewer in _viewers(played):
             twin = _twin(trial, played, hand, viewer, rng)
+            # With every hand dealt afresh, the mover seldom holds the cards of its move.
+            if viewer is SPECTATOR and not _offers(twin, mover, move):
+                twin = trial.probe.redeal(hand, mover, rng)
             # Cards put away face down are other cards in the twin, and must look the same.
             templates = [entry for entry in twin.legal(mover) if entry["do"] == move["do"] and "choose" in entry]
             twin_move = fill_in(rng, templates[0], twin.view(mover)) if templates and viewer != mover else move
@@ -88,6 +91,10 @@ def events_tell_no_more_than_the_view(trial):
                 compared[viewer is SPECTATOR] += _compare_events(played, moved, twin, viewer, index + 1)
     for number in (compared[False], compared[True]):
         expect(number >= len(trial.sample) / 4, trial.game.id, f"only {number} moves could be compared")
+
+
+def _offers(hand, seat, move):
+    return is_listed(move, hand, seat) or any(one["do"] == move["do"] and "choose" in one for one in hand.legal(seat))
 
 
 def the_deal_tells_no_more_than_the_view(trial):

@@ -29,9 +29,7 @@ def check_takeovers(
         due_at = max(old.get("auto_at", 0) - clock_error_s, _last_move_at(participant, index) + wait_s)
         if seen_at < due_at:
             yield Violation("auto_play", f"the bot took over {where}, {due_at - seen_at:.2f} s before its clock")
-        elif any(
-            start + _NOTICED_AFTER_S < due_at and seen_at < end + wait_s for start, end in outages if start < seen_at
-        ):
+        elif any(start + _NOTICED_AFTER_S < min(due_at, end) and seen_at < end + wait_s for start, end in outages):
             yield Violation("auto_play", f"the bot took over {where}, on a clock that ran out in an outage")
 
 
