@@ -22,29 +22,36 @@ def long_hand(monkeypatch):
     fix_deal(monkeypatch, "laomazi", 1)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def microphone():
     """What the user answers when a page asks for it. A test may parametrise it as `deny`."""
     return "allow"
 
 
+@pytest.fixture(scope="module")
+async def shared_chromium(microphone):
+    async with chromium(microphone) as browser:
+        yield browser
+
+
 @pytest.fixture
-async def visit(cluster, microphone):
+async def visit(cluster, shared_chromium):
     """`await visit(name)` opens the client on a device of its own, signed in unless `name` is None."""
     players = []
-    async with chromium(microphone) as browser:
 
-        async def open_page(name=None, *, path="/", url=cluster.url, size=PHONE, locale="zh-CN", go=True, **device):
-            device = {"reduced_motion": "reduce", "has_touch": True} | device
-            context = await browser.new_context(viewport=size, locale=locale, **device)
-            players.append(player := Player(await context.new_page(), url))
-            await player.prepare()
-            if name:
-                await player.sign_up(cluster.url, name)
-            if go:
-                await player.open(path)
-            return player
+    async def open_page(name=None, *, path="/", url=cluster.url, size=PHONE, locale="zh-CN", go=True, **device):
+        device = {"reduced_motion": "reduce", "has_touch": True} | device
+        context = await shared_chromium.new_context(viewport=size, locale=locale, **device)
+        players.append(player := Player(await context.new_page(), url))
+        await player.prepare()
+        if name:
+            await player.sign_up(cluster.url, name)
+        if go:
+            await player.open(path)
+        return player
 
-        yield open_page
-        errors = [error for player in players for error in player.errors]
+    yield open_page
+    errors = [error for player in players for error in player.errors]
+    for context in shared_chromium.contexts:
+        await context.close()
     assert errors == []

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 
 import pytest
-import pytest_asyncio
 
 from engine.registry import GAMES
 from tests.browser import browsers
@@ -17,8 +16,6 @@ from tests.support.local_cluster import LocalCluster
 from tests.support.namespaces import Network, why_no_namespaces
 from tests.support.playing import table
 from tests.support.real_cluster import eventually
-
-pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 STATE = "async () => (await import('/static/app/connection.js')).currentRoom().state"
 # A card counts if it is large enough to read, and a finger can reach some of it.
@@ -40,7 +37,7 @@ COUNT_FLIGHTS = """() => {
 }"""
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture(scope="module")
 async def cluster(tmp_path_factory):
     """Where it may be made, a network with no way out holds the cluster and the browsers."""
     folder = tmp_path_factory.mktemp("cluster")
@@ -49,7 +46,7 @@ async def cluster(tmp_path_factory):
             yield running
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module", params=["oldest", "firefox", "webkit"])
+@pytest.fixture(scope="module", params=["oldest", "firefox", "webkit"])
 async def browser(request, cluster, tmp_path_factory):
     """Its name, and Playwright's browser or a WebDriver session."""
     name = request.param
@@ -58,7 +55,7 @@ async def browser(request, cluster, tmp_path_factory):
         yield name, started
 
 
-@pytest_asyncio.fixture(loop_scope="module")
+@pytest.fixture
 async def player(browser, cluster):
     """A visitor who is on no page yet. A console error fails the test."""
     name, driver = browser

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager, closing, suppress
 
 import psutil
 import pytest
-import pytest_asyncio
 from sqlalchemy import select
 
 from cluster.bus import subjects
@@ -20,10 +19,8 @@ from deploy.drills.fixtures.temporary_cluster import TemporaryCluster
 from tests.support.playing import play, stored_moves, table
 from tests.support.real_cluster import eventually, still_running
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture(scope="module")
 async def cluster(postgres):
     url = postgres.fresh_database()
     with NatsCluster(1) as nats, closing(Database(url)) as database:

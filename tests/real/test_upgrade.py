@@ -30,9 +30,9 @@ def audit(**settings):
     return json.loads(ended.stdout)["checked"]
 
 
-async def test_every_game_plays_on_after_an_upgrade_in_mid_hand(tmp_path, database_url, released_python):
+async def test_every_game_plays_on_after_an_upgrade_in_mid_hand(tmp_path, empty_url, released_python):
     released = [*released_python, "-m", "deploy"]
-    store = {"data": tmp_path / "data", "database": database_url}
+    store = {"data": tmp_path / "data", "database": empty_url}
     async with AsyncExitStack() as stack:
         nats = stack.enter_context(NatsCluster(1)).settings
         old = TemporaryCluster(program=released, **store, **nats, **NO_LIMITS)

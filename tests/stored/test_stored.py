@@ -81,9 +81,9 @@ async def check_business(cluster, stored):
 
 
 @pytest.mark.parametrize("name", NAMES)
-async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, database_url, name):
+async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, empty_url, name):
     facts = facts_of(name)
-    cluster = Cluster(tmp_path, database=restore(name, tmp_path, database_url), gateway_drain_s=0)
+    cluster = Cluster(tmp_path, database=restore(name, tmp_path, empty_url), gateway_drain_s=0)
     cluster.skip(facts["made_at"] - cluster.now())
     async with cluster:
         await asyncio.gather(*(play_on(cluster, name, room) for name, room in facts["rooms"].items()))

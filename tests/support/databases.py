@@ -1,12 +1,17 @@
 """Fixtures for tests that hold on both databases. One PostgreSQL serves a whole run; each test has its own database."""
 
+import tempfile
 from contextlib import closing
+from functools import cache
+from pathlib import Path
 
 import pytest
 
 from cluster.store.db.database import Database
 from cluster.store.db.migrate import migrate
 from deploy.drills.fixtures.postgres import Postgres
+
+_BOTH = ["sqlite", "postgresql"]
 
 
 @pytest.fixture(scope="session")
@@ -21,18 +26,26 @@ def postgres_url(postgres):
     return postgres.fresh_database()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request, tmp_path):
+@pytest.fixture(params=_BOTH)
+def empty_url(request, tmp_path):
     """A database with no tables."""
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'paizhuo.db'}"
     return request.getfixturevalue("postgres_url")
 
 
+@pytest.fixture(params=_BOTH)
+def database_url(request, tmp_path):
+    """A new store. It is copied from one that was migrated, which is quicker than migrating each."""
+    if request.param == "sqlite":
+        return new_sqlite_store(tmp_path / "paizhuo.db")
+    server = request.getfixturevalue("postgres")
+    return server.fresh_database(template=_postgres_template(server))
+
+
 @pytest.fixture
 def database(database_url):
-    """A migrated store."""
-    with closing(migrated(database_url)) as store:
+    with closing(Database(database_url)) as store:
         yield store
 
 
@@ -41,3 +54,21 @@ def migrated(url):
     with store.writing() as db:
         migrate(db)
     return store
+
+
+def new_sqlite_store(file):
+    file.write_bytes(_sqlite_template())
+    return f"sqlite:///{file}"
+
+
+@cache
+def _sqlite_template():
+    with tempfile.TemporaryDirectory() as folder:
+        migrated(f"sqlite:///{folder}/template.db").close()
+        return Path(folder, "template.db").read_bytes()
+
+
+@cache
+def _postgres_template(server):
+    migrated(url := server.fresh_database()).close()
+    return url.rpartition("/")[2]

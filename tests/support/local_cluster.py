@@ -19,6 +19,7 @@ from deploy.client import Client
 from engine.registry import GAMES
 from gateway.app import build_app
 from gateway.http.context import GATEWAY
+from tests.support.databases import new_sqlite_store
 from tests.support.memory_bus import MemoryNetwork
 
 TEST_SETTINGS = {
@@ -46,6 +47,8 @@ class LocalCluster:
 
     async def __aenter__(self):
         self.settings.data.mkdir(parents=True, exist_ok=True)
+        if self.settings.database is None and not (file := self.settings.data / "paizhuo.db").exists():
+            new_sqlite_store(file)
         self.database = Database(self.settings.database_url)
         await self.database.write(migrate)
         self.fleet = LocalFleet(self.wiring, self.settings.nodes)

@@ -3,12 +3,9 @@
 import aiohttp
 import orjson
 import pytest
-import pytest_asyncio
 from yarl import URL
 
 from tests.support.local_cluster import LocalCluster
-
-pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 TOO_LARGE = b"{" * 70_000
@@ -91,7 +88,7 @@ ROWS = [
 ]
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest.fixture(scope="module")
 async def send(tmp_path_factory):
     async with (
         LocalCluster(tmp_path_factory.mktemp("data"), open_signup=False) as cluster,

@@ -35,8 +35,8 @@ def test_migrating_again_keeps_the_rows(database):
         assert db.scalar(select(schema.players.c.name)) == "阿强"
 
 
-def test_a_store_with_no_tables_is_not_taken_for_current(database_url):
-    with closing(Database(database_url)) as store, store.reading() as db, pytest.raises(WrongSchema, match="empty"):
+def test_a_store_with_no_tables_is_not_taken_for_current(empty_url):
+    with closing(Database(empty_url)) as store, store.reading() as db, pytest.raises(WrongSchema, match="empty"):
         check_schema(db)
 
 
@@ -73,8 +73,8 @@ with store.writing() as db:
 """
 
 
-def test_processes_that_start_together_migrate_once(database_url):
-    command = [sys.executable, "-c", MIGRATE_ON_CUE, database_url]
+def test_processes_that_start_together_migrate_once(empty_url):
+    command = [sys.executable, "-c", MIGRATE_ON_CUE, empty_url]
     starters = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(3)]
     for starter in starters:
         with starter.stdout:
@@ -82,7 +82,7 @@ def test_processes_that_start_together_migrate_once(database_url):
     for starter in starters:
         starter.stdin.close()
     assert [starter.wait() for starter in starters] == [0, 0, 0]
-    with closing(Database(database_url)) as store, store.reading() as db:
+    with closing(Database(empty_url)) as store, store.reading() as db:
         check_schema(db)
 
 
@@ -137,11 +137,11 @@ for write in writes:
 """
 
 
-def test_a_released_process_that_is_still_running_cannot_write_to_any_table(database_url, released_python):
-    command = [*released_python, "-W", "ignore", "-c", WRITE_ON_CUE, database_url]
+def test_a_released_process_that_is_still_running_cannot_write_to_any_table(empty_url, released_python):
+    command = [*released_python, "-W", "ignore", "-c", WRITE_ON_CUE, empty_url]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as old:
         old.stdout.readline()
-        with closing(migrated(database_url)) as store:
+        with closing(migrated(empty_url)) as store:
             outcomes = old.communicate()[0].splitlines()
             with store.writing() as db:
                 assert ledger.grant(db, 2.0, "p1", 1, "this release can write") == 21
