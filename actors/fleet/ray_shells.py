@@ -66,6 +66,8 @@ async def wire(role: str, writes_in_place: bool = False) -> "Wiring":
 def run_and_exit(work: Coroutine[Any, Any, None]) -> NoReturn:
     # Imports make no garbage worth the time that looking for it takes.
     gc.disable()
+    # Until an actor sets a handler of its own, it has nothing to hand over. Ray's would log a stop as a crash.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
         uvloop.new_event_loop().run_until_complete(work)
     except BaseException:

@@ -23,9 +23,9 @@ def long_hand(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def microphone():
-    """What the user answers when a page asks for it. A test may parametrise it as `deny`."""
-    return "allow"
+def microphone(request):
+    """What the user answers when a page asks for it. A test may parametrise it indirectly as `deny`."""
+    return getattr(request, "param", "allow")
 
 
 @pytest.fixture(scope="module")

@@ -91,7 +91,7 @@ async def test_two_browsers_share_a_room_talk_and_vote(visit):
     await expect(guest.page.locator(".verdict")).to_have_text("The deal checks out")
 
 
-@pytest.mark.parametrize("microphone", ["deny"], scope="module")
+@pytest.mark.parametrize("microphone", ["deny"], indirect=True)
 async def test_a_refused_microphone_gets_a_plain_message_and_the_table_still_works(visit):
     player = await visit("阿强", permissions=[])
     await player.create_room("baifen")

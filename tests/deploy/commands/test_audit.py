@@ -33,8 +33,8 @@ def contents(folder):
     return {path.name: path.name.endswith("-shm") or path.read_bytes() for path in folder.iterdir()}
 
 
-def test_it_passes_a_sound_store_and_fails_a_damaged_one_and_changes_neither(tmp_path, database_url):
-    restore("v2_2", tmp_path, database_url)
+def test_it_passes_a_sound_store_and_fails_a_damaged_one_and_changes_neither(tmp_path, empty_url):
+    database_url = restore("v2_2", tmp_path, empty_url)
     where = ["--data", tmp_path] if database_url.startswith("sqlite") else ["--database", database_url]
     before = contents(tmp_path)
     status, [line] = run(*where)

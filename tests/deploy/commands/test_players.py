@@ -168,12 +168,17 @@ def test_a_first_sign_in_in_the_middle_of_a_step(database, run, monkeypatch):
     assert sound_balances(database) == {"a": 13, "b": 5}
 
 
-def test_a_store_is_made_but_not_by_a_dry_run(run, tmp_path):
-    foreseen = run(MANY, dry_run=True)
-    assert [path.name for path in tmp_path.iterdir()] == ["players.csv"]
-    assert foreseen["new_store"]
-    assert run(MANY) == foreseen | {"dry_run": False}
-    assert run(MANY)["unchanged"] == 40
+class TestWithNoStore:
+    @pytest.fixture
+    def database_url(self, empty_url):
+        return empty_url
+
+    def test_a_store_is_made_but_not_by_a_dry_run(self, run, tmp_path):
+        foreseen = run(MANY, dry_run=True)
+        assert [path.name for path in tmp_path.iterdir()] == ["players.csv"]
+        assert foreseen["new_store"]
+        assert run(MANY) == foreseen | {"dry_run": False}
+        assert run(MANY)["unchanged"] == 40
 
 
 def test_an_older_store_is_left_alone(database, run):

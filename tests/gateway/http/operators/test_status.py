@@ -56,6 +56,8 @@ async def test_play_shows_in_the_figures_and_a_new_gateway_inherits_the_charts(c
 async def test_without_its_supervisor_the_map_still_says_whom_a_dead_actor_touches(cluster):
     async with table(cluster.url) as [owner, *_], table(cluster.url, "huashui"):
         await status_when(cluster, lambda status: status["health"]["level"] == "ok" and status["figures"]["rooms"] == 2)
+        # Or the next supervisor would note the nodes, after the failover.
+        await status_when(cluster, lambda status: len(status["latest_events"]) == len(status["nodes"]))
         shard = (await get(cluster, f"/rooms/{owner.state['room']}"))["shard"]
         cluster.stop_supervisor("shards")
         cluster.fleet.kill(await cluster.actor_of(owner.state["room"]))
