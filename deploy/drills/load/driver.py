@@ -72,7 +72,7 @@ class LoadDriver:
     async def _connected(self) -> AsyncIterator[HttpClient]:
         async with aiohttp.ClientSession() as session:
             try:
-                yield HttpClient(session, self._url, self._admin_token, self.stats.errors)
+                yield HttpClient(session, self._url, self._admin_token, self.stats.errors, self._plan.leaves_rooms)
             finally:
                 gc.enable()
                 self._tasks.cancel()

@@ -17,8 +17,12 @@ _RETRY_S = 0.5
 
 
 class HttpClient:
-    def __init__(self, session: aiohttp.ClientSession, url: str, admin_token: str, errors: Counter[str]) -> None:
+    def __init__(
+        self, session: aiohttp.ClientSession, url: str, admin_token: str, errors: Counter[str], clears_up: bool = False
+    ) -> None:
         self._session, self._api, self._admin_token, self._errors = session, f"{url}/api/v1", admin_token, errors
+        self._clears_up = clears_up
+        self._posts: set[asyncio.Task[Json]] = set()
 
     async def new_player(self, cards: int) -> Json:
         """Its `id` and `token`. Its external id keeps it out of the operator's daily figures."""
@@ -33,6 +37,7 @@ class HttpClient:
 
     async def clear_up_after(self, host_id: str) -> None:
         """Ends the host's room, free of charge, and takes back the cards."""
+        await asyncio.gather(*self._posts, return_exceptions=True)
         path = f"/admin/players/{host_id}"
         if match_id := (await self._request("GET", path, self._admin_token, None))["match"]:
             # The match may have ended by itself since.
@@ -46,7 +51,13 @@ class HttpClient:
         return {shard["id"]: shard["epoch"] for shard in cluster["shards"] if shard["rooms"]}
 
     async def post(self, path: str, token: str, body: Json | None = None) -> Json:
-        return await self._request("POST", path, token, body)
+        posting = self._request("POST", path, token, body)
+        if not self._clears_up:
+            return await posting
+        # A grant or a room that its caller gave up on could otherwise arrive after the clearing up.
+        self._posts.add(task := asyncio.create_task(posting))
+        task.add_done_callback(self._posts.remove)
+        return await asyncio.shield(task)
 
     async def _add_cards(self, player_id: str, amount: int) -> None:
         if amount:

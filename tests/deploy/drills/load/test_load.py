@@ -3,15 +3,18 @@
 import asyncio
 import json
 import subprocess
+from collections import Counter
 from time import perf_counter
 from types import SimpleNamespace
 
+import aiohttp
 import pytest
 from sqlalchemy import func, select
 
 from cluster.audit import audit
-from cluster.store.schema import accounts, rooms
+from cluster.store.schema import accounts, ledger, rooms
 from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.http import HttpClient
 from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.room import LoadStats, RoomDriver, _Seat
 from engine.registry import GAMES
@@ -51,6 +54,20 @@ async def test_it_leaves_no_cards_on_a_running_cluster_and_nothing_in_the_days_f
         days = (await get(cluster, "/usage?days=2"))["days"]
         totals = {name: sum(day[name] for day in days) for name in days[0] if name != "day"}
         assert {name: total for name, total in totals.items() if total} == {"new_players": 1, "cards_granted": 5}
+
+
+async def test_a_grant_that_is_on_its_way_as_the_driver_stops_is_taken_back(tmp_path):
+    async with LocalCluster(tmp_path) as cluster, aiohttp.ClientSession() as session:
+        http = HttpClient(session, cluster.url, cluster.admin_token, Counter(), clears_up=True)
+        host = (await http.new_player(0))["id"]
+        grant = http.post(f"/admin/players/{host}/cards", cluster.admin_token, {"amount": 6, "reason": "a room"})
+        granting = asyncio.create_task(grant)
+        asyncio.get_running_loop().call_soon(granting.cancel)
+        await asyncio.wait([granting])
+
+        await http.clear_up_after(host)
+        assert await cluster.database.read(lambda db: db.scalars(select(ledger.c.amount)).all()) == [6, 6]
+        assert (await get(cluster, f"/players/{host}"))["cards"] == 0
 
 
 @pytest.mark.parametrize(("newer_ask", "errors", "asks"), [(8, {}, [7, 8]), (7, {"stale": 1}, [7])])
