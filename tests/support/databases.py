@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cluster.settings import sqlite_url
 from cluster.store.db.database import Database
 from cluster.store.db.migrate import migrate
 from deploy.drills.fixtures.postgres import Postgres
@@ -30,7 +31,7 @@ def postgres_url(postgres):
 def empty_url(request, tmp_path):
     """A database with no tables."""
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path / 'paizhuo.db'}"
+        return sqlite_url(tmp_path / "paizhuo.db")
     return request.getfixturevalue("postgres_url")
 
 
@@ -58,14 +59,14 @@ def migrated(url):
 
 def new_sqlite_store(file):
     file.write_bytes(_sqlite_template())
-    return f"sqlite:///{file}"
+    return sqlite_url(file)
 
 
 @cache
 def _sqlite_template():
     with tempfile.TemporaryDirectory() as folder:
-        migrated(f"sqlite:///{folder}/template.db").close()
-        return Path(folder, "template.db").read_bytes()
+        migrated(sqlite_url(file := Path(folder, "template.db"))).close()
+        return file.read_bytes()
 
 
 @cache
