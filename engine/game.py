@@ -3,14 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.carry import carry_with_defaults
+from engine.coaching import Explanation, unexplained
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
 from engine.waits import Ready
 from engine.words import HAND_OVER, NOT_YOUR_TURN, IllegalMove, Text
+
+if TYPE_CHECKING:
+    from engine.search.sampler import Sampler
 
 Json = dict[str, Any]
 
@@ -131,6 +135,8 @@ class Game(ABC):
     """Rises when a rule is corrected. Journals and finished hands record it."""
     plays_pot: ClassVar[bool] = False
     """The match runs until a result has `match_over`, and not for a number of hands."""
+    sampler: ClassVar["type[Sampler] | None"] = None
+    """What gives the game a strong bot and reviews. See engine/search/sampler.py."""
 
     def seats(self, options: Options) -> int:
         return self.seat_counts[0]
@@ -175,3 +181,7 @@ class Game(ABC):
     def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
         """听牌提示: the cards that the seat would win on, from its own view alone. See engine/waits.py."""
         return []
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        """What a legal move does, from the seat's own view alone. A `choose` template is already filled in."""
+        return unexplained(move)

@@ -5,11 +5,14 @@ Loading drops those at every level. If they were kept, a view could show one tha
 options are copied whole, since the rules only look up the ones that they know.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, ClassVar, Protocol, Self
 
 from engine.game import Json
+
+_PLAIN = (str, int, type(None), bool, float)
 
 
 class Loader(Protocol):
@@ -39,26 +42,23 @@ class Saved:
     """The loader for each field that holds dicts or objects, alone or in lists. Other fields are copied whole."""
 
     def save(self) -> Json:
-        return {name: as_json(getattr(self, name)) for name in _saved_fields(type(self))}
+        return {name: as_json(getattr(self, name)) for name in saved_fields(type(self))}
 
     @classmethod
     def load(cls, saved: Json) -> Self:
-        return cls(**{name: loaded(saved[name], cls.NESTED.get(name)) for name in _saved_fields(cls) if name in saved})
+        return cls(**{name: loaded(saved[name], cls.NESTED.get(name)) for name in saved_fields(cls) if name in saved})
 
 
-def _saved_fields(cls: type) -> list[str]:
-    return [each.name for each in fields(cls) if each.init]
+saved_fields: Callable[[type], list[str]] = cache(lambda cls: [each.name for each in fields(cls) if each.init])
 
 
 def as_json(value: Any) -> Any:
     """A deep copy as plain JSON. Any object that is not JSON already must have a `save` method."""
-    if value is None or isinstance(value, str | int | float):
-        return value
     if isinstance(value, list):
-        return [part if type(part) is str else as_json(part) for part in value]
+        return [part if type(part) in _PLAIN else as_json(part) for part in value]
     if isinstance(value, dict):
-        return {key: as_json(part) for key, part in value.items()}
-    return value.save()
+        return {key: part if type(part) in _PLAIN else as_json(part) for key, part in value.items()}
+    return value if isinstance(value, _PLAIN) else value.save()
 
 
 def loaded(value: Any, loader: Loader | None) -> Any:

@@ -1,5 +1,8 @@
 """A bot that bids on long, high trumps, draws trumps as declarer, and saves one for the last trick."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from engine.baifen.cards import (
     BIG_JOKER,
     DECK,
@@ -19,6 +22,14 @@ from engine.moves import Move
 _ACE = HEIGHT["AS"]
 # The strength of a hand that is worth a bid of 80. Each point above or below moves the limit by one.
 _STRENGTH_FOR_80 = 38
+_HIGHER = {
+    trump: {
+        card: {other for other in DECK if suit_of[other] == suit_of[card] and beats(other, card, trump)}
+        for card in DECK
+    }
+    for trump, suit_of in SUIT_UNDER.items()
+}
+_TRUMPS = {trump: {card for card in DECK if suit_of[card] == trump} for trump, suit_of in SUIT_UNDER.items()}
 
 
 def choose_move(view: Json, legal: list[Move]) -> Move:
@@ -32,22 +43,23 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
         return max(legal, key=lambda move: HEIGHT[move["value"]] + 2.5 * (suit_of[move["value"]] == view["trump"]))
     if step == "bury":
         return {"do": "bury", "cards": _burial(hand, view["trump"] or _best_suit(hand))}
-    cards: list[str] = [move["cards"][0] for move in legal]
-    player = _Player(view)
-    return {"do": "play", "cards": [player.follow(cards) if view["trick"] else player.lead()]}
+    trick = [play["card"] for play in view["trick"]]
+    sides = Sides(view["declarer"], view.get("helping", False), view.get("defenders"))
+    seen = (trick, view.get("buried", ()), *view["played"])
+    return Player(view["turn"], hand, view["trump"], trick, seen, sides).play(legal)
 
 
-def _strength(hand: list[str], trump: str) -> int:
+def strength(hand: list[str], trump: str) -> int:
     suit_of = SUIT_UNDER[trump]
     return sum(3 + max(0, HEIGHT[card] - 11) if suit_of[card] == trump else 3 * (HEIGHT[card] == _ACE) for card in hand)
 
 
 def _best_suit(hand: list[str]) -> str:
-    return max(SUITS, key=lambda suit: _strength(hand, suit))
+    return max(SUITS, key=lambda suit: strength(hand, suit))
 
 
 def _bid(hand: list[str], legal: list[Move]) -> Move:
-    limit = 80 + _strength(hand, _best_suit(hand)) - _STRENGTH_FOR_80
+    limit = 80 + strength(hand, _best_suit(hand)) - _STRENGTH_FOR_80
     lowest = min((move for move in legal if move["do"] == "bid"), key=lambda move: move["value"], default=None)
     if lowest and (lowest["value"] <= limit or {"do": "pass"} not in legal):
         return lowest
@@ -69,28 +81,37 @@ def _burial(hand: list[str], trump: str) -> list[str]:
     return sorted(hand, key=worth_keeping)[:KITTY_SIZE]
 
 
-class _Player:
+class Sides(NamedTuple):
+    declarer: int
+    helping: bool
+    defenders: list[int] | None
+    """None while the helper is hidden."""
+
+
+class Player:
     """What the seat on turn can work out from its view."""
 
-    def __init__(self, view: Json) -> None:
-        self.seat: int = view["turn"]
-        self.hand: list[str] = view["hand"]
-        self.trump: str = view["trump"]
-        self.suit_of = SUIT_UNDER[self.trump]
-        self.trick: list[str] = [play["card"] for play in view["trick"]]
-        seen = set(self.hand).union(self.trick, view.get("buried", ()), *view["played"])
-        self.unseen = [card for card in DECK if card not in seen]
-        self.trumps: list[str] = [card for card in self.hand if self.suit_of[card] == self.trump]
+    def __init__(
+        self, seat: int, hand: list[str], trump: str, trick: list[str], seen: Iterable[Iterable[str]], sides: Sides
+    ) -> None:
+        self.seat, self.hand, self.trump, self.trick = seat, hand, trump, trick
+        self.suit_of = SUIT_UNDER[trump]
+        self.seen = set(hand).union(*seen)
+        self.trumps = [card for card in hand if self.suit_of[card] == trump]
         # While the helper is hidden, any seat not known to be a friend is taken for a foe.
-        self.friends: list[int] = [view["declarer"]] if view.get("helping") else []
-        self.declaring = self.seat == view["declarer"] or bool(self.friends)
-        if "defenders" in view:
-            self.declaring = self.seat not in view["defenders"]
-            self.friends = [seat for seat in range(SEATS) if (seat not in view["defenders"]) == self.declaring]
+        self.friends = [sides.declarer] if sides.helping else []
+        self.declaring = seat == sides.declarer or sides.helping
+        if sides.defenders is not None:
+            self.declaring = seat not in sides.defenders
+            self.friends = [other for other in range(SEATS) if (other not in sides.defenders) == self.declaring]
+
+    def play(self, legal: list[Move]) -> Move:
+        card = self.follow([move["cards"][0] for move in legal]) if self.trick else self.lead()
+        return {"do": "play", "cards": [card]}
 
     def lead(self) -> str:
         masters = [card for card in self.hand if self._is_master(card)]
-        trumps_out = any(self.suit_of[card] == self.trump for card in self.unseen)
+        trumps_out = not _TRUMPS[self.trump] <= self.seen
         if self.declaring and trumps_out and len(self.trumps) > 1 and self.trumps[0] in masters:
             return self.trumps[0]
         plain_masters = [card for card in masters if card not in self.trumps]
@@ -111,8 +132,7 @@ class _Player:
         return min([card for card in winners if not POINTS[card]] or cards, key=self._cost)
 
     def _is_master(self, card: str) -> bool:
-        suit = self.suit_of[card]
-        return not any(self.suit_of[other] == suit and HEIGHT[other] > HEIGHT[card] for other in self.unseen)
+        return _HIGHER[self.trump][card] <= self.seen
 
     def _holds_up(self, card: str) -> bool:
         """Likely to stay on top: the best left in its suit, or a trump on a plain lead."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from engine.baifen import rules
+from engine.baifen import coach, rules
 from engine.baifen.bot import choose_move
 from engine.baifen.cards import DECK, HAND_SIZE, SEATS
 from engine.baifen.hand import BaifenHand
+from engine.baifen.sampler import BaifenSampler
 from engine.baifen.state import State
 from engine.baifen.words import CALLS, WORDS
+from engine.coaching import Explanation
 from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Option, Options
@@ -52,6 +54,7 @@ class Baifen(Game):
     options = OPTIONS
     words = WORDS
     calls = CALLS
+    sampler = BaifenSampler
     beats = BEATS
 
     def deck(self) -> Sequence[str]:
@@ -68,3 +71,6 @@ class Baifen(Game):
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        return coach.explain(view, move)

@@ -15,6 +15,7 @@ from engine.huashui.tiles import (
     SHIFT,
     SUIT_BITS,
     SUIT_MASK,
+    SUIT_SHIFTS,
     copies,
     tally_of,
 )
@@ -32,6 +33,7 @@ _NEIGHBOURS = {
     for kind in KINDS
 }
 """The kinds that can share a set with each kind, itself included."""
+_SUIT_MASKS = [SUIT_MASK << shift for shift in (*SUIT_SHIFTS, HONOUR_SHIFT)]
 _CLOSE = 2
 """A hand this near to a win is not set back for the points of a kong."""
 _DISCARDS_WEIGHED = 4
@@ -63,6 +65,21 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
     harmless = [kind for kind in discards if distances[kind] == nearest]
     loosest = sorted(harmless, key=lambda kind: _attachment(tally, kind))[:_DISCARDS_WEIGHED]
     return discards[max(loosest, key=lambda kind: _helpful_tiles(tally - ONE[kind], sets_needed, nearest, unseen))]
+
+
+def quick_discard(tally: int, sets_needed: int) -> str:
+    """The loosest tile that leaves the hand as near to a win. It counts no unseen tiles, and so suits a play-out."""
+    now = distance(tally, sets_needed)
+    loosest = sorted(chain(*(_by_attachment(tally & mask) for mask in _SUIT_MASKS)))
+    for _, kind in loosest:
+        if distance(tally - ONE[kind], sets_needed) <= now:
+            return kind
+    return loosest[0][1]
+
+
+@lru_cache(maxsize=1 << 15)
+def _by_attachment(tally: int) -> list[tuple[tuple[int, int, int], str]]:
+    return [(_attachment(tally, kind), kind) for kind in KINDS if copies(tally, kind)]
 
 
 def distance(tally: int, sets_needed: int) -> int:

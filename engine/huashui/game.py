@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from engine.carry import bad_carry, carry_with_defaults
+from engine.coaching import Explanation
 from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
-from engine.huashui import rules
+from engine.huashui import coach, rules
 from engine.huashui.bot import choose_move
 from engine.huashui.hand import HuashuiHand
+from engine.huashui.sampler import HuashuiSampler
 from engine.huashui.state import SEATS, STARTING_STACK, State
 from engine.huashui.tiles import DECK
 from engine.huashui.waits import ready_hands
@@ -33,6 +35,7 @@ class Huashui(Game):
     )
     words = WORDS
     calls = CALLS
+    sampler = HuashuiSampler
     beats: ClassVar = {
         "discard": CARD_S,
         "draw": 0.25,
@@ -83,3 +86,6 @@ class Huashui(Game):
 
     def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
         return ready_hands(view, seat, options)
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        return coach.explain(view, seat, options, move)

@@ -15,7 +15,7 @@ from engine.waits import Ready, Wait, unseen
 
 def ready_hands(view: Json, seat: int, options: Options) -> list[Ready]:
     hand: list[str] = view["hand"]
-    seen = _seen(view)
+    seen = seen_tiles(view)
     discards: list[str | None] = list(dict.fromkeys(hand)) if len(hand) % 3 == 2 else [None]
     found: list[Ready] = []
     for discard in discards:
@@ -29,7 +29,7 @@ def ready_hands(view: Json, seat: int, options: Options) -> list[Ready]:
     return found
 
 
-def _seen(view: Json) -> Counter[str]:
+def seen_tiles(view: Json) -> Counter[str]:
     offer = view["offer"]
     being_added = [offer["tile"]] if offer and offer["kong"] else []
     melded = (meld["cards"] for melds in view["melds"] for meld in melds)

@@ -1,5 +1,6 @@
 """A player that makes the move which leaves it the hand that is easiest to get rid of."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from engine.game import Json
@@ -24,9 +25,17 @@ _NEARLY_OUT = 4
 
 
 def choose_move(view: Json, legal: list[Move]) -> Move:
-    held = tally_of(view["hand"])
+    return min(legal, key=regret_in(view))
+
+
+def regret_in(view: Json) -> Callable[[Move], float]:
     warned = [warning["move"] for warning in view.get("warnings", ())]
     rivals = [count for seat, count in enumerate(view["counts"]) if seat != view["turn"]]
+    return regret_of(tally_of(view["hand"]), rivals, view["table"] is None, warned)
+
+
+def regret_of(held: int, rivals: list[int], leads: bool, warned: list[Move]) -> Callable[[Move], float]:
+    """The bot makes the move of least regret. `rivals` are their counts of cards."""
     pass_penalty = _WORTH_OF_BLOCKING if min(rivals) <= _NEARLY_OUT else _WORTH_OF_ANSWERING
 
     def regret(move: Move) -> float:
@@ -38,15 +47,15 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
             return float("-inf")
         if play.shape == BOMB:
             penalty -= _WORTH_OF_A_BOMB_PAID
-        elif view["table"] is None and len(play.cards) in rivals:
+        elif leads and len(play.cards) in rivals:
             # A rival with just that many cards could go out on it, and the lower it is the likelier.
             penalty += _SINGLE_BURDEN[play.top]
         return _burden(held - play.tally) - _WORTH_OF_A_CARD * len(play.cards) + penalty
 
-    return min(legal, key=regret)
+    return regret
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def _burden(held: int) -> int:
     """The lightest way to split the cards, trying each straight in turn."""
     best = _burden_without_straights(held)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from engine.coaching import Explanation
 from engine.game import Deal, Game, Hand, Json
-from engine.laomazi import rules
+from engine.laomazi import coach, rules
 from engine.laomazi.bot import choose_move
 from engine.laomazi.cards import DECK, HAND_SIZE, SEATS
 from engine.laomazi.duties import KING_FORCES_ACE, KINGS_FORCE_ACES
 from engine.laomazi.hand import LaomaziHand
+from engine.laomazi.sampler import LaomaziSampler
 from engine.laomazi.state import State
 from engine.laomazi.words import CALLS, WORDS
 from engine.moves import Move
@@ -25,6 +27,7 @@ class Laomazi(Game):
     )
     words = WORDS
     calls = CALLS
+    sampler = LaomaziSampler
 
     def deck(self) -> Sequence[str]:
         return DECK
@@ -40,3 +43,6 @@ class Laomazi(Game):
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        return coach.explain(view, move)

@@ -5,7 +5,7 @@ from collections import Counter
 from engine.game import Json
 from engine.moves import Move
 from engine.paohuzi.cards import CARDS, ONE, SHORT, Packed, copies, lowest, pack, unpack
-from engine.paohuzi.groups import SET_OF, TRIPLES, chi_group
+from engine.paohuzi.groups import TRIPLES, laid_by
 from engine.paohuzi.winning import HUXI_TO_WIN
 
 _GROUP = 10.0
@@ -25,11 +25,11 @@ for _group in TRIPLES:
         _FINISHED_BY.setdefault(_group.packed - ONE[_card], []).append((_card, _group.kind, _group.huxi))
 
 
-class _Appraiser:
+class Appraiser:
     """Values free cards by their best division into groups, two-card starts and loose cards."""
 
-    def __init__(self, view: Json, within: Packed, huxi_worth: float) -> None:
-        self.huxi_worth = huxi_worth
+    def __init__(self, view: Json, within: Packed, is_short: bool) -> None:
+        self._within, self.huxi_worth = within, _NEEDED_HUXI if is_short else _SPARE_HUXI
         self._known: dict[Packed, float] = {0: 0.0}
         self._first_part: dict[Packed, Packed] = {}
         self._parts: dict[str, list[tuple[Packed, float]]] = {card: [] for card in CARDS}
@@ -47,6 +47,23 @@ class _Appraiser:
                         worth += this_chance * self.group(huxi)
                 if chance:
                     self._parts[lowest(start)].append((start, worth * min(1.0, _BEST_CHANCE / chance)))
+
+    def covers(self, free: Packed) -> bool:
+        return not (self._within - free) & SHORT
+
+    def choose(self, free: Packed, card: str, legal: list[Move]) -> Move:
+        """A discard, or an answer to the `card` on offer."""
+        if legal[0]["do"] == "discard":
+            return {"do": "discard", "cards": [self.best_discard(free)[1]]}
+
+        def worth(move: Move) -> float:
+            if move["do"] == "pass":
+                return self.worth(free) + _CLAIM_MARGIN
+            laid = laid_by(move, card)
+            left = free + ONE[card] - sum(group.packed for group in laid)
+            return sum(self.group(group.huxi) for group in laid) + self.best_discard(left)[0]
+
+        return max(legal, key=worth)
 
     def group(self, huxi: int) -> float:
         return _GROUP + self.huxi_worth * huxi
@@ -86,21 +103,12 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
     for move in legal:
         if move["do"] == "hu":
             return move
-    held: Counter[str] = Counter(view["hand"])
-    free = pack(card for card in view["hand"] if held[card] < 3)
-    appraiser = _Appraiser(view, free, _NEEDED_HUXI if view["own_huxi"] < HUXI_TO_WIN else _SPARE_HUXI)
-    if legal[0]["do"] == "discard":
-        return {"do": "discard", "cards": [appraiser.best_discard(free)[1]]}
+    free, card = free_cards(view["hand"]), view["offer"]["card"] if view["offer"] else ""
+    return Appraiser(view, free, view["own_huxi"] < HUXI_TO_WIN).choose(free, card, legal)
 
-    def worth(move: Move) -> float:
-        if move["do"] == "pass":
-            return appraiser.worth(free) + _CLAIM_MARGIN
-        card = view["offer"]["card"]
-        laid = [SET_OF["peng"][card]] if move["do"] == "peng" else [chi_group(cards) for cards in move["groups"]]
-        left = free + ONE[card] - sum(group.packed for group in laid)
-        return sum(appraiser.group(group.huxi) for group in laid) + appraiser.best_discard(left)[0]
 
-    return max(legal, key=worth)
+def free_cards(hand: list[str]) -> Packed:
+    return pack(card for card in hand if hand.count(card) < 3)
 
 
 def _seen(view: Json) -> Counter[str]:

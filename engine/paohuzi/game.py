@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from engine.carry import bad_carry, carry_with_defaults
+from engine.coaching import Explanation
 from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Options
-from engine.paohuzi import rules
+from engine.paohuzi import coach, rules
 from engine.paohuzi.bot import choose_move
 from engine.paohuzi.cards import DECK
 from engine.paohuzi.hand import PaohuziHand
 from engine.paohuzi.options import OPTIONS
+from engine.paohuzi.sampler import PaohuziSampler
 from engine.paohuzi.state import State
 from engine.paohuzi.waits import ready_hands
 from engine.paohuzi.words import CALLS, WORDS
@@ -30,6 +32,7 @@ class Paohuzi(Game):
     options = OPTIONS
     words = WORDS
     calls = CALLS
+    sampler = PaohuziSampler
     beats = _BEATS
 
     def seats(self, options: Options) -> int:
@@ -58,3 +61,6 @@ class Paohuzi(Game):
 
     def waits(self, view: Json, seat: int, options: Options) -> list[Ready]:
         return ready_hands(view, seat, options)
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        return coach.explain(view, seat, options, move)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from engine.game import Json
+from engine.moves import Move
 from engine.paohuzi.cards import BIG, BY_NUMBER, CARDS, NUMBER, ONE, SHORT, TWIN, Packed, copies, lowest, pack
 
 SETS = {
@@ -59,6 +60,11 @@ TRIPLES = (*RUNS, *MIXED, *SET_OF["peng"].values())
 
 _PAIRS = [SET_OF["pair"][card] for card in BY_NUMBER]
 _TRIPLES_FROM = [[(group.packed, group) for group in TRIPLES if lowest(group.packed) == card] for card in BY_NUMBER]
+
+
+def laid_by(move: Move, card: str) -> list[Group]:
+    """The groups of a peng or a chi of the card."""
+    return [SET_OF["peng"][card]] if move["do"] == "peng" else [chi_group(cards) for cards in move["groups"]]
 
 
 def splits(cards: Packed, with_pair: bool) -> list[tuple[Group, ...]]:

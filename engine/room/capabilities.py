@@ -30,5 +30,20 @@ ROOMS_FOR_OTHERS = feature("rooms_for_others")
 CLUBS = feature("clubs")
 LIVE_SETTINGS = feature("live_settings")
 CLIPS_IN_MEMORY = feature("clips_in_memory")
-FEATURES = (HINTS_OFF, REMATCH, SPECTATORS, AUTO_PLAY, ROOMS_FOR_OTHERS, CLUBS, LIVE_SETTINGS, CLIPS_IN_MEMORY)
+MOVING_ROOMS = feature("moving_rooms")
+STRONG_BOTS = feature("strong_bots")
+PRACTICE = feature("practice")
+FEATURES = (
+    HINTS_OFF,
+    REMATCH,
+    SPECTATORS,
+    AUTO_PLAY,
+    ROOMS_FOR_OTHERS,
+    CLUBS,
+    LIVE_SETTINGS,
+    CLIPS_IN_MEMORY,
+    MOVING_ROOMS,
+    STRONG_BOTS,
+    PRACTICE,
+)
 """What a new room or an operator may ask for, and a release without it would silently ignore."""

@@ -3,6 +3,7 @@
 from engine.game import Json
 from engine.moves import read_move
 from engine.room.commands import (
+    AddBot,
     CastVote,
     FollowHall,
     MakeMove,
@@ -72,6 +73,8 @@ def _own_fields(command_type: type[PlayerCommand], raw: Json) -> PlayerCommand:
         return _auto(raw)
     if command_type is FollowHall:
         return _hall(raw)
+    if command_type is AddBot:
+        return _add_bot(raw)
     return command_type(t=raw["t"], id=raw["id"])
 
 
@@ -111,6 +114,12 @@ def _auto(raw: Json) -> SetAuto:
     if type(raw.get("on")) is not bool:
         raise bad_frame("请选择开启或取消托管", "`on` must be true or false")
     return SetAuto(id=raw["id"], on=raw["on"])
+
+
+def _add_bot(raw: Json) -> AddBot:
+    if (level := raw.get("level")) not in (None, "normal", "strong"):
+        raise bad_frame("机器人只有普通和高手两种", "`level` must be normal or strong")
+    return AddBot(id=raw["id"], level=level or "normal")
 
 
 def _hall(raw: Json) -> FollowHall:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from engine.game import Json
 from engine.moves import Move
+from engine.room.terms import Level
 
 
 @dataclass(slots=True)
@@ -62,6 +63,7 @@ class Leave(PlayerCommand):
 @dataclass(slots=True, kw_only=True)
 class AddBot(PlayerCommand):
     t: str = "add_bot"
+    level: Level = "normal"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -103,6 +105,11 @@ class Hint(PlayerCommand):
 @dataclass(slots=True, kw_only=True)
 class Waits(PlayerCommand):
     t: str = "waits"
+
+
+@dataclass(slots=True, kw_only=True)
+class Coach(PlayerCommand):
+    t: str = "coach"
 
 
 @dataclass(slots=True, kw_only=True)

@@ -87,8 +87,13 @@ def shown_seat(seat: Seat | None) -> Json | None:
         "ready": seat.ready,
         "score": seat.score,
         "bot": seat.bot,
+        **shown_level(seat),
     }
     return {**shown, "auto": True} if seat.auto else shown
+
+
+def shown_level(seat: Seat) -> Json:
+    return {} if seat.level == "normal" else {"level": seat.level}
 
 
 def _head(room: Room) -> Json:
@@ -111,7 +116,8 @@ def _head(room: Room) -> Json:
         "deal": {"commitment": commitment(room.seed), "entropy": room.entropy},
     }
     # Most rooms have none of these, and every move pays for each byte of a frame.
-    head.update({key: value for key in ("spectators", "auto_play_s", "club") if (value := getattr(terms, key))})
+    switches = ("spectators", "auto_play_s", "club", "practice")
+    head.update({key: value for key in switches if (value := getattr(terms, key))})
     if not terms.host_sits:
         head["for_others"] = True
     if room.kept is not None:

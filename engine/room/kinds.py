@@ -40,6 +40,7 @@ KINDS: Mapping[str, Kind] = {
     "hall": Kind(commands.FollowHall),
     "hint": Kind(commands.Hint),
     "waits": Kind(commands.Waits),
+    "coach": Kind(commands.Coach),
     "talk": Kind(commands.Talk),
     "position": Kind(commands.SharePosition),
     "ping": Kind(commands.Ping),

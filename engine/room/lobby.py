@@ -8,7 +8,9 @@ from engine.room.effects import Departure, Effects, LeaveReason
 from engine.room.play import deal_if_ready
 from engine.room.refusals import insufficient_cards, refusal, seats_kept
 from engine.room.state import Room, Seat
+from engine.room.terms import Level
 from engine.room.texts import distinct_name
+from engine.search.advice import no_search
 
 _MOST_KICKED = 1000
 
@@ -36,27 +38,32 @@ def join(room: Room, now: float, command: Join) -> Effects:
     return Effects([{"e": "join", "seat": index}], listed=True)
 
 
-def add_bot(room: Room, now: float, index: int, _: AddBot) -> Effects:
+def add_bot(room: Room, now: float, index: int, command: AddBot) -> Effects:
     if room.phase != "waiting":
         raise refusal("wrong_phase")
     if not room.is_host(index):
         raise refusal("not_owner")
     if room.terms.payer is None:
         raise refusal("bots_need_owner_pay")
+    if command.level == "strong" and room.game.sampler is None:
+        raise no_search()
     free = _free_seat(room, now, None)
-    seat_bot(room, free)
+    seat_bot(room, free, command.level)
     return deal_if_ready(room, now, Effects([{"e": "join", "seat": free}], listed=True))
 
 
-def seat_bot(room: Room, index: int) -> None:
+def seat_bot(room: Room, index: int, level: Level = "normal") -> None:
     rematch.stop_keeping(room, index)
-    room.seats[index] = Seat(f"bot-{index}", _name_at_table(room, f"电脑{index}"), bot=True, online=True, ready=True)
+    name = _name_at_table(room, f"电脑{index}")
+    room.seats[index] = Seat(f"bot-{index}", name, bot=True, online=True, ready=True, level=level)
 
 
 def kick(room: Room, now: float, command: Kick) -> Effects:
     if command.id in room.kick_ids:
         raise refusal("stale")
     _must_host_a_lobby(room, command.by)
+    if room.terms.practice:
+        raise refusal("practice_room")
     index = command.seat
     seat = room.seats[index] if index < len(room.seats) else None
     if command.player != (seat and seat.player):
@@ -89,6 +96,8 @@ def note_refused(room: Room, command: Command) -> bool:
 
 
 def leave(room: Room, _now: float, index: int, _: Leave) -> Effects:
+    if room.terms.practice and room.phase != "waiting":
+        return close(room, "dissolved", Effects([]))
     if room.phase != "waiting":
         raise refusal("wrong_phase")
     return disband(room, index) if room.needs_seat(index) else _unseat(room, index, "left")

@@ -80,6 +80,22 @@ def bot_choice(room: Room, index: int) -> Move:
     return room.hand.spell_out(index, suggested)
 
 
+def record_so_far(room: Room) -> bytes:
+    """The hand in play as a judge's record. It has every hidden card."""
+    return orjson.dumps(_record(room))
+
+
+def coach(room: Room, index: int) -> list[Json]:
+    """What each of the seat's choices does, from its view alone. The bot's own comes first."""
+    if not room.terms.practice:
+        raise refusal("coach_off")
+    advised = suggest(room, index)
+    assert room.hand is not None
+    view, legal = room.hand.view(index), room.hand.legal(index)
+    moves = [advised, *(move for move in legal if move != advised and "choose" not in move)]
+    return [{"move": move, **room.game.explain(view, index, room.terms.options, move).json()} for move in moves]
+
+
 def waits(room: Room, index: int) -> list[ReadyHand]:
     """What this seat would win on, from its view alone. Empty outside a hand."""
     if room.phase != "playing" or room.hand is None:
@@ -121,16 +137,22 @@ def _time_to_choose(room: Room, effects: Effects) -> float:
     return clocks.claim_clock_s + (playing_time(room, effects.events) if clocks.waits_for_playback else 0)
 
 
+def _record(room: Room) -> Json:
+    return {
+        "game": room.terms.game,
+        "options": room.terms.options,
+        "carry": room.carry,
+        "deal": orjson.Fragment(room.deal),
+        "moves": orjson.Fragment(b"[%b]" % bytes(room.moves[:-1])),
+    }
+
+
 def _settle(room: Room, hand: Hand, result: Json, now: float, effects: Effects) -> Effects:
     terms, fairness = room.terms, reveal(room)
     effects.record = orjson.dumps(
         {
             "number": room.hand_number,
-            "game": terms.game,
-            "options": terms.options,
-            "carry": room.carry,
-            "deal": orjson.Fragment(room.deal),
-            "moves": orjson.Fragment(b"[%b]" % bytes(room.moves[:-1])),
+            **_record(room),
             **({"auto": room.auto_moves} if room.auto_moves else {}),
             "result": result,
             "summary": hand.summary(),

@@ -16,6 +16,8 @@ _TEXTS = {
     "seat_empty": Text("这个座位上没有人", "Nobody has that seat"),
     "cannot_kick_host": Text("房主不能移出自己，可以解散房间", "The host cannot be removed, but may disband the room"),
     "hints_off": Text("这个房间关闭了出牌建议", "This room has turned the bot's advice off"),
+    "coach_off": Text("只有练习时才有教练", "Only a practice room has a coach"),
+    "practice_room": Text("练习房只能和机器人打", "A practice room keeps its bots"),
     "auto_play_off": Text("这个房间没有开启托管", "This room has no auto-play"),
     "spectators_off": Text("这个房间不允许观战", "This room allows no spectators"),
     "spectators_full": Text("观战人数已满", "This table has as many spectators as it allows"),

@@ -14,8 +14,9 @@ def plan(match_id: str, roster: Sequence[Json], host: int, with_bots: bool) -> R
     """The new host takes seat 0, and everyone keeps the same neighbours."""
     turned = [*roster[host:], *roster[:host]]
     invitees = [None if seat["bot"] else Invitee(seat["player"], seat["name"]) for seat in turned[1:]]
+    bots = [index for index, seat in enumerate(turned) if seat["bot"] and with_bots]
     return Rematch(
-        match_id, [None, *invitees], [index for index, seat in enumerate(turned) if seat["bot"] and with_bots]
+        match_id, [None, *invitees], bots, [index for index in bots if turned[index].get("level") == "strong"]
     )
 
 

@@ -5,7 +5,6 @@ default and must be safe to lose. Any other change raises `SNAPSHOT_FORMAT` and 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import orjson
@@ -16,6 +15,7 @@ from engine.room import capabilities
 from engine.room.command_ids import CommandIds
 from engine.room.state import KeptSeats, Room, Seat, Vote
 from engine.room.terms import Clocks, Invitee, Terms
+from engine.saving import saved_fields
 
 T = TypeVar("T", Clocks, Invitee, Seat, Terms, Vote)
 
@@ -89,7 +89,7 @@ def load_room(snapshot: bytes, games: Mapping[str, Game] = GAMES) -> Room:
 
 
 def _build(cls: type[T], saved: Json, **loaded: Any) -> T:
-    return cls(**{field.name: saved[field.name] for field in fields(cls) if field.name in saved} | loaded)
+    return cls(**{name: saved[name] for name in saved_fields(cls) if name in saved} | loaded)
 
 
 def _load_kept(saved: Json | None) -> KeptSeats | None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from engine.game import Game, Hand, Json
 from engine.room.command_ids import CommandIds
-from engine.room.terms import Invitee, Terms
+from engine.room.terms import Invitee, Level, Terms
 
 Phase = Literal["waiting", "playing", "between", "closed"]
 CloseReason = Literal["finished", "dissolved", "disbanded", "expired", "abandoned", "operator"]
@@ -47,6 +47,7 @@ class Seat:
     excused_until: float = 0
     """The cluster has cut this person off, so no auto-play clock starts before this time."""
     command_ids: CommandIds = field(default_factory=CommandIds)
+    level: Level = "normal"
 
 
 @dataclass(slots=True)

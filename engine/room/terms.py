@@ -1,17 +1,21 @@
 """What a room is created with. None of it changes afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.game import Json
 
 Pay = Literal["owner", "split"]
+Level = Literal["normal", "strong"]
+"""Of a bot."""
 
 DEFAULT_HANDS = 8
 MOST_HANDS = 32
 HANDS_IN_A_POT = 8
 """What a pot counts as in the price."""
 MOST_AUTO_PLAY_S = 600
+PRACTICE_KEPT_S = 600
+"""A practice room closes once its player has been away, or has not started, for this long."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +64,8 @@ class Rematch:
     """By seat of the new room."""
     bots: list[int]
     """The seats that get a bot at once."""
+    strong_bots: list[int] = field(default_factory=list)
+    """Those of them whose bot is strong."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +95,8 @@ class Terms:
     """False in a room that was opened for others (代开). It stays open while it is empty."""
     club: str | None = None
     """The club whose table it is. The payer is then that club's fund."""
+    practice: bool = False
+    """One free hand for its host against bots, with a coach."""
 
     @property
     def manager(self) -> str | None:

@@ -1,11 +1,12 @@
 """A player that cashes the plays that are likely to stand, and folds only when it has nothing left to try."""
 
 from collections import Counter
+from functools import cached_property
 from math import exp
 
 from engine.game import Json
 from engine.moves import Move
-from engine.xianhuahua.cards import CAP, CARDS, CI, ENOUGH, mask_of
+from engine.xianhuahua.cards import CAP, CARDS, CI, ENOUGH, mask_of, without
 from engine.xianhuahua.odds import Odds
 from engine.xianhuahua.patterns import Pattern, is_xi_play, leads, pattern_of
 from engine.xianhuahua.scoring import ENOUGH_CHIPS, LIFT_CHIPS
@@ -16,7 +17,7 @@ _POSSIBLE = 0.15
 """A play that stands less often than this is left out of the plan."""
 _WORTH_A_TRY = 0.25
 """A seat that has enough leads such a play before it offers to settle."""
-_SAFE = 0.9
+SAFE = 0.9
 _HOPELESS = 5.0
 """A seat that expects fewer cards than this, and has no safe lead left, offers a draw."""
 _HOPELESS_AT_THE_START = 2.0
@@ -32,10 +33,14 @@ _LEAD_SHARE = 0.5
 
 
 def choose_move(view: Json, legal: list[Move]) -> Move:
+    return choose_as(Outlook, view, legal)
+
+
+def choose_as(temper: type["Outlook"], view: Json, legal: list[Move]) -> Move:
     bare = {move["do"]: move for move in legal if move["do"] != "play"}
     if "grab" in bare:
         return bare["grab"]
-    outlook = _Outlook(view)
+    outlook = temper(view)
     if "discard" in bare:
         return {"do": "discard", "cards": outlook.worst_cards(bare["discard"]["choose"])}
     if "lift" in bare:
@@ -52,26 +57,30 @@ def choose_move(view: Json, legal: list[Move]) -> Move:
     return plays[lead]
 
 
-class _Outlook:
+class Outlook:
     """What one seat can expect of its cards."""
 
     def __init__(self, view: Json) -> None:
         self.view = view
         self.hand: list[str] = view["hand"]
+        self.held = mask_of(self.hand)
         self.room: int = CAP - view["total"]
         self.claimed: list[int] = view["claimed"]
         self.odds = Odds(view)
         self.chance = self.odds.chance
 
-    def plan(self, hand: list[str], room: int) -> list[Pattern]:
+    @cached_property
+    def whole_plan(self) -> list[Pattern]:
+        return self.plan(self.held, self.room)
+
+    def plan(self, held: int, room: int) -> list[Pattern]:
         """Possible winners that share no card and fit the room, the most valuable first."""
-        possible = [pattern for pattern in leads(mask_of(hand), room) if self.chance(pattern) >= _POSSIBLE]
-        left, plan = Counter(hand), []
+        possible = [pattern for pattern in leads(held, room) if self.chance(pattern) >= _POSSIBLE]
+        plan = []
         for pattern in sorted(possible, key=self._worth, reverse=True):
-            cards = Counter(pattern.cards)
-            if cards <= left and len(pattern.cards) <= room:
+            if pattern.mask & held == pattern.mask and len(pattern.cards) <= room:
                 plan.append(pattern)
-                left -= cards
+                held = without(held, pattern.cards)
                 room -= len(pattern.cards)
         return plan
 
@@ -80,7 +89,7 @@ class _Outlook:
 
     def should_lift(self) -> bool:
         seat, folder = self.view["turn"], self.view["folded"][0]
-        plan = self.plan(self.hand, self.room)
+        plan = self.whole_plan
         if self.claimed[seat] >= ENOUGH:
             return self._standings_are_settled() and (bool(plan) or self.claimed[folder] >= ENOUGH)
         if self.claimed[seat] + self.room < ENOUGH:
@@ -94,7 +103,7 @@ class _Outlook:
 
     def should_fold(self) -> bool:
         mine: int = self.claimed[self.view["turn"]]
-        plan = self.plan(self.hand, self.room)
+        plan = self.whole_plan
         best = max(map(self.chance, plan), default=0)
         if mine >= CI:
             # Nobody else can reach enough now, so playing on risks nothing.
@@ -107,10 +116,10 @@ class _Outlook:
         if not self.view["total"]:
             return self.expected_cards(plan) < _HOPELESS_AT_THE_START
         # Each winner cashed first leaves the others less room in which to reach enough.
-        return best < _SAFE and mine + self.expected_cards(plan) < _HOPELESS
+        return best < SAFE and mine + self.expected_cards(plan) < _HOPELESS
 
     def best_lead(self, patterns: list[Pattern]) -> Pattern:
-        plan = self.plan(self.hand, self.room)
+        plan = self.whole_plan
         if plan:
             return max(plan, key=self._urgency)
         return max(
@@ -119,12 +128,11 @@ class _Outlook:
 
     def worth_of_beating(self, pattern: Pattern) -> tuple[float, int]:
         size = len(pattern.cards)
-        rest = list((Counter(self.hand) - Counter(pattern.cards)).elements())
-        later = self.expected_cards(self.plan(rest, self.room - size))
+        later = self.expected_cards(self.plan(without(self.held, pattern.cards), self.room - size))
         return self.chance(pattern) * (size + later * _LEAD_SHARE) + later, -CARDS[pattern.cards[0]].rank
 
     def worst_cards(self, count: int) -> list[str]:
-        planned = [card for pattern in self.plan(self.hand, self.room) for card in pattern.cards]
+        planned = [card for pattern in self.whole_plan for card in pattern.cards]
         spare = Counter(self.hand) - Counter(planned)
         return sorted(spare.elements(), key=lambda card: CARDS[card].rank + 2 * spare[card])[:count]
 

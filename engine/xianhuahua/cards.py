@@ -64,6 +64,14 @@ def mask_of(cards: Iterable[str]) -> int:
     return mask
 
 
+def without(mask: int, cards: Iterable[str]) -> int:
+    """The mask of what is left once these cards, which it holds, have gone."""
+    for card in cards:
+        copies = mask & 15 * FIRST_BIT[card]
+        mask ^= 1 << copies.bit_length() - 1
+    return mask
+
+
 def cut_winner(cut: Sequence[str]) -> int:
     """The seat that drew the most points; of tied seats, the later."""
     return max(range(SEATS), key=lambda seat: (CARDS[cut[seat]].cut_points, seat))

@@ -21,7 +21,7 @@ def not_a_pattern(state: State, seat: int, cards: list[str]) -> IllegalMove:
         return _refusal("not_a_pattern", Text("请先选牌", "choose some cards first"))
     one, other = cards[0], cards[-1]
     if len(cards) == 2 and CARDS[one].rank == CARDS[other].rank:
-        first, second = _named([one]), _named([other])
+        first, second = named([one]), named([other])
         zh = f"{first.zh} 和 {second.zh} 一样大，但不是同一种牌，不成对"
         return _refusal("not_a_pattern", Text(zh, f"{first.en} and {second.en} rank alike, but they do not pair"))
     return _refusal("not_a_pattern", _nearest_lead(Counter(cards), Counter(state.hands[seat]), state.room))
@@ -62,7 +62,7 @@ def _refusal(code: str, detail: Text) -> IllegalMove:
 
 def _beaters(state: State, seat: int, top: Pattern) -> Text:
     held = [beater for beater in top.beaters if not beater.mask & ~state.masks[seat]]
-    plays, target = [_named(beater.cards) for beater in held[:_MOST_PLAYS_NAMED]], _named(top.cards)
+    plays, target = [named(beater.cards) for beater in held[:_MOST_PLAYS_NAMED]], named(top.cards)
     return Text(
         f"要吃 {target.zh}，可以出 {' 或 '.join(play.zh for play in plays)}",
         f"to beat {target.en}, play {' or '.join(play.en for play in plays)}",
@@ -79,9 +79,9 @@ def _nearest_lead(chosen: Counter[str], hand: Counter[str], room: int) -> Text:
 
     nearest = min((pattern for pattern in PATTERNS if len(pattern.cards) <= room), key=effort)
     cards, kind = Counter(nearest.cards), WORDS[nearest.kind]
-    add, drop = _named((cards - chosen).elements()), _named((chosen - cards).elements())
+    add, drop = named((cards - chosen).elements()), named((chosen - cards).elements())
     if not cards <= hand:
-        whole, lacking = _named(nearest.cards), _named((cards - hand).elements())
+        whole, lacking = named(nearest.cards), named((cards - hand).elements())
         return Text(
             f"{kind.zh}是 {whole.zh}，你手里缺 {lacking.zh}", f"“{kind.en}” is {whole.en}, and you lack {lacking.en}"
         )
@@ -94,7 +94,7 @@ def _nearest_lead(chosen: Counter[str], hand: Counter[str], room: int) -> Text:
     return Text(f"{change.zh} 就是{kind.zh}", f"{change.en} to make “{kind.en}”")
 
 
-def _named(cards: Iterable[str]) -> Text:
+def named(cards: Iterable[str]) -> Text:
     """By the rank that is printed at each card's head."""
     parts = [(_COLOURS.get(card[-1], Text("", "")), card.rstrip("rb")) for card in in_order(cards)]
     return Text(

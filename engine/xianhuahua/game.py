@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from engine.coaching import Explanation
 from engine.game import CARD_S, TRICK_S, Deal, Game, Hand, Json
 from engine.moves import Move
 from engine.options import Option, Options
 from engine.shuffle import Draws
 from engine.words import Text
-from engine.xianhuahua import rules
+from engine.xianhuahua import coach, rules
 from engine.xianhuahua.bot import choose_move
 from engine.xianhuahua.cards import DECK, HAND_SIZE, SEATS, cut_winner
 from engine.xianhuahua.hand import XianhuahuaHand
+from engine.xianhuahua.sampler import XianhuahuaSampler
 from engine.xianhuahua.state import State
 from engine.xianhuahua.words import CALLS, WORDS
 
@@ -39,6 +41,7 @@ class Xianhuahua(Game):
     )
     words = WORDS
     calls = CALLS
+    sampler = XianhuahuaSampler
     # The table explains the cut, a fold, a lift and a squeeze in a sentence, which takes time to read.
     beats: ClassVar = {
         "cut": CARD_S,
@@ -73,3 +76,6 @@ class Xianhuahua(Game):
 
     def bot(self, view: Json, legal: list[Move]) -> Move:
         return choose_move(view, legal)
+
+    def explain(self, view: Json, seat: int, options: Options, move: Move) -> Explanation:
+        return coach.explain(view, seat, move)

@@ -7,13 +7,15 @@ Beating is compulsory, so every claimed play shows that the other seats hold not
 from collections import Counter
 from functools import lru_cache
 from math import comb, prod
+from typing import NamedTuple
 
 from engine.game import Json
-from engine.xianhuahua.cards import CAP, CARDS, DECK
+from engine.xianhuahua.cards import CAP, DECK
 from engine.xianhuahua.patterns import PATTERNS, Pattern, pattern_of
 from engine.xianhuahua.state import OTHERS
 
 _NEEDS = {pattern: tuple(Counter(pattern.cards).items()) for pattern in PATTERNS}
+_COPIES = dict(Counter(DECK))
 _KEPT_IN_A_SQUEEZE = 0.25
 """A squeezed rival throws away its worst cards, so one that matters is less likely to be gone than its share."""
 
@@ -22,37 +24,51 @@ class Odds:
     def __init__(self, view: Json) -> None:
         self.gone: list[str] = view["beaten"] + [c for plays in view["claimed_plays"] for play in plays for c in play]
         on_table = [card for step in view["trick"] for card in step["cards"]] if view["phase"] == "follow" else []
-        self.unseen = Counter(DECK) - Counter(view["hand"] + view["discards"] + self.gone + on_table)
-        pool, seat = self.unseen.total(), view["turn"]
+        self.unseen = _COPIES.copy()
+        for card in view["hand"] + view["discards"] + self.gone + on_table:
+            self.unseen[card] -= 1
+        pool, seat = sum(self.unseen.values()), view["turn"]
         # In a squeeze the view names no seat, but nobody will keep many more cards than there is room for.
         counts = (
             [min(CAP - view["total"], pool // 2)] * 2 if seat is None else [view["counts"][o] for o in OTHERS[seat]]
         )
         self._shares = (counts[0], counts[1], (pool - sum(counts)) * _KEPT_IN_A_SQUEEZE)
-        self._lacking = [set(), set()] if seat is None else [_shown_lacking(view, rival) for rival in OTHERS[seat]]
-        self._most = [_most_copies(lacking) for lacking in self._lacking]
+        rivals = [(), ()] if seat is None else [_unbeaten_by(view, rival) for rival in OTHERS[seat]]
+        self._first, self._second = map(_shown_lacking, rivals)
         self._chances: dict[Pattern, float] = {}
+        self._held: dict[Pattern, float] = {}
 
     def chance(self, pattern: Pattern) -> float:
         """Roughly how likely it is that neither rival can beat the pattern."""
-        if pattern not in self._chances:
-            self._chances[pattern] = prod(1 - self._held_by_a_rival(beater) for beater in pattern.beaters)
-        return self._chances[pattern]
+        if (chance := self._chances.get(pattern)) is None:
+            chance = 1.0
+            for beater in pattern.beaters:
+                if (held := self._held.get(beater)) is None:
+                    held = self._held[beater] = self._held_by_a_rival(beater)
+                if not (chance := chance * (1 - held)):
+                    break
+            self._chances[pattern] = chance
+        return chance
 
     def _held_by_a_rival(self, pattern: Pattern) -> float:
-        first, second = (float(pattern not in lacking) for lacking in self._lacking)
+        first, second = float(pattern not in self._first.plays), float(pattern not in self._second.plays)
         both = first * second
         for card, copies in _NEEDS[pattern]:
             if copies > self.unseen[card]:
                 return 0
-            most = self._most[0][card], self._most[1][card]
+            most = self._first.most_copies[card], self._second.most_copies[card]
             by_first, by_second, by_both = _holding(copies, self.unseen[card], most, self._shares)
             first, second, both = first * by_first, second * by_second, both * by_both
         return min(first + second - both, 1)
 
 
-def _shown_lacking(view: Json, rival: int) -> set[Pattern]:
-    """The plays that the rival would have had to make, had it held them."""
+class _Lacking(NamedTuple):
+    plays: set[Pattern]
+    """Those that the rival would have had to make, had it held them."""
+    most_copies: dict[str, int]
+
+
+def _unbeaten_by(view: Json, rival: int) -> tuple[tuple[str, ...], ...]:
     unbeaten: list[list[str]] = []
     # In a trick that goes once round, a seat gets no turn against the plays that come after its own.
     if not view.get("once_round"):
@@ -63,15 +79,20 @@ def _shown_lacking(view: Json, rival: int) -> set[Pattern]:
             top = step["cards"]
         elif step["seat"] == rival:
             unbeaten.append(top)
-    return {beater for cards in unbeaten for beater in pattern_of(cards).beaters}
+    return tuple(map(tuple, unbeaten))
+
+
+@lru_cache(maxsize=512)
+def _shown_lacking(unbeaten: tuple[tuple[str, ...], ...]) -> _Lacking:
+    plays = {beater for cards in unbeaten for beater in pattern_of(cards).beaters}
+    return _Lacking(plays, _most_copies(plays))
 
 
 def _most_copies(lacking: set[Pattern]) -> dict[str, int]:
-    most = {card: facts.copies for card, facts in CARDS.items()}
-    for pattern in lacking:
-        (card, copies), *others = _NEEDS[pattern]
-        if not others:
-            most[card] = min(most[card], copies - 1)
+    most = _COPIES.copy()
+    for needs in map(_NEEDS.__getitem__, lacking):
+        if len(needs) == 1 and needs[0][1] <= most[needs[0][0]]:
+            most[needs[0][0]] = needs[0][1] - 1
     return most
 
 

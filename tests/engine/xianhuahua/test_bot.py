@@ -69,6 +69,6 @@ def test_a_play_that_it_counts_as_certain_is_never_beaten(trick):
                 for pattern in leads(hand.state.masks[seat], CAP):
                     if odds.chance(pattern) == 1:
                         assert not any(can_beat(held, pattern) for held in rivals)
-                        certain_by_inference += can_beat(mask_of(odds.unseen.elements()), pattern)
+                        certain_by_inference += can_beat(mask_of(Counter(odds.unseen).elements()), pattern)
             hand.apply(seat, random_move(rng, hand, seat))
     assert certain_by_inference > 20

@@ -1,0 +1,1 @@
+"""The search behind strong bots, advice and reviews. docs/bots.md describes it."""
