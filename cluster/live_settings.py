@@ -52,6 +52,8 @@ class LiveSettings(_Frozen):
     welcomes_per_address: int
     open_signup: bool
     sign_in_url: str
+    practice: bool
+    """Players may practise against bots, free of charge."""
     maintenance: bool = False
     """No room can be opened. Open rooms play on, and can be joined."""
     notices: list[Notice] = []
@@ -127,7 +129,7 @@ class LiveSettings(_Frozen):
         """What any visitor may know."""
         told = {"site_name", "logo", "operator_contact", "footer", "time_zone", "open_signup", "sign_in_url"}
         return {
-            **self.model_dump(include={*told, "maintenance"}),
+            **self.model_dump(include={*told, "maintenance", "practice"}),
             "price": {"cards_per_seat": self.rate(now), "hands_per_card": self.hands_per_card},
             "free_period": self.free_period.model_dump() if self.free_period and self.is_free(now) else None,
             "games": {

@@ -38,10 +38,13 @@ class NodeCapacity:
     draining: bool = False
     doubted: bool = False
     """Listed as alive, but none of its actors is heard, or they cannot reach the store."""
+    parked: bool = False
+    """The cluster is quiet and does without it."""
+    is_head: bool = False
 
     @property
     def open(self) -> bool:
-        return not self.draining and not self.doubted
+        return not self.draining and not self.doubted and not self.parked
 
     @property
     def ready(self) -> int:
@@ -62,6 +65,17 @@ class ShardLoad:
     movable: bool = True
     unfit_nodes: frozenset[str] = frozenset()
     """Those whose release would set some of its rooms aside."""
+    divisible: bool = True
+    """Whether it can give rooms to another shard."""
+
+    @property
+    def shared(self) -> bool:
+        return self.rooms > 1
+
+    @property
+    def work(self) -> float:
+        """The cores that its rooms use, beyond what an idle actor does."""
+        return max(0, self.cores_used - _ACTOR_CORES) if self.rooms else 0
 
     @property
     def weight(self) -> float:
@@ -133,7 +147,7 @@ def plan_drain(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most:
 
 
 def plan_rebalance(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], most: int) -> list[Move]:
-    """Moves that each relieve the busiest node that can be relieved. Under a steady load they come to an end."""
+    """For a cluster that can only move whole shards: moves that each relieve the busiest node that can be relieved."""
     weights = _NodeWeights(sites, shards)
     movable = [shard for shard in shards if shard.node in weights.open and shard.movable and shard.rooms]
     moves: list[Move] = []

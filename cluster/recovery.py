@@ -10,7 +10,7 @@ from pathlib import PurePath
 from sqlalchemy import Connection
 from sqlalchemy.exc import NoResultFound
 
-from cluster.messages.journal import Entry, StoredEntry, unpack_entries
+from cluster.messages.journal import Entry, EntryRow, StoredEntry, unpack_entries, unpack_rows
 from cluster.store.rooms.journal import StoredRooms
 from cluster.store.rooms.listing import salvage
 from engine.game import Game
@@ -48,6 +48,14 @@ class Rebuilt:
         self.room, self.fault, self.lacks = None, fault, lacks
 
 
+@dataclass(slots=True)
+class _Unbuilt:
+    start: Rebuilt | tuple[bytes, bytes | None]
+    """The room as it was rebuilt earlier, or its snapshot."""
+    entries: list[tuple[int, EntryRow]] = field(default_factory=list)
+    """Each with its batch. The snapshot may hold the first of them already."""
+
+
 class Recovery:
     """Fed the whole shard once, and then what has changed since, as often as wanted."""
 
@@ -55,30 +63,50 @@ class Recovery:
         self.shard_id, self._games = shard_id, games
         self.batch = -1
         self.rooms: dict[str, Rebuilt] = {}
+        self.unbuilt: dict[str, _Unbuilt] = {}
 
     def advance(self, stored: StoredRooms) -> None:
-        self.batch = stored.batch
-        self.rooms = {
-            room_id: _from_snapshot(*stored.snapshots[room_id], self._games)
-            if room_id in stored.snapshots
-            else self.rooms[room_id]
+        self.feed(stored)
+        self.rooms = {room_id: self.take(room_id) for room_id in stored.open_ids}
+
+    def feed(self, stored: StoredRooms) -> None:
+        """The last step for a new owner, which then `take`s each room when it needs it."""
+        self.batch, snapshots = stored.batch, stored.snapshots
+        self.unbuilt = {
+            room_id: _Unbuilt(snapshots[room_id] if room_id in snapshots else self.rooms[room_id])
             for room_id in stored.open_ids
         }
+        self.rooms = {}
         for batch, packed in stored.journal:
             for entry in self._readable(batch, packed):
-                rebuilt = self.rooms.get(entry.room_id)
-                if rebuilt is not None and entry.number > rebuilt.last_number:
-                    rebuilt.first_batch = rebuilt.first_batch or batch
-                    _replay(rebuilt, entry)
+                if (unbuilt := self.unbuilt.get(entry[0])) is not None:
+                    unbuilt.entries.append((batch, entry))
 
-    def _readable(self, batch: int, packed: bytes) -> list[StoredEntry]:
+    def oldest_batches(self) -> dict[str, int | None]:
+        """For each unbuilt room, a batch before which the journal has nothing that it needs."""
+        return {
+            room_id: (each.start.first_batch if isinstance(each.start, Rebuilt) else None)
+            or (each.entries[0][0] if each.entries else None)
+            for room_id, each in self.unbuilt.items()
+        }
+
+    def take(self, room_id: str) -> Rebuilt:
+        unbuilt = self.unbuilt.pop(room_id)
+        rebuilt = unbuilt.start if isinstance(unbuilt.start, Rebuilt) else from_snapshot(*unbuilt.start, self._games)
+        for batch, entry in unbuilt.entries:
+            if entry[1] > rebuilt.last_number:
+                rebuilt.first_batch = rebuilt.first_batch or batch
+                _replay(rebuilt, Entry(*entry))
+        return rebuilt
+
+    def _readable(self, batch: int, packed: bytes) -> list[EntryRow]:
         try:
-            return unpack_entries(packed)
+            return unpack_rows(packed)
         except ValueError:
             log.error("Batch %d of the journal is damaged", batch, extra={"shard": self.shard_id})
             # Each room still named in it gets an entry that cannot be replayed, and so does not quietly go back.
             named = _ENTRY_START.findall(packed)
-            return [Entry(room_id.decode(), int(number), 0, 0, None, {}) for room_id, number in named]
+            return [(room_id.decode(), int(number), 0, 0, None, {}) for room_id, number in named]
 
 
 def salvaged(db: Connection, room_id: str) -> Room | None:
@@ -96,7 +124,7 @@ def describe_fault(error: Exception) -> str:
     return f"{type(error).__name__} at {' < '.join(reversed(places))}"
 
 
-def _from_snapshot(state: bytes, stranded: bytes | None, games: Mapping[str, Game]) -> Rebuilt:
+def from_snapshot(state: bytes, stranded: bytes | None, games: Mapping[str, Game]) -> Rebuilt:
     rebuilt = Rebuilt(was_set_aside=stranded is not None)
     try:
         rebuilt.room = load_room(state, games)

@@ -28,6 +28,11 @@ def no_such_room() -> Refusal:
     return Refusal("room_not_found", Text("房间不存在或已结束", "There is no such open room"))
 
 
+def room_moved(shard_id: int) -> Refusal:
+    """No player is told this: the gateway asks that shard."""
+    return Refusal("room_moved", Text("房间已迁到别的分片", "The room has gone to another shard"), shard=shard_id)
+
+
 def no_such_player() -> Refusal:
     return Refusal("player_not_found", Text("没有这个玩家", "There is no such player"))
 
@@ -60,3 +65,11 @@ def unauthorized() -> Refusal:
 
 def banned() -> Refusal:
     return Refusal("banned", Text("账号已被停用，请联系管理员", "The operator has banned this player"))
+
+
+def search_away() -> Refusal:
+    return Refusal("search_away", Text("复盘服务没有运行，请稍后再试", "No search worker is running; try again later"))
+
+
+def search_busy() -> Refusal:
+    return Refusal("search_busy", Text("复盘的人太多，请稍后再试", "The search pool is busy; try again shortly"))

@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     gateways: int = Field(default=1, ge=1, description="Gateways that `up` starts.")
     actors_per_node: int | None = Field(default=None, ge=1, description="Room actors a node, the standby aside.")
     rooms_per_actor: int = Field(default=2000, ge=1, description="The most rooms in one shard.")
+    search_workers: int = Field(default=1, ge=0, description="Actors a node that search for strong bots and reviews.")
     dead_after_s: float = Field(default=2, gt=0, description="Silence after which a room actor is replaced.")
     gateway_dead_after_s: float = Field(default=3, gt=0, description="Silence after which its players are offline.")
     gateway_drain_s: float = Field(default=5, ge=0, description="A stopping gateway closes sockets over this long.")
@@ -106,6 +107,7 @@ class Settings(BaseSettings):
     welcomes_per_address: int = Field(default=0, ge=0, description="New players a day who get them; 0 is any number.")
     cards_per_seat: int = Field(default=1, ge=0, le=1000, description="The price of a seat for each block of hands.")
     hands_per_card: int = Field(default=8, ge=1, description="The hands in such a block.")
+    practice: bool = Field(default=True, description="Players may practise against bots, free of charge.")
     operator_contact: str = Field(default="", description="Shown to a player who has too few cards.")
 
     # Clocks
@@ -120,6 +122,7 @@ class Settings(BaseSettings):
     abandon_s: float = Field(default=86400, gt=0, description="A started room with nobody online ends after this.")
     claim_clock_s: float = Field(default=10, gt=0, description="The time for a timed choice among several winners.")
     bot_pause_s: float = Field(default=0.9, ge=0, description="A bot's average pause before it moves.")
+    search_wait_s: float = Field(default=2, gt=0, description="A strong bot's longest wait for the search pool.")
 
     # What is kept
     history_days: float = Field(default=90, ge=0, description="How long finished matches are kept; 0 is for ever.")
@@ -139,6 +142,7 @@ class Settings(BaseSettings):
     )
     voice_total_mb: float = Field(default=64, gt=0, description="The memory for all voice clips, on each gateway.")
     signups_per_hour: float = Field(default=600, gt=0, description="New players an address.")
+    reviews_per_hour: float = Field(default=60, gt=0, description="New reviews a player; a sixth of them at once.")
     wrong_codes_per_min: float = Field(default=20, gt=0, description="Wrong codes a player; ten times it an address.")
     socket_silence_s: float = Field(default=25, gt=0, description="A socket that answers no ping this long is closed.")
 

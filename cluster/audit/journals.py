@@ -1,7 +1,7 @@
 """Each shard's journal, and every open room rebuilt from it as a new owner would."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from sqlalchemy import Connection, func, or_, select
 
@@ -9,9 +9,11 @@ from cluster.messages.journal import unpack_entries
 from cluster.recovery import Recovery
 from cluster.store.rooms.journal import StoredRooms, read_shard
 from cluster.store.rooms.listing import room_columns
+from cluster.store.rooms.transfers import read_arrivals
 from cluster.store.schema import rooms, shards, snapshots
 from engine.room.state import Room
 
+_OWNER = func.abs(snapshots.c.shard_id)
 _LISTED = (
     "started",
     "roster",
@@ -39,14 +41,16 @@ def journal_faults(db: Connection) -> Iterator[str]:
         readable = [(batch, packed) for batch, packed in stored.journal if _is_readable(packed)]
         for batch in sorted(dict(stored.journal).keys() - dict(readable).keys()):
             yield f"Shard {shard_id}: batch {batch} of its journal is damaged"
-        yield from _replay_faults(db, shard_id, replace(stored, journal=readable))
+        arriving = {room_id: (state, None) for room_id, state in read_arrivals(db, shard_id)}
+        whole = StoredRooms(stored.batch, [*stored.open_ids, *arriving], stored.snapshots | arriving, readable)
+        yield from _replay_faults(db, shard_id, whole)
 
 
 def _homeless_rooms(db: Connection) -> Iterator[str]:
-    joined = rooms.outerjoin(snapshots).outerjoin(shards, shards.c.id == snapshots.c.shard_id)
+    joined = rooms.outerjoin(snapshots).outerjoin(shards, shards.c.id == _OWNER)
     listed = select(rooms.c.code, rooms.c.id).select_from(joined).order_by(rooms.c.id)
     is_open, has_snapshot = rooms.c.closed_at.is_(None), snapshots.c.room_id.is_not(None)
-    elsewhere = or_(shards.c.id.is_(None), func.coalesce(rooms.c.shard_id, -1) != snapshots.c.shard_id)
+    elsewhere = or_(shards.c.id.is_(None), func.coalesce(rooms.c.shard_id, -1) != _OWNER)
     for fault, where in (
         ("it is open, but has no snapshot", is_open & ~has_snapshot),
         ("it is closed, but has a snapshot", ~is_open & has_snapshot),
@@ -78,7 +82,8 @@ def _is_readable(packed: bytes) -> bool:
 
 
 def _replay_faults(db: Connection, shard_id: int, stored: StoredRooms) -> Iterator[str]:
-    named = select(rooms.c.id, rooms.c.code).select_from(rooms.join(snapshots)).where(snapshots.c.shard_id == shard_id)
+    own_or_arriving = snapshots.c.shard_id.in_([shard_id, -shard_id])
+    named = select(rooms.c.id, rooms.c.code).select_from(rooms.join(snapshots)).where(own_or_arriving)
     codes = {row.id: row.code for row in db.execute(named)}
     recovery = Recovery(shard_id)
     recovery.advance(stored)

@@ -8,11 +8,13 @@ _PREFIX = f"paizhuo.{FORMAT}"
 ACTOR_HEARTBEATS = f"{_PREFIX}.heartbeat.actor"
 GATEWAY_HEARTBEATS = f"{_PREFIX}.heartbeat.gateway"
 SUPERVISOR_HEARTBEATS = f"{_PREFIX}.heartbeat.supervisor"
+SEARCH_HEARTBEATS = f"{_PREFIX}.heartbeat.search"
 ALL_GATEWAYS = f"{_PREFIX}.gateways"
 
 SHARD_SUPERVISOR = f"{_PREFIX}.supervisor.shards"
 VOTE_SUPERVISOR = f"{_PREFIX}.supervisor.votes"
 PRESENCE_SUPERVISOR = f"{_PREFIX}.supervisor.presence"
+CANDIDATES = f"{_PREFIX}.supervisor.candidates"
 
 ROLL_CALL = f"{_PREFIX}.namespace.call"
 ROLL_CALL_ANSWERS = f"{_PREFIX}.namespace.answer"
@@ -32,10 +34,10 @@ def in_namespace(namespace: str, subject: str) -> str:
 
 def one_of_each_kind() -> list[str]:
     """With ids that nothing has."""
-    named = [by_id("check") for by_id in (gateway, gateway_frames, club, spectators, actor, replies)]
-    supervisors = [SHARD_SUPERVISOR, VOTE_SUPERVISOR, PRESENCE_SUPERVISOR]
+    named = [by_id("check") for by_id in (gateway, gateway_frames, club, spectators, actor, search_worker, replies)]
+    supervisors = [SHARD_SUPERVISOR, VOTE_SUPERVISOR, PRESENCE_SUPERVISOR, CANDIDATES]
     namespace = [ROLL_CALL, ROLL_CALL_ANSWERS, NAMESPACE_CHANGED]
-    return [*HEARTBEATS, ALL_GATEWAYS, *supervisors, shard(0), shard_commands(0), *named, *namespace]
+    return [*HEARTBEATS, SEARCH_HEARTBEATS, ALL_GATEWAYS, *supervisors, shard(0), shard_commands(0), *named, *namespace]
 
 
 def heartbeats_of_earlier_formats() -> list[str]:
@@ -72,6 +74,10 @@ def spectators(room_id: str) -> str:
 
 def actor(actor_id: str) -> str:
     return f"{_PREFIX}.actor.{actor_id}"
+
+
+def search_worker(worker_id: str) -> str:
+    return f"{_PREFIX}.search.{worker_id}"
 
 
 def replies(mailbox_id: str) -> str:

@@ -16,6 +16,7 @@ class Preload(Message[None], kind="preload"):
 class Taken:
     epoch: int
     rooms: int
+    loading: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Take(Message[Taken], kind="take"):
     """How long its rooms have been unserved."""
     clock: float | None = None
     """The time now on its last owner's wall clock, which its deadlines go by."""
+    term: int | None = None
+    """The shard supervisor's. A take by one that has been replaced fails."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ class Mark(IntEnum):
     """No frame. The shard knows no such seat, so the gateway asks the store."""
     REPLACED = 4
     """No frame. The player has a newer socket."""
+    MOVED = 5
+    """The room has gone to another shard. In place of a frame comes `pack_new_shard`."""
 
 
 class Label(NamedTuple):
@@ -98,6 +100,15 @@ def stamp_exit(at: float, frame: bytes) -> bytes:
 def unstamp_exit(stamped: bytes) -> tuple[float, bytes]:
     at, _, frame = stamped.partition(b" ")
     return float(at), frame
+
+
+def pack_new_shard(shard_id: int, epoch: int) -> bytes:
+    return b"%d %d" % (shard_id, epoch)
+
+
+def unpack_new_shard(packed: bytes) -> tuple[int, int]:
+    shard_id, epoch = packed.split()
+    return int(shard_id), int(epoch)
 
 
 def split_deliveries(deliveries: list[Delivery]) -> Iterator[list[Delivery]]:

@@ -28,6 +28,8 @@ class ShardStatus(TypedDict):
     """Why commits have stopped, while they have."""
     needs: frozenset[str]
     """The capabilities that an actor needs to serve all of its rooms, those that are set aside included."""
+    loading: NotRequired[bool]
+    """Some of its rooms are yet to be rebuilt."""
 
 
 class ActorHeartbeat(TypedDict):
@@ -77,6 +79,11 @@ class MappedNode(TypedDict):
     shards: int
     rooms: int
     load: float
+    stranded: NotRequired[bool]
+    """Its actors work, but Ray no longer has it. It is drained in its turn, and then joins anew."""
+    parked: NotRequired[bool]
+    """The cluster is quiet and does without it."""
+    removable: NotRequired[bool]
 
 
 class MappedShard(TypedDict):
@@ -89,6 +96,8 @@ class MappedShard(TypedDict):
     load: float
     # A later release may have more states.
     state: Annotated[ShardState, SkipValidation]
+    giving_to: NotRequired[int | None]
+    """The shard that some of its rooms are going to."""
 
 
 class WarmActor(TypedDict):
@@ -112,6 +121,8 @@ class ClusterMap(TypedDict):
     warm: list[WarmActor]
     given_up: list[GivenUp]
     totals: Counts
+    head_away: NotRequired[bool]
+    """Ray does not answer."""
 
 
 class SupervisorHeartbeat(TypedDict):
@@ -121,3 +132,22 @@ class SupervisorHeartbeat(TypedDict):
     """The shard supervisor lists only what all of its actors have too."""
     map: ClusterMap | None
     """From the shard supervisor."""
+    leased: NotRequired[bool]
+    """Absent in releases whose supervisors hold no lease."""
+
+
+class CandidateHeartbeat(TypedDict):
+    """From each process that runs supervisors, or stands by to."""
+
+    id: str
+    node: str
+    pid: int
+    on_head: bool
+    names: list[str]
+    """The supervisors that it can run."""
+    terms: dict[str, int]
+    """Those that it runs now."""
+    stalled: bool
+    """It runs some, but cannot reach the store."""
+    sent_at: float
+    """On a clock that means something only to the sender."""

@@ -22,6 +22,9 @@ class Entry(NamedTuple, Generic[C]):
 NewEntry = Entry[Command]
 StoredEntry = Entry[Json]
 """Its command is parsed only when it is replayed, so a room that is set aside keeps what a newer release wrote."""
+EntryRow = tuple[str, int, int, float, int | None, Json]
+"""The same as a plain tuple, which is read several times as fast."""
+_ROWS = list[EntryRow]
 
 
 def pack_entries(entries: list[NewEntry] | list[StoredEntry]) -> bytes:
@@ -30,4 +33,9 @@ def pack_entries(entries: list[NewEntry] | list[StoredEntry]) -> bytes:
 
 def unpack_entries(packed: bytes) -> list[StoredEntry]:
     """Raises `ValueError` if they are damaged."""
-    return decode(list[StoredEntry], packed)
+    return [Entry(*row) for row in unpack_rows(packed)]
+
+
+def unpack_rows(packed: bytes) -> list[EntryRow]:
+    """Raises `ValueError` if they are damaged."""
+    return decode(_ROWS, packed)

@@ -7,7 +7,7 @@ from cluster.store.clubs.tables import NewTable
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.operators.audit_log import AuditEntry
 from engine.game import Json
-from engine.room.terms import Rematch, Setup
+from engine.room.terms import Level, Rematch, Setup
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class CreateRoom(Message[Admitted], kind="create"):
     """A keyed hash of the player's address, which a club may allow once per table."""
     share: int | None = None
     """The price of a seat, as the gateway that shows it has worked it out. An earlier release leaves it to the node."""
+    practice: Level | None = None
+    """Makes it a practice room, with bots of this level."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class PublicFrame:
     """The shard's epoch and the room's entry. No client gets it, since it counts hidden passes."""
     frame: str
     is_last: bool = False
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """It rises from frame to frame. The epoch alone may fall, when the room goes to another shard."""
+        return self.version[1], self.version[0]
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,9 @@ class VotesChanged(Message[None], kind="changed"):
 class ClubRulesChanged(Message[None], kind="club_rules_changed"):
     """Somebody who waits at a club's table may have to leave it."""
 
+    clubs: list[str] = field(default_factory=list)
+    """An earlier release names none."""
+
 
 class SocketId(NamedTuple):
     gateway_id: str

@@ -37,6 +37,9 @@ async def fill(cluster, stack):
     share = await finished[0].request("POST", f"/matches/{finished[0].state['match']}/share")
     account = await Client(cluster.url).request("POST", "/players", {"name": "阿强"})
 
+    await cluster.start_search_worker()
+    review = await finished[0].review(finished[0].state["match"], 1)
+
     tables = {"lobby": (await seated(people=2, pay="split"), [])}
     await tables["lobby"][0][1].ready()
     for name, game, hand in [*((game, game, 1) for game in GAMES), ("vote", "laomazi", 2)]:
@@ -64,6 +67,7 @@ async def fill(cluster, stack):
         "account": account,
         "business": business,
         "finished": {"token": finished[0].token, "totals": (await match_of(finished[0]))["totals"], **share},
+        "review": review,
         "club": {"id": founded.id, "token": founded.owner.token, "report": await founded.club.report()},
         "rooms": {
             name: {"moves": made, "seats": [{"token": each.token, **known(each.state)} for each in clients]}

@@ -97,4 +97,6 @@ async def test_every_room_plays_on_and_accounts_and_history_stand(tmp_path, empt
         [listed] = (await Client(cluster.url, finished["token"]).request("GET", "/matches"))["matches"]
         shared = await anyone.request("GET", f"/shared/{finished['share_code']}")
         assert listed["totals"] == shared["totals"] == finished["totals"]
+        if "review" in facts:
+            assert await Client(cluster.url, finished["token"]).review(listed["id"], 1) == facts["review"]
         assert (await anyone.request("GET", f"/shared/{finished['share_code']}/hands/1/replay"))["steps"]

@@ -1,13 +1,24 @@
 """Which socket holds each player, and where each player sits."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Executable, and_, bindparam, func, or_, select, update
+from sqlalchemy import (
+    Connection,
+    Double,
+    Insert,
+    Integer,
+    and_,
+    bindparam,
+    false,
+    literal,
+    select,
+    update,
+)
 
-from cluster.store.db.database import inserting_new, upsert_into
+from cluster.store.clubs import hall
+from cluster.store.db.database import upsert_into
+from cluster.store.db.statements import Reply, Statement, one_of, single_trip
 from cluster.store.schema import (
     accounts,
     active_days,
@@ -52,18 +63,6 @@ class PlayerStatus(NamedTuple):
     rematch_roster: list[Json] | None
 
 
-class Mismatch(NamedTuple):
-    """A seat that disagrees with its player's newest socket."""
-
-    player_id: str
-    room_id: str
-    shard_id: int
-    seat_connection: int
-    seat_online: bool
-    connection: int
-    gateway_id: str | None
-
-
 _REMATCH = rooms.alias("rematch")
 _LATEST_INVITATION = (
     select(invitations.c.room_id)
@@ -73,7 +72,7 @@ _LATEST_INVITATION = (
     .correlate(players)
     .scalar_subquery()
 )
-_STATUSES = (
+_STATUSES = Statement(
     select(tokens.c.hash, players.c.id, players.c.banned, connections.c.number, connections.c.gateway_id)
     .add_columns(rooms.c.id, rooms.c.code, rooms.c.shard_id, shards.c.epoch, seats.c.connection)
     .add_columns(*seat_exits.c["room_id", "code", "at", "seen", "frame", "command_ids"], connections.c.client)
@@ -89,84 +88,83 @@ _STATUSES = (
         .outerjoin(shards, shards.c.id == rooms.c.shard_id)
         .outerjoin(_REMATCH, and_(_REMATCH.c.id == _LATEST_INVITATION, _REMATCH.c.kept.is_not(None)))
     )
-    .where(tokens.c.hash.in_(bindparam("hashes", expanding=True)))
+    .where(one_of(tokens.c.hash, "hashes"))
 )
-_SEATED = (
-    select(seats.c.player_id, seats.c.room_id)
-    # Not a join, so that only the few seats that are chosen have their room looked up.
-    .add_columns(select(rooms.c.shard_id).where(rooms.c.id == seats.c.room_id).scalar_subquery())
-    .select_from(seats.outerjoin(connections, connections.c.player_id == seats.c.player_id))
-    .limit(bindparam("most"))
+_WELCOME = select(tokens.c.player_id).select_from(tokens.join(players)).where(~players.c.banned)
+_WELCOME_IN_ORDER = (
+    _WELCOME.where(one_of(tokens.c.hash, "hashes")).group_by(tokens.c.player_id).order_by(tokens.c.player_id)
 )
-_NUMBER = func.coalesce(connections.c.number, 0)
-_GATEWAY = func.coalesce(connections.c.gateway_id, "")
-_HELD = _GATEWAY.in_(bindparam("live", expanding=True))
-_NOT_HELD = _GATEWAY.not_in(bindparam("also_live", expanding=True))
-_MISMATCHES = _SEATED.add_columns(seats.c.connection, seats.c.online, _NUMBER, connections.c.gateway_id).where(
-    or_(and_(seats.c.online, _NOT_HELD), and_(_HELD, or_(~seats.c.online, seats.c.connection < _NUMBER)))
+_OPEN = Statement(
+    update(connections)
+    .where(connections.c.player_id == _WELCOME.where(tokens.c.hash == bindparam("hash")).scalar_subquery())
+    .values(number=connections.c.number + 1)
+    .returning(connections.c.player_id, connections.c.number)
 )
-_MISMATCHES_AMONG = _MISMATCHES.where(seats.c.player_id.in_(bindparam("only", expanding=True)))
-_CLOSE = (
+_CLOSE = Statement(
     update(connections)
     .where(connections.c.player_id == bindparam("player"), connections.c.number == bindparam("closed"))
     .values(gateway_id=None)
 )
-_MARK_SEEN = (
+_MARK_SEEN = Statement(
     update(seat_exits)
     .where(seat_exits.c.player_id == bindparam("player"), seat_exits.c.at == bindparam("said_at"))
     .values(seen=True)
 )
 
 
+class Opened(NamedTuple):
+    """What a hello has led to."""
+
+    before: PlayerStatus | None
+    """None for an unknown token."""
+    connection: tuple[str, int] | None
+    """Its player and number. None if the token is unknown or its player is banned, a moment after `before`."""
+
+
+@single_trip
 def player_statuses(db: Connection, token_hashes: Sequence[str]) -> dict[str, PlayerStatus]:
-    return {token_hash: PlayerStatus(*rest) for token_hash, *rest in db.execute(_STATUSES, {"hashes": token_hashes})}
+    return _by_token(_STATUSES.send(db, hashes=list(token_hashes)))
 
 
+@single_trip
 def open_connections(
-    db: Connection, now: float, day: int, gateway_id: str, token_hashes: Sequence[str], clients: Sequence[str | None]
-) -> list[tuple[PlayerStatus, int] | None]:
-    """For each hello, its player's state before it and its connection number. None for an unknown token."""
-    known = player_statuses(db, token_hashes)
-    hellos = Counter(known[token].player_id for token in token_hashes if token in known and not known[token].banned)
-    newest = {
-        known[token].player_id: client for token, client in zip(token_hashes, clients, strict=True) if token in known
-    }
-    numbers: dict[str, int] = {}
-    if hellos:
-        opening = {"gateway_id": gateway_id, "opened_at": now}
-        rows = [
-            {**opening, "player_id": player_id, "number": count, "client": newest[player_id]}
-            for player_id, count in sorted(hellos.items())
-        ]
-        opened = db.execute(_counting_connections(db.dialect.name), rows)
-        numbers = {player_id: last - hellos[player_id] for player_id, last in opened}
-        active = [{"day": day, "player_id": player_id} for player_id in sorted(hellos)]
-        db.execute(inserting_new(db.dialect.name, active_days), active).close()
-    answers: list[tuple[PlayerStatus, int] | None] = []
-    for token in token_hashes:
-        if status := known.get(token):
-            numbers[status.player_id] = numbers.get(status.player_id, 0) + 1
-        answers.append((status, numbers[status.player_id]) if status else None)
-    return answers
+    db: Connection, now: float, day: int, gateway_id: str, token_hashes: list[str], clients: Sequence[str | None]
+) -> tuple[list[Opened], dict[str, list[str]]]:
+    """What each hello has led to, and their players under each of their clubs."""
+    _locking_connections.send(db, hashes=token_hashes, now=now)
+    statuses = _STATUSES.send(db, hashes=token_hashes)
+    opened = [
+        _OPEN.send(db, hash=token_hash, gateway_id=gateway_id, opened_at=now, client=client)
+        for token_hash, client in zip(token_hashes, clients, strict=True)
+    ]
+    _noting_active.send(db, hashes=token_hashes, today=day)
+    clubs = hall.ask_for_clubs(db, token_hashes)
+    known = _by_token(statuses)
+    answers = [Opened(known.get(token), reply.first()) for token, reply in zip(token_hashes, opened, strict=True)]
+    return answers, hall.members_in(clubs)
 
 
-@cache
-def _counting_connections(dialect: str) -> Executable:
-    add = upsert_into(dialect, connections)
-    later = {name: add.excluded[name] for name in ("gateway_id", "opened_at", "client")}
-    return add.on_conflict_do_update(
-        index_elements=["player_id"], set_={**later, "number": connections.c.number + add.excluded.number}
-    ).returning(connections.c.player_id, connections.c.number)
+@Statement
+def _locking_connections(dialect: str) -> Insert:
+    """Adds the rows that are missing and locks the others, in one order, so that two gateways cannot deadlock."""
+    rows = _WELCOME_IN_ORDER.add_columns(literal(0), bindparam("now", type_=Double))
+    add = upsert_into(dialect, connections).from_select(["player_id", "number", "opened_at"], rows)
+    return add.on_conflict_do_update(index_elements=["player_id"], set_={"number": add.excluded.number}, where=false())
+
+
+@Statement
+def _noting_active(dialect: str) -> Insert:
+    rows = _WELCOME_IN_ORDER.add_columns(bindparam("today", type_=Integer))
+    return upsert_into(dialect, active_days).from_select(["player_id", "day"], rows).on_conflict_do_nothing()
+
+
+def _by_token(statuses: Reply) -> dict[str, PlayerStatus]:
+    return {token_hash: PlayerStatus(*rest) for token_hash, *rest in statuses}
 
 
 def close_connections(db: Connection, closed: Collection[tuple[str, int]]) -> None:
-    db.execute(_CLOSE, [{"player": player_id, "closed": number} for player_id, number in sorted(closed)])
+    _CLOSE.send_each(db, [{"player": player_id, "closed": number} for player_id, number in sorted(closed)])
 
 
 def mark_exits_seen(db: Connection, seen: Collection[tuple[str, float]]) -> None:
-    db.execute(_MARK_SEEN, [{"player": player_id, "said_at": at} for player_id, at in sorted(seen)])
-
-
-def mismatches(db: Connection, live_gateways: Sequence[str], only: Sequence[str] | None, limit: int) -> list[Mismatch]:
-    given = {"live": live_gateways, "also_live": live_gateways, "only": only, "most": limit}
-    return [Mismatch(*row) for row in db.execute(_MISMATCHES if only is None else _MISMATCHES_AMONG, given)]
+    _MARK_SEEN.send_each(db, [{"player": player_id, "said_at": at} for player_id, at in sorted(seen)])

@@ -7,9 +7,19 @@ Whoever gets the lock adds the deferred rows in.
 
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, bindparam, cast, delete, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    bindparam,
+    cast,
+    delete,
+    func,
+    select,
+)
 
 from cluster.store.accounts import ledger
+from cluster.store.db.statements import Statement
 from cluster.store.schema import accounts, deferred
 from engine.words import Refusal, Text
 
@@ -23,12 +33,13 @@ CARDS, HELD = _with_deferred("cards"), _with_deferred("held")
 """An account's true figures, for a query that selects from `accounts`."""
 
 _BALANCE = select(CARDS, HELD).where(accounts.c.id == bindparam("fund"))
-_TRY_LOCK = (
-    select(accounts.c.id).where(accounts.c.id == bindparam("fund")).with_for_update(key_share=True, skip_locked=True)
+_TRY_LOCK = Statement(
+    select(*accounts.c["cards", "held"])
+    .where(accounts.c.id == bindparam("fund"))
+    .with_for_update(key_share=True, skip_locked=True)
 )
-_TAKE_DEFERRED = (
-    delete(deferred).where(deferred.c.account_id == bindparam("fund")).returning(deferred.c.cards, deferred.c.held)
-)
+_DEFERRED = Statement(select(*deferred.c["id", "cards", "held"]).where(deferred.c.account_id == bindparam("fund")))
+_DROP_DEFERRED = Statement(delete(deferred).where(deferred.c.id == bindparam("row")))
 
 
 class Balance(NamedTuple):
@@ -48,18 +59,33 @@ def balance(db: Connection, fund_id: str) -> Balance:
     return Balance(*db.execute(_BALANCE, {"fund": fund_id}).one())
 
 
+class Claim:
+    """A try for a fund's lock, which is sent at once and read later."""
+
+    def __init__(self, db: Connection, fund_id: str) -> None:
+        self._db, self._fund_id = db, fund_id
+        self._locked, self._deferred = _TRY_LOCK.send(db, fund=fund_id), _DEFERRED.send(db, fund=fund_id)
+
+    def settle(self) -> int | None:
+        """Call it once. None if another transaction has the fund. Else its free cards, and its row is up to date."""
+        if (row := self._locked.first()) is None:
+            return None
+        cards, held = sum(each.cards for each in self._deferred), sum(each.held for each in self._deferred)
+        if self._deferred.all():
+            _DROP_DEFERRED.send_each(self._db, [{"row": each.id} for each in self._deferred])
+            ledger.add_to(self._db, self._fund_id, cards, held)
+        return Balance(row.cards + cards, row.held + held).free
+
+
 def try_lock(db: Connection, fund_id: str) -> bool:
     """False if another transaction has the fund. With the lock, the row in `accounts` is up to date."""
-    if db.scalar(_TRY_LOCK, {"fund": fund_id}) is None:
-        return False
-    _add_deferred(db, fund_id)
-    return True
+    return Claim(db, fund_id).settle() is not None
 
 
 def grant(db: Connection, now: float, fund_id: str, amount: int, reason: str) -> int:
     """The operator's grant or correction. It waits for the lock, so it is not for a shard."""
     ledger.lock_accounts(db, [fund_id])
-    _add_deferred(db, fund_id)
+    Claim(db, fund_id).settle()
     return ledger.grant(db, now, fund_id, amount, reason)
 
 
@@ -74,8 +100,3 @@ def deposit(db: Connection, now: float, player_id: str, fund_id: str, amount: in
     ledger.post(db, now, "give", player_id, amount, reason=fund_id)
     ledger.post(db, now, "deposit", fund_id, amount, reason=player_id)
     return cards
-
-
-def _add_deferred(db: Connection, fund_id: str) -> None:
-    if rows := db.execute(_TAKE_DEFERRED, {"fund": fund_id}).all():
-        ledger.add_to(db, fund_id, sum(row.cards for row in rows), sum(row.held for row in rows))

@@ -4,9 +4,18 @@ moves an amount from one balance to another."""
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, case, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    case,
+    func,
+    select,
+    update,
+)
 
 from cluster import refusals
+from cluster.store.db.database import inserting
+from cluster.store.db.statements import Statement, one_of
 from cluster.store.feed import events
 from cluster.store.schema import accounts, deferred, ledger, rooms
 from engine.game import Json
@@ -42,25 +51,19 @@ _SIGNS = {
 }
 _NEVER_OVERDRAW = ("release", "charge", "deposit")
 
-_OPEN = insert(accounts)
-_POST = insert(ledger).returning(ledger.c.id)
-_DEFER = insert(deferred)
-_FREE = select(accounts.c.cards - accounts.c.held).where(accounts.c.id == bindparam("account"))
-_ADD_UP = (
+_FREE = Statement(select(accounts.c.cards - accounts.c.held).where(accounts.c.id == bindparam("account")))
+_ADD_UP = Statement(
     update(accounts)
     .where(accounts.c.id == bindparam("account"))
     .values(cards=accounts.c.cards + bindparam("more_cards"), held=accounts.c.held + bindparam("more_held"))
 )
-_LOCK = (
-    select(accounts.c.id)
-    .where(accounts.c.id.in_(bindparam("ids", expanding=True)))
-    .order_by(accounts.c.id)
-    .with_for_update(key_share=True)
+_LOCK = Statement(
+    select(accounts.c.id).where(one_of(accounts.c.id, "ids")).order_by(accounts.c.id).with_for_update(key_share=True)
 )
 
 
 def open_account(db: Connection, account_id: str) -> None:
-    db.execute(_OPEN, {"id": account_id, "cards": 0, "held": 0})
+    inserting(accounts).send(db, id=account_id, cards=0, held=0)
 
 
 def is_fund(account_id: str) -> bool:
@@ -70,11 +73,11 @@ def is_fund(account_id: str) -> bool:
 def lock_accounts(db: Connection, account_ids: Iterable[str]) -> None:
     """All at once and in one order, so that two shards cannot deadlock. SQLite has one writer anyway."""
     if db.dialect.name != "sqlite" and (ids := list(account_ids)):
-        db.execute(_LOCK, {"ids": ids})
+        _LOCK.send(db, ids=ids)
 
 
 def free_cards(db: Connection, account_id: str) -> int:
-    free: int | None = db.scalar(_FREE, {"account": account_id})
+    free: int | None = _FREE.send(db, account=account_id).scalar()
     if free is None:
         raise refusals.no_such_account()
     return free
@@ -101,16 +104,16 @@ def post(
     debit, credit = (balance.format(account=account_id) for balance in BALANCES[kind])
     cards_sign, held_sign = _SIGNS[kind]
     if is_fund(account_id) and kind in _NEVER_OVERDRAW:
-        db.execute(_DEFER, {"account_id": account_id, "cards": cards_sign * amount, "held": held_sign * amount})
+        inserting(deferred).send(db, account_id=account_id, cards=cards_sign * amount, held=held_sign * amount)
     else:
         add_to(db, account_id, cards_sign * amount, held_sign * amount)
     row = {"at": now, "kind": kind, "account_id": account_id, "debit": debit, "credit": credit, "amount": amount}
-    entry_id = db.execute(_POST, {**row, "room_id": room_id, "reason": reason}).scalar_one()
-    events.record(db, now, "cards_moved", [str(entry_id)])
+    inserting(ledger).send(db, **row, room_id=room_id, reason=reason)
+    events.record_entry(db, now)
 
 
 def add_to(db: Connection, account_id: str, cards: int, held: int) -> None:
-    db.execute(_ADD_UP, {"account": account_id, "more_cards": cards, "more_held": held})
+    _ADD_UP.send(db, account=account_id, more_cards=cards, more_held=held)
 
 
 def grant(db: Connection, now: float, account_id: str, amount: int, reason: str) -> int:

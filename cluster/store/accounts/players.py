@@ -5,30 +5,37 @@ from hashlib import sha256
 from math import ceil
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    delete,
+    func,
+    select,
+    update,
+)
 
 from cluster import refusals
 from cluster.store.accounts import ledger
-from cluster.store.db.database import insert_if_new
+from cluster.store.db.database import insert_if_new, inserting
+from cluster.store.db.statements import Statement, single_trip
 from cluster.store.feed import events
-from cluster.store.schema import accounts, players, rooms, seats, tokens
+from cluster.store.schema import accounts, live_settings, players, rooms, seats, tokens
 from engine.game import Json
 from engine.words import Refusal, Text
 
 MOST_TOKENS = 50
 _TOKEN_ID_DIGITS = 12
 
-_BY_TOKEN = (
+_BY_TOKEN = Statement(
     select(players.c.id, players.c.name, accounts.c.cards, accounts.c.held, players.c.banned)
     .add_columns(rooms.c.code, rooms.c.id, rooms.c.shard_id, players.c.name_locked, players.c.muted_until)
+    .add_columns(select(func.max(live_settings.c.version)).scalar_subquery())
     .select_from(tokens.join(players).join(accounts).outerjoin(seats).outerjoin(rooms, rooms.c.id == seats.c.room_id))
     .where(tokens.c.hash == bindparam("hash"))
 )
-_NEWEST_TOKENS = (
-    select(tokens.c.hash).where(tokens.c.player_id == bindparam("player")).order_by(tokens.c.created_at.desc())
-)
-_ADD_TOKEN = insert(tokens)
-_ADD_PLAYER = insert(players)
+_BY_ID = Statement(select(players).where(players.c.id == bindparam("player")))
+_THEIR_TOKENS = select(tokens.c.hash).where(tokens.c.player_id == bindparam("player"))
+_NEWEST_TOKENS = Statement(_THEIR_TOKENS.order_by(tokens.c.created_at.desc()))
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Player:
     shard_id: int | None
     name_locked: bool
     muted_until: float | None
+    settings_version: int | None
+    """Of the live settings. It saves a request a round trip of its own for them."""
 
 
 def hash_secret(secret: str) -> str:
@@ -50,8 +59,9 @@ def hash_secret(secret: str) -> str:
     return sha256(secret.encode(errors="replace")).hexdigest()
 
 
+@single_trip
 def signed_in(db: Connection, token_hash: str) -> Player:
-    row = db.execute(_BY_TOKEN, {"hash": token_hash}).first()
+    row = _BY_TOKEN.send(db, hash=token_hash).first()
     if row is None:
         raise refusals.unauthorized()
     if row.banned:
@@ -74,7 +84,7 @@ def create(
     player = {**row, "banned": False, "created_at": now}
     ledger.open_account(db, player_id)
     if external_id is None:
-        db.execute(_ADD_PLAYER, player)
+        inserting(players).send(db, **player)
     elif not insert_if_new(db, players, player):
         db.execute(delete(accounts).where(accounts.c.id == player_id))
         known: str = db.execute(select(players.c.id).where(players.c.external_id == external_id)).scalar_one()
@@ -93,10 +103,10 @@ def has_external_id(db: Connection, player_id: str) -> bool:
     return db.scalar(select(players.c.external_id).where(players.c.id == player_id)) is not None
 
 
-def locked(db: Connection, player_id: str) -> "Row[*tuple[Any, ...]]":
+def locked(db: Connection, player_id: str) -> Any:
     """The row of a player who has not been erased, and cannot be until this transaction ends."""
     ledger.lock_accounts(db, [player_id])
-    row = db.execute(select(players).where(players.c.id == player_id)).first()
+    row = _BY_ID.send(db, player=player_id).first()
     if row is None:
         raise refusals.no_such_player()
     if row.erased_at is not None:
@@ -127,9 +137,9 @@ def attach_external_id(db: Connection, player_id: str, external_id: str) -> None
 def add_token(db: Connection, now: float, player_id: str, token_hash: str) -> None:
     """Past `MOST_TOKENS`, the oldest stop working."""
     locked(db, player_id)
-    if oldest := db.scalars(_NEWEST_TOKENS, {"player": player_id}).all()[MOST_TOKENS - 1 :]:
+    if oldest := [row.hash for row in _NEWEST_TOKENS.send(db, player=player_id)][MOST_TOKENS - 1 :]:
         db.execute(delete(tokens).where(tokens.c.hash.in_(oldest)))
-    db.execute(_ADD_TOKEN, {"hash": token_hash, "player_id": player_id, "created_at": now})
+    inserting(tokens).send(db, hash=token_hash, player_id=player_id, created_at=now)
 
 
 def with_recovery_code(db: Connection, recovery_hash: str) -> str:

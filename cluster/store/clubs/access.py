@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, and_, bindparam, insert, select
+from sqlalchemy import (
+    Connection,
+    and_,
+    bindparam,
+    insert,
+    select,
+)
 
 from cluster.store.clubs.refusals import club_refusal
+from cluster.store.db.statements import Reply, Statement, single_trip
 from cluster.store.schema import club_log, club_members, clubs
 from engine.game import Json
 
@@ -16,7 +23,7 @@ MANAGERS = ("owner", "manager")
 MEMBERS = (*MANAGERS, "member")
 
 _LOCK = select(clubs.c.id).where(clubs.c.id == bindparam("club")).with_for_update(key_share=True)
-_MEMBERSHIP = (
+_MEMBERSHIP = Statement(
     select(club_members.c.role, club_members.c.suspended, clubs.c.suspended, clubs.c.distinct_networks)
     .select_from(
         clubs.outerjoin(
@@ -66,9 +73,18 @@ class Membership:
         db.execute(insert(club_log), self.log_entry(now, action, player_id, **detail))
 
 
+@single_trip
 def membership(db: Connection, club_id: str, player_id: str) -> Membership:
     """Raises `club_not_found`. A stranger has no role."""
-    row = db.execute(_MEMBERSHIP, {"club": club_id, "player": player_id}).first()
+    return membership_from(ask_membership(db, club_id, player_id), club_id, player_id)
+
+
+def ask_membership(db: Connection, club_id: str, player_id: str) -> Reply:
+    return _MEMBERSHIP.send(db, club=club_id, player=player_id)
+
+
+def membership_from(reply: Reply, club_id: str, player_id: str) -> Membership:
+    row = reply.first()
     if row is None:
         raise club_refusal("club_not_found")
     role, suspended, club_suspended, distinct_networks = row

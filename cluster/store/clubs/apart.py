@@ -1,24 +1,33 @@
 """Groups of members who may not share a table (禁止同桌). One who leaves the club and returns is still in them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+)
 
 from cluster.store.clubs.access import MEMBERS, Membership
 from cluster.store.clubs.refusals import MOST_GROUPS, club_refusal
+from cluster.store.db.statements import Statement
 from cluster.store.schema import club_apart, club_members, players
 from engine.game import Json
 
 _OTHER = club_apart.alias("other")
-_KEPT_FROM = (
+_KEPT_FROM = Statement(
     select(_OTHER.c.player_id)
     .select_from(club_apart.join(_OTHER, _OTHER.c.group_id == club_apart.c.group_id))
     .where(club_apart.c.club_id == bindparam("club"), club_apart.c.player_id == bindparam("player"))
 )
 
 
-def kept_from(db: Connection, player: Membership) -> set[str]:
-    return set(db.scalars(_KEPT_FROM, {"club": player.club_id, "player": player.player_id})) - {player.player_id}
+def kept_from(db: Connection, club_id: str, player_id: str) -> Iterable[Sequence[str]]:
+    """A reply, with a row for each player in this one's groups."""
+    return _KEPT_FROM.send(db, club=club_id, player=player_id)
 
 
 def groups(db: Connection, club_id: str) -> list[Json]:

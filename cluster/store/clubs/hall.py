@@ -3,13 +3,20 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    func,
+    literal,
+    select,
+)
 
 from cluster.store.accounts import funds
 from cluster.store.clubs import members, presets
 from cluster.store.clubs.access import MANAGERS, MEMBERS, Membership, membership
 from cluster.store.clubs.refusals import club_refusal
-from cluster.store.schema import club_members, club_presets, clubs, connections, players, rooms, seats
+from cluster.store.db.statements import Reply, Statement, one_of, single_trip
+from cluster.store.schema import club_members, club_presets, clubs, connections, players, rooms, seats, tokens
 from cluster.store.search.plans import by_indexes_only
 from engine.game import Json
 from engine.room.refusals import refusal
@@ -35,7 +42,11 @@ _MEMBERS = (
 )
 _SOME_MEMBERS = _MEMBERS.where(club_members.c.player_id.in_(bindparam("ids", expanding=True)))
 _CLUBS_OF = select(club_members.c.club_id, club_members.c.player_id).where(
-    club_members.c.player_id.in_(bindparam("ids", expanding=True)), club_members.c.role.in_(MEMBERS)
+    club_members.c.role.in_([literal(role) for role in MEMBERS])
+)
+_CLUBS_OF_PLAYERS = Statement(_CLUBS_OF.where(one_of(club_members.c.player_id, "ids")))
+_CLUBS_OF_TOKENS = Statement(
+    _CLUBS_OF.where(club_members.c.player_id.in_(select(tokens.c.player_id).where(one_of(tokens.c.hash, "hashes"))))
 )
 
 
@@ -164,9 +175,19 @@ def call_to_table(db: Connection, club_id: str, caller_id: str, player_id: str, 
     return {**where, "by": found[caller_id].name}
 
 
+@single_trip
 def by_club(db: Connection, player_ids: list[str]) -> dict[str, list[str]]:
     """These players under each club that they are members of."""
+    return members_in(_CLUBS_OF_PLAYERS.send(db, ids=player_ids))
+
+
+def ask_for_clubs(db: Connection, token_hashes: list[str]) -> Reply:
+    """For `members_in`: as `by_club`, for these tokens' players."""
+    return _CLUBS_OF_TOKENS.send(db, hashes=token_hashes)
+
+
+def members_in(reply: Reply) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for club_id, player_id in db.execute(_CLUBS_OF, {"ids": player_ids}) if player_ids else ():
+    for club_id, player_id in reply:
         found.setdefault(club_id, []).append(player_id)
     return found

@@ -1,9 +1,16 @@
 """Presets (玩法): the named terms on which a club opens tables."""
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    insert,
+    select,
+    update,
+)
 
 from cluster.store.clubs.access import Membership
 from cluster.store.clubs.refusals import MOST_PRESETS, club_refusal
+from cluster.store.db.statements import Reply, Statement
 from cluster.store.schema import club_presets
 from engine.game import Json
 from engine.room.terms import Setup
@@ -15,7 +22,7 @@ _LISTED = (
     .where(club_presets.c.club_id == bindparam("club"), ~club_presets.c.removed)
     .order_by(club_presets.c.place)
 )
-_ONE = _LISTED.where(club_presets.c.id == bindparam("preset"))
+_ONE = Statement(_LISTED.where(club_presets.c.id == bindparam("preset")))
 
 
 def listed(db: Connection, club_id: str) -> list[Json]:
@@ -24,10 +31,18 @@ def listed(db: Connection, club_id: str) -> list[Json]:
 
 
 def find(db: Connection, club_id: str, preset_id: str) -> Json:
-    row = db.execute(_ONE, {"club": club_id, "preset": preset_id}).mappings().first()
-    if row is None:
+    return found(ask(db, club_id, preset_id))
+
+
+def ask(db: Connection, club_id: str, preset_id: str) -> Reply:
+    return _ONE.send(db, club=club_id, preset=preset_id)
+
+
+def found(reply: Reply) -> Json:
+    if (row := reply.first()) is None:
         raise club_refusal("preset_not_found")
-    return dict(row)
+    preset: Json = row._asdict()
+    return preset
 
 
 def add(db: Connection, now: float, by: Membership, new_id: str, name: str, setup: Setup, seats: int) -> str:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, delete, func, insert, inspect, select,
 from sqlalchemy.exc import DataError, IntegrityError
 
 from cluster.store.db.migrate import check_schema, migrate
-from cluster.store.schema import bus_namespace, metadata
+from cluster.store.schema import bus_namespace, leases, metadata
 
 _VERSION_TABLE = "alembic_version"
 _ROWS_AT_ONCE = 200
@@ -46,8 +46,9 @@ def _claim(target: Connection) -> None:
         raise CopyRefused(f"The target database is not empty: it has a table named {min(present)}")
     migrate(target)
     target.execute(text(f"LOCK TABLE {', '.join(metadata.tables)} IN EXCLUSIVE MODE"))
-    # A process that has only started leaves this row.
+    # A process that has only started leaves these rows.
     target.execute(delete(bus_namespace))
+    target.execute(delete(leases))
     for table in metadata.sorted_tables:
         if target.execute(select(table).limit(1)).first() is not None:
             raise CopyRefused(f"The target database is not empty: its table {table.name} has rows")

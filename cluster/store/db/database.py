@@ -6,13 +6,13 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, insert
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -22,12 +22,15 @@ from cluster.settings import SettingsError
 from cluster.store.db.in_place import InPlace
 from cluster.store.db.moved import check_not_moved
 from cluster.store.db.postgres_urls import read_url, with_a_port_for_each_host
+from cluster.store.db.statements import Statement, flush
 from cluster.store.db.writers import SQLITE_FUNCTION
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _READERS = 2
+GATEWAY_READERS = 6
+"""On PostgreSQL. A reader waits out each round trip, and every request begins with one."""
 _MOST_WAITING = 2000
 SLOW_READ_LIMIT_S = 5.0
 """How long a slow read may run, and how long it may wait for its turn before that."""
@@ -67,7 +70,9 @@ class Store(Protocol):
 class Database:
     """The real store. Commands that have no event loop use `reading` and `writing`."""
 
-    def __init__(self, url: str, writes_in_place: bool = False, *, or_standby: bool = False) -> None:
+    def __init__(
+        self, url: str, writes_in_place: bool = False, *, or_standby: bool = False, readers: int = _READERS
+    ) -> None:
         """With `writes_in_place`, an SQLite write that need hardly wait is made on the caller's own thread.
 
         With `or_standby`, a PostgreSQL server that takes no writes will do. What is read there may be out of date.
@@ -82,7 +87,7 @@ class Database:
             # Imported late: a cluster on SQLite need not load the driver into each of its processes.
             from cluster.store.db.postgres import Primary
 
-            self._primary = Primary(self.url, _create_engine, or_standby)
+            self._primary = Primary(self.url, partial(_create_engine, pool_size=readers + 3), or_standby)
             self.engine = self._primary.engine
         self._turn = _WriterTurn(writer_lock_path(self.url)) if self.is_sqlite else nullcontext()
         self._in_place = None
@@ -90,12 +95,12 @@ class Database:
             self._in_place = InPlace(_open_sqlite(self.url, timeout_s=0), writer_lock_path(self.url))
         self._failures = (DBAPIError, self.engine.dialect.loaded_dbapi.Error, PoolTimeout, OSError)
         self._writer = ThreadPoolExecutor(1, "store-writer")
-        self._readers = ThreadPoolExecutor(_READERS, "store-reader")
+        self._readers = ThreadPoolExecutor(_READERS if self.is_sqlite else readers, "store-reader")
         self._slow_reader = ThreadPoolExecutor(1, "store-slow-reader")
         self._waiting = self._slow_reads = 0
 
     async def read(self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._run(self._readers, self.reading, lambda db: work(db, *args, **kwargs))
+        return await self._run(False, lambda db: work(db, *args, **kwargs), hasattr(work, "is_single_trip"))
 
     async def read_slowly(
         self, work: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -122,7 +127,7 @@ class Database:
                 return self._in_place.finish(work, *args, **kwargs)
             except self._failures as error:
                 raise _unavailable(error) from error
-        return await self._run(self._writer, self.writing, lambda db: work(db, *args, **kwargs))
+        return await self._run(True, lambda db: work(db, *args, **kwargs), hasattr(work, "is_single_trip"))
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -156,21 +161,19 @@ class Database:
         except self._failures as error:
             raise _unavailable(error) from error
 
-    async def _run(
-        self,
-        threads: ThreadPoolExecutor,
-        transaction: Callable[[], AbstractContextManager[Connection]],
-        work: Callable[[Connection], T],
-    ) -> T:
+    async def _run(self, writes: bool, work: Callable[[Connection], T], is_single_trip: bool) -> T:
         def run() -> T:
-            with transaction() as db:
+            if self._primary is not None:
+                with self._failures_as_unavailable():
+                    return self._primary.run(writes, work, is_single_trip)
+            with self.writing() if writes else self.reading() as db:
                 return work(db)
 
         if self._waiting >= _MOST_WAITING:
             raise StoreUnavailable("too many transactions are waiting")
         self._waiting += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(threads, run)
+            return await asyncio.get_running_loop().run_in_executor(self._writer if writes else self._readers, run)
         finally:
             self._waiting -= 1
 
@@ -233,7 +236,8 @@ def _unavailable(error: BaseException) -> StoreUnavailable:
 
 
 def execute_directly(db: Connection, sql: str, *parameters: object) -> Any:
-    """The driver's own cursor, for the statements that every move pays for. Write each parameter as `?`."""
+    """The driver's own cursor. Write each parameter as `?`."""
+    flush(db)
     driver: Any = db.connection.driver_connection
     return driver.execute(sql if db.dialect.name == "sqlite" else sql.replace("?", "%s"), parameters)
 
@@ -264,12 +268,18 @@ def upsert_into(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert
 
 def insert_if_new(db: Connection, table: Table, row: Mapping[str, object]) -> bool:
     """False if a key of the row is taken. On PostgreSQL this waits for a transaction that is taking it."""
-    return db.scalar(inserting_new(db.dialect.name, table), row) is not None
+    return inserting_new(table).send(db, **row).first() is not None
 
 
 @cache
-def inserting_new(dialect: str, table: Table) -> Executable:
-    return upsert_into(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
+def inserting_new(table: Table) -> Statement:
+    """It gives the key of its row, unless that is taken. Use `send`: SQLite has no RETURNING for many rows at once."""
+    return Statement(lambda dialect: upsert_into(dialect, table).on_conflict_do_nothing().returning(*table.primary_key))
+
+
+@cache
+def inserting(table: Table) -> Statement:
+    return Statement(insert(table))
 
 
 _create_engine = partial(

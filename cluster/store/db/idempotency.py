@@ -3,15 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    select,
+    update,
+)
 
 from cluster import refusals
-from cluster.store.db.database import insert_if_new
+from cluster.store.db.database import inserting_new
+from cluster.store.db.statements import Reply, Statement, single_trip
 from cluster.store.schema import idempotency
 from engine.game import Json
 from engine.words import Refusal, Text
 
-_RECALL = select(idempotency.c.request_hash, idempotency.c.answer).where(idempotency.c.key == bindparam("key"))
+_RECALL = Statement(select(*idempotency.c["request_hash", "answer"]).where(idempotency.c.key == bindparam("key")))
+_ANSWER = Statement(update(idempotency).where(idempotency.c.key == bindparam("given")))
 
 
 class RequestKey(NamedTuple):
@@ -20,9 +27,24 @@ class RequestKey(NamedTuple):
     request_hash: str
 
 
+class Remembered(NamedTuple):
+    request_hash: str
+    answer: Json | None
+
+
+@single_trip
 def recall(db: Connection, request: RequestKey) -> Json | None:
     """Raises the `Refusal` that the key was given, if any."""
-    stored = db.execute(_RECALL, {"key": request.key}).first()
+    return answer_to(request, ask(db, request).first())
+
+
+def ask(db: Connection, request: RequestKey) -> Reply:
+    """Its row, if any, is for `answer_to`."""
+    return _RECALL.send(db, key=request.key)
+
+
+def answer_to(request: RequestKey, stored: Remembered | None) -> Json | None:
+    """Raises the `Refusal` that the key was given, if any."""
     if stored is None:
         return None
     if stored.request_hash != request.request_hash:
@@ -36,22 +58,24 @@ def recall(db: Connection, request: RequestKey) -> Json | None:
     return answer
 
 
-def remember(db: Connection, now: float, request: RequestKey, answer: Json | None) -> bool:
-    """False if the key is taken."""
-    return insert_if_new(db, idempotency, {**request._asdict(), "answer": answer, "at": now})
+def remember(db: Connection, now: float, request: RequestKey, answer: Json | None) -> Reply:
+    """It has no row if the key is taken."""
+    return inserting_new(idempotency).send(db, **request._asdict(), answer=answer, at=now)
 
 
+@single_trip
 def refuse(db: Connection, now: float, request: RequestKey, why: Refusal) -> Json | None:
     """Makes `why` the key's answer. Returns that of a try which has succeeded first, if any."""
-    return None if remember(db, now, request, {"refused": why.json()}) else recall(db, request)
+    taken, stored = remember(db, now, request, {"refused": why.json()}), ask(db, request)
+    return None if taken.first() else answer_to(request, stored.first())
 
 
 def once(db: Connection, now: float, request: RequestKey | None, work: Callable[[Connection], Json]) -> Json:
     """Run `work` unless the key has an answer. A refusal rolls the key back with everything else."""
     if request is None:
         return work(db)
-    if not remember(db, now, request, None) and (answer := recall(db, request)) is not None:
+    if not remember(db, now, request, None).first() and (answer := recall(db, request)) is not None:
         return answer
     answer = work(db)
-    db.execute(update(idempotency).where(idempotency.c.key == request.key).values(answer=answer))
+    _ANSWER.send(db, given=request.key, answer=answer)
     return answer

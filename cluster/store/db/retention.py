@@ -19,6 +19,7 @@ from cluster.store.schema import (
     pair_warnings,
     participants,
     player_reports,
+    reviews,
     rooms,
     seat_exits,
     sign_in_links,
@@ -73,6 +74,7 @@ def _prune_matches(db: Connection, expired: ColumnElement[bool]) -> bool:
     ids = db.scalars(select(rooms.c.id).where(expired).limit(_MATCHES_A_STEP)).all()
     if ids:
         db.execute(delete(hands).where(hands.c.room_id.in_(ids)))
+        db.execute(delete(reviews).where(reviews.c.room_id.in_(ids)))
         db.execute(delete(club_results).where(club_results.c.room_id.in_(ids)))
         db.execute(delete(pair_warnings).where(pair_warnings.c.room_id.in_(ids)))
         db.execute(delete(participants).where(participants.c.room_id.in_(ids)))

@@ -8,21 +8,38 @@ next. Positions have no gaps, and no writer waits for another.
 from collections.abc import Iterable
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import (
+    Connection,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 
+from cluster.store.db.database import inserting
+from cluster.store.db.statements import Statement, last_id
 from cluster.store.schema import events
 
 EventKind = Literal["match_closed", "cards_moved", "player_added"]
 
 _LOCK = 0x66656564
 _AT_ONCE = 500
-_RECORD = insert(events)
+_RECORD_ENTRY = Statement(lambda dialect: insert(events).values(about=cast(last_id(dialect, "ledger"), Text)))
 _WAITING = select(events.c.id).where(events.c.position.is_(None)).order_by(events.c.id).limit(_AT_ONCE)
 _PLACE = update(events).where(events.c.id == bindparam("event"))
 
 
 def record(db: Connection, now: float, kind: EventKind, about: Iterable[str]) -> None:
-    db.execute(_RECORD, [{"at": now, "kind": kind, "about": each} for each in about])
+    inserting(events).send_each(db, [{"at": now, "kind": kind, "about": each} for each in about])
+
+
+def record_entry(db: Connection, now: float) -> None:
+    """For the entry that the previous statement has added to the ledger."""
+    _RECORD_ENTRY.send(db, at=now, kind="cards_moved")
 
 
 def any_waiting(db: Connection) -> bool:

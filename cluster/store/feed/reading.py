@@ -19,7 +19,7 @@ MATCH_FACTS = (
     rooms.c.roster.label("seats"),
     rooms.c.club_id.label("club"),
     *rooms.c["game", "totals", "hands_played", "started", "reason", "pay", "price", "charged"],
-    *rooms.c["created_at", "closed_at"],
+    *rooms.c["created_at", "closed_at", "practice"],
 )
 _ENTRIES = select(ledger.c.id.label("entry"), ledger.c.kind.label("entry_kind"), ledger.c.account_id.label("account"))
 

@@ -2,10 +2,20 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from cluster.store import schema
 from cluster.store.db import idempotency
+from cluster.store.db.database import inserting
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.schema import clubs, operator_log, players
 from cluster.store.search.finding import find
@@ -48,7 +58,7 @@ class LogSearch(NamedTuple):
 
 
 def record(db: Connection, entry: AuditEntry) -> None:
-    db.execute(_RECORD, entry._asdict())
+    inserting(operator_log).send(db, **entry._asdict())
 
 
 def record_once(db: Connection, entry: AuditEntry, request: RequestKey) -> None:
@@ -63,7 +73,7 @@ def claim(db: Connection, entry: AuditEntry, request: RequestKey, for_s: float) 
     Otherwise the claim, which has `answer` if the action is done, and else must be given to `settle` or `withdraw`.
     """
     keys = schema.idempotency
-    if idempotency.remember(db, entry.at, request, None):
+    if idempotency.remember(db, entry.at, request, None).first():
         unsettled = entry._replace(detail={**entry.detail, "unconfirmed": True})
         row_id = db.scalar(_RECORD.returning(operator_log.c.id), unsettled._asdict())
     else:

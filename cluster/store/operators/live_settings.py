@@ -3,16 +3,18 @@
 from sqlalchemy import Connection, bindparam, select, update
 
 from cluster.store.db.database import insert_if_new
+from cluster.store.db.statements import Statement, single_trip
 from cluster.store.schema import live_settings
 from engine.game import Json
 
 _STORED = select(live_settings.c.version, live_settings.c.changed)
-_NEWER = _STORED.where(live_settings.c.version > bindparam("known"))
+_NEWER = Statement(_STORED.where(live_settings.c.version > bindparam("known")))
 
 
+@single_trip
 def newer_than(db: Connection, version: int) -> tuple[int, Json] | None:
     """A store in which nothing was ever changed has version 0."""
-    row = db.execute(_NEWER, {"known": version}).first()
+    row = _NEWER.send(db, known=version).first()
     return None if row is None else (row.version, row.changed)
 
 

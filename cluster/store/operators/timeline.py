@@ -1,4 +1,4 @@
-"""What has happened to the cluster: failovers, moves of shards, drains, and nodes that come and go."""
+"""What has happened to the cluster: failovers, moves, splits, merges, drains, and nodes that come and go."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
@@ -8,7 +8,9 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from cluster.store.schema import timeline
 
-Kind = Literal["failover", "move", "drain", "drained", "undrain", "node_joined", "node_left"]
+Kind = Literal[
+    "failover", "move", "split", "merge", "drain", "drained", "undrain", "park", "unpark", "node_joined", "node_left"
+]
 
 ActorEnd = Literal[
     "actor_died",
@@ -24,8 +26,21 @@ ActorEnd = Literal[
 ]
 """Why the shard supervisor no longer counts on an actor."""
 FailoverCause = Literal[ActorEnd, "restart"]
-MoveCause = Literal["drain", "operator", "rebalance", "node_joined", "hot_node", "upgrade"]
-NodeCause = Literal["started", "requested", "drain", "drained", "lost", "restart"]
+MoveCause = Literal[
+    "drain",
+    "operator",
+    "rebalance",
+    "node_joined",
+    "hot_node",
+    "upgrade",
+    "uneven",
+    "quiet",
+    "busy",
+    "hot_shard",
+    "full_shard",
+    "light_load",
+]
+NodeCause = Literal["started", "requested", "drain", "drained", "lost", "restart", "needed"]
 Cause = Literal[FailoverCause, MoveCause, NodeCause]
 
 _KEPT_EVENTS = 20_000
@@ -39,13 +54,14 @@ class Event:
     kind: Kind
     cause: Cause
     shard_id: int | None = None
+    """In a split or a merge, the one that gave rooms."""
     from_node: str | None = None
-    """Also the node that drains or leaves."""
+    """Also the node that drains, is parked or leaves."""
     to_node: str | None = None
-    """Also the node that joins or is undrained."""
+    """Also the node that joins, is undrained or is unparked."""
     rooms: int | None = None
     duration_s: float | None = None
-    """How long the shard was unserved, or the drain took."""
+    """How long the shard was unserved, or the drain, split or merge took."""
 
 
 _COLUMNS = [timeline.c[field.name] for field in fields(Event)]

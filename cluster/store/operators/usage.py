@@ -71,14 +71,18 @@ def first_entry_since(db: Connection, calendar: Calendar, now: float, first_day:
     return min([rest, *(row.first_entry for row in kept.values())])
 
 
-def count_a_day(db: Connection, calendar: Calendar, now: float) -> tuple[CountedDay, bool] | None:
+def count_a_day(
+    db: Connection, calendar: Calendar, now: float, recounts: bool = True
+) -> tuple[CountedDay, bool] | None:
     """The newest day that is not kept, and True. Or else the one counted longest ago, which a wrong clock may have
-    written to since. None if no day with a player has ended."""
+    written to since. None if no day with a player has ended, or if all are kept and `recounts` is false."""
     last, began_at = calendar.day_of(now - _SETTLING_S) - 1, db.scalar(select(func.min(players.c.created_at)))
     if began_at is None or not (days := range(last, max(last - MOST_DAYS, calendar.day_of(began_at) - 1), -1)):
         return None
     kept = _kept(db, calendar, now, days[-1])
     day = min(days, key=lambda day: kept[day].counted_at if day in kept else 0)
+    if day in kept and not recounts:
+        return None
     start, end = calendar.day_start(day), calendar.day_start(day + 1)
     counted = CountedDay(day, start, end, now, _count(db, calendar, [day])[day], _first_entry(db, start, end))
     return counted, day not in kept

@@ -1,17 +1,22 @@
 """One transaction of a shard: journal entries together with all that they cause."""
 
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Literal
 
-from sqlalchemy import Connection, Executable, bindparam, delete, insert
+from sqlalchemy import (
+    Connection,
+    Insert,
+    bindparam,
+    delete,
+)
 
 from cluster.messages.journal import NewEntry, StoredEntry
 from cluster.store import schema
 from cluster.store.accounts import ledger
 from cluster.store.db import idempotency
-from cluster.store.db.database import inserting_new, upsert_into
+from cluster.store.db.database import inserting, inserting_new, upsert_into
 from cluster.store.db.idempotency import RequestKey
+from cluster.store.db.statements import Statement
 from cluster.store.feed import events
 from cluster.store.operators.audit_log import AuditEntry, record_once
 from cluster.store.rooms import journal, listing
@@ -21,8 +26,8 @@ from engine.game import Json
 from engine.words import Refusal
 
 _EXIT_COLUMNS = ("player_id", "room_id", "code", "frame", "command_ids", "at")
-_UNSEAT = delete(schema.seats).where(schema.seats.c.player_id == bindparam("player"))
-_DROP_SNAPSHOT = delete(schema.snapshots).where(schema.snapshots.c.room_id == bindparam("room"))
+_UNSEAT = Statement(delete(schema.seats).where(schema.seats.c.player_id == bindparam("player")))
+_DROP_SNAPSHOT = Statement(delete(schema.snapshots).where(schema.snapshots.c.room_id == bindparam("room")))
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,10 @@ class Changes:
 
 
 def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Changes) -> list[Outcome | Refusal]:
-    """Raises `Fenced`. Returns the outcome of each admission."""
+    """Raises `Fenced` or `Overtaken`. Returns the outcome of each admission.
+
+    Only admissions read a reply, so a batch takes two round trips if it has any, and otherwise one.
+    """
     fence(db, shard_id, epoch, batch)
     journal.append(db, shard_id, batch, changes.entries)
     return write_rows(db, shard_id, batch, changes)
@@ -90,7 +98,7 @@ def commit(db: Connection, shard_id: int, epoch: int, batch: int, changes: Chang
 
 def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> list[Outcome | Refusal]:
     if changes.settlements or changes.seat_exits or changes.admissions:
-        ledger.lock_accounts(db, _account_ids(changes))
+        lock_accounts(db, changes)
     _write_rooms(db, batch, changes)
     for each in changes.settlements:
         ledger.post(db, each.at, each.kind, each.account_id, each.amount, each.room_id)
@@ -98,31 +106,31 @@ def write_rows(db: Connection, shard_id: int, batch: int, changes: Changes) -> l
         _write_exits(db, changes.seat_exits)
     if changes.closed:
         listing.update_rooms(db, changes.closed.items())
-        db.execute(_DROP_SNAPSHOT, [{"room": room_id} for room_id in changes.closed])
+        _DROP_SNAPSHOT.send_each(db, [{"room": room_id} for room_id in changes.closed])
         events.record(db, max(each["closed_at"] for each in changes.closed.values()), "match_closed", changes.closed)
     for entry, request in changes.audit_entries:
         record_once(db, entry, request)
     for at, request in changes.requests:
         idempotency.remember(db, at, request, {})
     if changes.club_log:
-        db.execute(insert(schema.club_log), changes.club_log)
+        inserting(schema.club_log).send_each(db, changes.club_log)
     if changes.chat:
-        db.execute(insert(schema.chat), changes.chat)
-    if changes.pair_warnings:
-        db.execute(inserting_new(db.dialect.name, schema.pair_warnings), changes.pair_warnings).close()
+        inserting(schema.chat).send_each(db, changes.chat)
+    for warning in changes.pair_warnings:
+        inserting_new(schema.pair_warnings).send(db, **warning)
     if changes.prune_below is not None:
         journal.prune(db, shard_id, changes.prune_below)
-    return [_outcome(db, shard_id, batch, admission) for admission in changes.admissions]
+    return admit(db, shard_id, batch, changes.admissions) if changes.admissions else []
 
 
-def _account_ids(changes: Changes) -> set[str]:
+def lock_accounts(db: Connection, changes: Changes) -> None:
     """A player's account is also the lock on that player's seat. No shard waits for a fund: see funds.py."""
     named = {
         *(settlement.account_id for settlement in changes.settlements),
         *(seat_exit.player_id for seat_exit in changes.seat_exits),
         *(account_id for admission in changes.admissions for account_id in admission.account_ids),
     }
-    return {account_id for account_id in named if not ledger.is_fund(account_id)}
+    ledger.lock_accounts(db, (account_id for account_id in named if not ledger.is_fund(account_id)))
 
 
 def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
@@ -133,11 +141,11 @@ def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
     if changes.seats:
         listing.update_seats(db, changes.seats.items())
     if changes.participants:
-        db.execute(insert(schema.participants), changes.participants)
+        inserting(schema.participants).send_each(db, changes.participants)
     if changes.hands:
-        db.execute(insert(schema.hands), changes.hands)
+        inserting(schema.hands).send_each(db, changes.hands)
     if changes.club_results:
-        db.execute(insert(schema.club_results), changes.club_results)
+        inserting(schema.club_results).send_each(db, changes.club_results)
     for room_id in changes.restored:
         listing.clear_set_aside_flag(db, room_id)
     if changes.flags:
@@ -148,20 +156,13 @@ def _write_rooms(db: Connection, batch: int, changes: Changes) -> None:
 
 
 def _write_exits(db: Connection, seat_exits: list[SeatExit]) -> None:
-    db.execute(_UNSEAT, [{"player": seat_exit.player_id} for seat_exit in seat_exits])
+    _UNSEAT.send_each(db, [{"player": seat_exit.player_id} for seat_exit in seat_exits])
     rows = [{name: getattr(seat_exit, name) for name in _EXIT_COLUMNS} | {"seen": False} for seat_exit in seat_exits]
-    db.execute(_replacing_exit(db.dialect.name), rows)
+    _replacing_exit.send_each(db, rows)
 
 
-@cache
-def _replacing_exit(dialect: str) -> Executable:
+@Statement
+def _replacing_exit(dialect: str) -> Insert:
     add = upsert_into(dialect, schema.seat_exits)
     newer = {name: add.excluded[name] for name in (*_EXIT_COLUMNS[1:], "seen")}
     return add.on_conflict_do_update(index_elements=["player_id"], set_=newer)
-
-
-def _outcome(db: Connection, shard_id: int, batch: int, admission: Admission) -> Outcome | Refusal:
-    try:
-        return admit(db, shard_id, batch, admission)
-    except Refusal as refusal:
-        return refusal

@@ -13,7 +13,7 @@ MATCH = (
     rooms.c.id,
     rooms.c.code.label("room"),
     rooms.c.roster.label("seats"),
-    *rooms.c["game", "options", "totals", "hands_played", "created_at", "closed_at", "reason"],
+    *rooms.c["game", "options", "totals", "hands_played", "created_at", "closed_at", "reason", "practice"],
     rooms.c.club_id.label("club"),
 )
 
@@ -34,7 +34,7 @@ def matches(db: Connection, player_id: str, before: int | None, limit: int) -> l
 def own_match(db: Connection, player_id: str, match_id: str) -> Json:
     match = readable_match(db, player_id, match_id)
     if match["you"] is None:
-        raise _no_such_match()
+        raise no_such_match()
     return match
 
 
@@ -46,13 +46,13 @@ def readable_match(db: Connection, player_id: str, match_id: str) -> Json:
             return {**match, "you": index}
     host = select(rooms.c.host_id).where(rooms.c.id == match_id)
     if player_id not in (db.scalars(host).all() if match["club"] is None else managers_of(db, match["club"])):
-        raise _no_such_match()
+        raise no_such_match()
     return {**match, "you": None}
 
 
 def shared_match(db: Connection, share_code: str) -> Json:
     match = find_match(db, rooms.c.share_code == share_code)
-    seats = [{"name": seat["name"], "bot": seat["bot"]} for seat in match["seats"]]
+    seats = [{key: seat[key] for key in ("name", "bot", "level") if key in seat} for seat in match["seats"]]
     return {**match, "you": None, "club": None, "seats": seats}
 
 
@@ -60,7 +60,7 @@ def find_match(db: Connection, which: ColumnElement[bool]) -> Json:
     query = select(*MATCH, rooms.c.voided, rooms.c.share_code).where(which, ~rooms.c.history_pruned)
     row = db.execute(query).mappings().first()
     if row is None:
-        raise _no_such_match()
+        raise no_such_match()
     return dict(row)
 
 
@@ -87,5 +87,5 @@ def share(db: Connection, player_id: str, match_id: str, new_code: str) -> str:
     return code
 
 
-def _no_such_match() -> Refusal:
+def no_such_match() -> Refusal:
     return Refusal("match_not_found", Text("没有这场牌局", "There is no such match"))

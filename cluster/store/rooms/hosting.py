@@ -1,7 +1,14 @@
 """The rooms that a player hosts, above all those opened for others (代开)."""
 
-from sqlalchemy import Connection, func, select, tuple_
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    func,
+    select,
+    tuple_,
+)
 
+from cluster.store.db.statements import Reply, Statement
 from cluster.store.rooms.history import MATCH
 from cluster.store.schema import rooms
 from cluster.store.search.lists import Cursor
@@ -11,12 +18,18 @@ from engine.words import Refusal, Text
 
 MOST_ROOMS_FOR_OTHERS = 20
 
+_FOR_OTHERS = Statement(
+    select(func.count()).where(rooms.c.host_id == bindparam("host"), ~rooms.c.host_sits, rooms.c.closed_at.is_(None))
+)
 
-def must_have_room_to_spare(db: Connection, host_id: str) -> None:
+
+def count_rooms_for_others(db: Connection, host_id: str) -> Reply:
     """The caller has locked the host's account."""
-    theirs = rooms.c.host_id == host_id, ~rooms.c.host_sits, rooms.c.closed_at.is_(None)
-    if db.execute(select(func.count()).where(*theirs)).scalar_one() >= MOST_ROOMS_FOR_OTHERS:
-        most = MOST_ROOMS_FOR_OTHERS
+    return _FOR_OTHERS.send(db, host=host_id)
+
+
+def must_have_room_to_spare(rooms_for_others: int) -> None:
+    if rooms_for_others >= (most := MOST_ROOMS_FOR_OTHERS):
         raise Refusal(
             "too_many_rooms", Text(f"最多同时代开 {most} 个房间", f"A host may have {most} rooms open for others")
         )

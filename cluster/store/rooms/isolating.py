@@ -6,29 +6,48 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
 
 from cluster.messages.journal import pack_entries
-from cluster.store.rooms.commit import Changes, write_rows
-from cluster.store.rooms.shards import fence
+from cluster.store.db.statements import flush
+from cluster.store.rooms.commit import Changes, lock_accounts, write_rows
+from cluster.store.rooms.shards import Fenced, fence
 
 
 def failing_parts(db: Connection, shard_id: int, epoch: int, batch: int, changes: Changes) -> dict[str, Exception]:
-    """Tries each part of the commit alone, and rolls all of it back. Raises `Fenced`.
+    """The error of each part of the commit that fails when tried alone. All of it is rolled back. Raises `Fenced`.
 
-    A part is one room's rows, named by the room's id, or one create or join, named by its request's key.
+    A part is one room's rows, named by the room's id, or one create or join, named by its request's key. Parts that
+    fail together are halved, so one bad room among hundreds costs a few dozen round trips.
     """
-    failures = {}
-    for name, part in _parts(changes).items():
-        db.exec_driver_sql("SAVEPOINT one_part")
+
+    def failure_of(parts: list[tuple[str, Changes]]) -> Exception | None:
+        db.exec_driver_sql("SAVEPOINT some_parts")
         fence(db, shard_id, epoch, batch)
+        # Or each part would lock its own, out of order.
+        lock_accounts(db, changes)
+        failure = None
         try:
-            pack_entries(part.entries)
-            write_rows(db, shard_id, batch, part)
+            try:
+                for _, part in parts:
+                    pack_entries(part.entries)
+                    write_rows(db, shard_id, batch, part)
+            finally:
+                flush(db)
         except Exception as error:
-            if isinstance(error, DBAPIError) and not isinstance(error, IntegrityError | DataError):
+            is_outage = isinstance(error, DBAPIError) and not isinstance(error, IntegrityError | DataError)
+            if is_outage or isinstance(error, Fenced):
                 raise
-            failures[name] = error
-        db.exec_driver_sql("ROLLBACK TO one_part")
-        db.exec_driver_sql("RELEASE one_part")
-    return failures
+            failure = error
+        db.exec_driver_sql("ROLLBACK TO some_parts")
+        db.exec_driver_sql("RELEASE some_parts")
+        return failure
+
+    def search(parts: list[tuple[str, Changes]]) -> dict[str, Exception]:
+        if (failure := failure_of(parts)) is None:
+            return {}
+        if (half := len(parts) // 2) == 0:
+            return {name: failure for name, _ in parts}
+        return search(parts[:half]) | search(parts[half:])
+
+    return search(list(_parts(changes).items()))
 
 
 def _parts(changes: Changes) -> dict[str, Changes]:

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import (
+    Connection,
+    bindparam,
+    select,
+    update,
+)
 
 from cluster import refusals
 from cluster.store.accounts import ledger
+from cluster.store.db.statements import Reply, Statement, single_trip
 from cluster.store.schema import clubs, players, rooms, seats
 from engine.game import Json
 from engine.room import closing, lobby, rematch, votes
-from engine.room.frames import shown_vote
+from engine.room.frames import shown_level, shown_vote
 from engine.room.state import Room, Seat
 from engine.room.terms import Clocks, Terms
 
@@ -22,9 +28,12 @@ _SALVAGED_SEQ = 2**31
 IS_SET_ASIDE = rooms.c.flag.startswith(SET_ASIDE) & rooms.c.closed_at.is_(None)
 
 _SHOWN = ("code", "game", "options", "hands", "pay", "price", "hints", "spectators", "auto_play_s", "started")
-_UPDATE_ROOM = update(rooms).where(rooms.c.id == bindparam("room"))
-_UPDATE_SEAT = update(seats).where(seats.c.player_id == bindparam("player"), seats.c.room_id == bindparam("room"))
-_BY_CODE = select(rooms).where(rooms.c.open_code == bindparam("code"))
+_THE_ROOM, _ITS_SEATS = rooms.c.id == bindparam("room"), seats.c.room_id == bindparam("room")
+_UPDATE_ROOM = Statement(update(rooms).where(_THE_ROOM))
+_UPDATE_SET_ASIDE = Statement(update(rooms).where(_THE_ROOM, rooms.c.flag.startswith(SET_ASIDE)))
+_UPDATE_SEAT = Statement(update(seats).where(seats.c.player_id == bindparam("player"), _ITS_SEATS))
+_UPDATE_SEATS = Statement(update(seats).where(_ITS_SEATS))
+_BY_CODE = Statement(select(rooms).where(rooms.c.open_code == bindparam("code")))
 
 
 def room_columns(room: Room) -> Json:
@@ -36,7 +45,10 @@ def room_columns(room: Room) -> Json:
     ]
     return {
         "started": room.started,
-        "roster": [seat and {"player": seat.player, "name": seat.name, "bot": seat.bot} for seat in room.seats],
+        "roster": [
+            seat and {"player": seat.player, "name": seat.name, "bot": seat.bot, **shown_level(seat)}
+            for seat in room.seats
+        ],
         "hands_played": room.hands_played,
         "totals": [0 if seat is None else seat.score for seat in room.seats],
         "vote": shown_vote(room.vote),
@@ -51,18 +63,25 @@ def seat_columns(room: Room, index: int) -> Json:
 
 
 def update_rooms(db: Connection, changes: Iterable[tuple[str, Json]]) -> None:
-    db.execute(_UPDATE_ROOM, [{"room": room_id, **columns} for room_id, columns in changes])
+    _UPDATE_ROOM.send_each(db, [{"room": room_id, **columns} for room_id, columns in changes])
 
 
 def update_seats(db: Connection, changes: Iterable[tuple[tuple[str, str], Json]]) -> None:
-    db.execute(_UPDATE_SEAT, [{"room": room_id, "player": player, **columns} for (room_id, player), columns in changes])
+    _UPDATE_SEAT.send_each(
+        db, [{"room": room_id, "player": player, **columns} for (room_id, player), columns in changes]
+    )
 
 
+@single_trip
 def open_room(db: Connection, code: str) -> Json:
-    row = db.execute(_BY_CODE, {"code": code}).mappings().first()
-    if row is None:
+    if (row := ask_for_room(db, code).first()) is None:
         raise refusals.no_such_room()
-    return dict(row)
+    room: Json = row._asdict()
+    return room
+
+
+def ask_for_room(db: Connection, code: str) -> Reply:
+    return _BY_CODE.send(db, code=code)
 
 
 def invitation(db: Connection, code: str) -> Json:
@@ -105,6 +124,7 @@ def salvage(db: Connection, room_id: str) -> Room:
         row.auto_play_s,
         row.host_sits,
         row.club_id,
+        row.practice,
     )
     taken = [
         listed and Seat(listed["player"], listed["name"], listed["bot"], score=score, seq=_SALVAGED_SEQ)
@@ -117,10 +137,10 @@ def salvage(db: Connection, room_id: str) -> Room:
 
 
 def clear_set_aside_flag(db: Connection, room_id: str) -> None:
-    db.execute(update(rooms).where(rooms.c.id == room_id, rooms.c.flag.startswith(SET_ASIDE)).values(flag=None))
+    _UPDATE_SET_ASIDE.send(db, room=room_id, flag=None)
 
 
 def set_aside(db: Connection, room_id: str) -> None:
     """No clock runs for a room that waits for the operator."""
-    db.execute(_UPDATE_ROOM, {"room": room_id, "due_at": None})
-    db.execute(update(seats).where(seats.c.room_id == room_id).values(evict_at=None))
+    _UPDATE_ROOM.send(db, room=room_id, due_at=None)
+    _UPDATE_SEATS.send(db, room=room_id, evict_at=None)

@@ -90,3 +90,12 @@ bus_namespace = Table(
     Column("name", Text, nullable=False),
     Column("tokens", Json, nullable=False),
 )
+
+# Which process runs each supervisor. See cluster/store/leases.py.
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("term", BigInteger, nullable=False),
+    Column("holder", Text, nullable=False),
+)

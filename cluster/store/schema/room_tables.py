@@ -47,6 +47,7 @@ snapshots = Table(
     "snapshots",
     metadata,
     Column("room_id", Text, ForeignKey("rooms.id"), primary_key=True),
+    # Negative while the room is on its way to that shard: see rooms/transfers.py.
     Column("shard_id", BigInteger, nullable=False, index=True),
     Column("batch", BigInteger, nullable=False),
     Column("state", LargeBinary, nullable=False),
@@ -97,12 +98,14 @@ rooms = Table(
     Column("preset_id", Text, ForeignKey("club_presets.id")),
     # True once it has closed and the search index has it.
     Column("searchable", Boolean),
+    Column("practice", Boolean, nullable=False, server_default=false()),
     Index("rooms_of_code", "code", "created_at"),
     Index("rooms_of_host", "host_id", "closed_at"),
     Index("rooms_of_game", "game", "created_at"),
     # With a condition that `club_id = ?` implies, SQLite would walk it for a hall's open tables.
     partial_index("rooms_of_club", "club_id", "created_at", where="club_id > ''"),
     partial_index("rooms_to_index", "created_at", where="searchable IS NULL"),
+    partial_index("rooms_closed_to_index", "closed_at", where="searchable IS NULL"),
     partial_index("rooms_open", "created_at", where="open_code IS NOT NULL"),
     Index("rooms_by_club", "club_id", "closed_at", sqlite_where=_IN_A_CLUB, postgresql_where=_IN_A_CLUB),
     Index("rooms_open_in_clubs", "preset_id", sqlite_where=_OPEN_IN_A_CLUB, postgresql_where=_OPEN_IN_A_CLUB),
@@ -163,6 +166,16 @@ hands = Table(
     Column("room_id", Text, ForeignKey("rooms.id"), primary_key=True),
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("record", LargeBinary, nullable=False),
+)
+
+# No key leads to `hands`, which an earlier release prunes without knowing of these.
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("room_id", Text, ForeignKey("rooms.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("seat", Integer, primary_key=True, autoincrement=False),
+    Column("review", LargeBinary, nullable=False),
 )
 
 idempotency = Table(

@@ -9,7 +9,7 @@ from cluster.store.schema import clubs, operator_log, players, rooms, search_lin
 from cluster.store.search import names
 from cluster.store.search.lists import CLUB_ACTIONS, CLUBS, LOG, PLAYERS, ROOMS, TOKEN_ACTIONS, Listing
 from cluster.store.search.names import Link
-from cluster.store.search.plans import by_indexes_only, unindexable
+from cluster.store.search.plans import by_indexes_only
 
 ROWS_A_STEP = 50
 
@@ -19,7 +19,8 @@ _IS_FINAL: dict[Listing, Sequence[ColumnElement[bool]]] = {
     CLUBS: (),
     # An action that is not confirmed may yet be withdrawn.
     LOG: (~func.coalesce(cast(operator_log.c.detail, Text), "").contains('"unconfirmed":'),),
-    ROOMS: (unindexable(rooms.c.closed_at.is_not(None)),),
+    # As a range, it takes the index that has the open rooms at its other end.
+    ROOMS: (rooms.c.closed_at > -1e18,),
 }
 
 
@@ -75,7 +76,8 @@ def _lock(db: Connection) -> None:
 
 def _waiting(listing: Listing, most: int, *columns: ColumnElement[Any]) -> Any:
     """The newest first, since they are searched for most."""
-    return select(*columns).where(listing.unindexed, *_IS_FINAL[listing]).order_by(listing.place.desc()).limit(most)
+    at = rooms.c.closed_at if listing is ROOMS else listing.place
+    return select(*columns).where(listing.unindexed, *_IS_FINAL[listing]).order_by(at.desc()).limit(most)
 
 
 def _mark(db: Connection, listing: Listing, rows: Sequence[Row[Any]], **mark: object) -> None:

@@ -6,9 +6,12 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from cluster.store.db.database import Database, StoreUnavailable, execute_directly
+from cluster.store.db.database import Database, StoreUnavailable
 from cluster.store.db.writers import shut_out_earlier_formats
-from cluster.store.rooms.shards import add_shard, fence, take_shard
+from cluster.store.rooms.commit import Changes, commit
+from cluster.store.rooms.journal import read_shard
+from cluster.store.rooms.shards import Fenced, add_shard, fence, take_shard
+from cluster.store.rooms.transfers import has_arrivals
 from deploy.commands.audit import audit
 from deploy.commands.backup import backup
 from deploy.commands.restore import restore
@@ -53,7 +56,8 @@ async def test_the_settings_hold_in_every_session_and_are_left_in_none(url):
 
 async def test_statements_are_prepared_only_where_the_session_is_ones_own(url, postgres):
     def count_prepared(db):
-        return execute_directly(db, "SELECT count(*) FROM pg_prepared_statements WHERE ? > 0", 1).fetchone()[0]
+        assert not has_arrivals(db, 1)
+        return db.scalar(text("SELECT count(*) FROM pg_prepared_statements"))
 
     for each, prepares in ((url, False), (with_port(url, postgres.port), True)):
         with closing(Database(each)) as store:
@@ -74,6 +78,16 @@ async def test_a_frozen_owner_is_thrown_out(url):
         with pytest.raises(StoreUnavailable), store.writing() as frozen:
             fence(frozen, shard, 0, 1)
             assert await store.write(take_shard, shard, 0, "heir") == 1
+
+
+async def test_a_fenced_owners_statements_commit_nothing_and_leave_the_session_usable(url):
+    with closing(Database(url)) as store:
+        shard, move = await store.write(add_shard), Changes(entries=[("room", 1, 1, 0.0, 0, {"t": "ready"})])
+        for batch in range(1, 6):
+            with pytest.raises(Fenced):
+                await store.write(commit, shard, 7, 100 + batch, move)
+            await store.write(commit, shard, 0, batch, move)
+        assert [batch for batch, _ in (await store.read(read_shard, shard)).journal] == [1, 2, 3, 4, 5]
 
 
 async def test_a_match_is_played_backed_up_and_restored(postgres, pooler, tmp_path):

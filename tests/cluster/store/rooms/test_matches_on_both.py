@@ -4,7 +4,6 @@ from contextlib import closing
 from sqlalchemy import func, select, text
 
 from cluster.store import schema
-from cluster.store.accounts.connections import mismatches
 from cluster.store.db.database import Database
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
@@ -42,9 +41,6 @@ async def test_a_match_goes_on_when_postgresql_cuts_every_connection(tmp_path, p
 
 async def test_presence_and_a_guests_grace_follow_the_stored_connections(tmp_path, database_url):
     async with LocalCluster(tmp_path, database=database_url) as cluster, table(cluster.url) as [owner, _, guest]:
-        assert len(await cluster.database.read(mismatches, [], None, 10)) == 3
-        assert await cluster.database.read(mismatches, [cluster.gateways[0].id], [owner.player_id], 10) == []
-
         await guest.close()
         await owner.until(lambda state: not state["seats"][2]["online"])
         cluster.skip(61)
