@@ -9,7 +9,8 @@ import gc
 import logging
 import os
 import signal
-from collections.abc import Coroutine
+import sys
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import ray
@@ -17,11 +18,15 @@ import uvloop
 
 # The head's process imports this module only to name the shells, so each imports its own part when it runs.
 if TYPE_CHECKING:
+    from cluster.settings import Settings
     from cluster.wiring import Wiring
 
 log = logging.getLogger(__name__)
 
 NAMESPACE = "paizhuo"
+
+_THREAD_TURN_S = 0.0002
+"""While the rooms compute, a commit's thread waits this long for the GIL after each call into the driver."""
 
 
 def short_node_id(ray_node_id: str) -> str:
@@ -36,32 +41,46 @@ class RoomShell:
 
 
 async def _serve_rooms(actor_id: str, node_id: str) -> None:
-    from actors.room.actor import RoomActor
+    from actors.fleet.actor_process import ActorProcess
     from cluster.runtime.tasks import Tasks
 
     wiring = await wire(actor_id, writes_in_place=True)
-    actor = RoomActor(wiring, actor_id, node_id)
+    sys.setswitchinterval(_THREAD_TURN_S)
+    process = ActorProcess(wiring, actor_id, node_id, lambda guest_id: _connect(wiring.settings, guest_id, True))
     tasks = Tasks()
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(actor.release()))
-    actor.start()
-    await actor.finished.wait()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, lambda: tasks.spawn(process.release()))
+    process.start()
+    await process.finished.wait()
 
 
 async def wire(role: str, writes_in_place: bool = False) -> "Wiring":
     """Settings come from the node's environment, so that no secret passes through Ray."""
-    from cluster.bus.cluster_bus import ClusterBus
-    from cluster.runtime.garbage import tune_garbage_collector
+    from cluster.runtime.garbage import pace_garbage_collector
     from cluster.runtime.logs import start_logging
     from cluster.settings import load_settings
-    from cluster.store.db.database import Database
-    from cluster.wiring import Wiring
 
     settings = load_settings()
     start_logging(role, settings.data)
-    store = Database(settings.database_url, writes_in_place)
-    wiring = Wiring(settings, await ClusterBus.connect(settings, role, store), store)
-    tune_garbage_collector()
+    wiring, _ = await _connect(settings, role, writes_in_place)
+    pace_garbage_collector()
     return wiring
+
+
+async def _connect(
+    settings: "Settings", name: str, writes_in_place: bool
+) -> "tuple[Wiring, Callable[[], Awaitable[None]]]":
+    from cluster.bus.cluster_bus import ClusterBus
+    from cluster.store.db.database import Database
+    from cluster.wiring import Wiring
+
+    store = Database(settings.database_url, writes_in_place)
+    bus = await ClusterBus.connect(settings, name, store)
+
+    async def close() -> None:
+        await bus.close()
+        store.close()
+
+    return Wiring(settings, bus, store), close
 
 
 def run_and_exit(work: Coroutine[Any, Any, None]) -> NoReturn:

@@ -16,12 +16,15 @@ from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.actor import Checkpoint, Preload, Release, Retire, Take, Taken
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ActorHeartbeat, GatewayHeartbeat, ShardStatus
-from cluster.recovery import Recovery, describe_fault, salvaged
+from cluster.recovery import Recovery, describe_fault
 from cluster.runtime.metrics import no_durations
 from cluster.runtime.tasks import Tasks
+from cluster.search_pool import SearchPool
 from cluster.store.db.database import StoreUnavailable
+from cluster.store.db.statements import single_trip
+from cluster.store.leases import check_term
 from cluster.store.rooms.journal import StoredRooms, read_shard
-from cluster.store.rooms.shards import Fenced, take_shard
+from cluster.store.rooms.shards import Fenced, send_take
 from cluster.wiring import Wiring
 from engine.words import Refusal, Text
 
@@ -59,7 +62,7 @@ class RoomActor:
         self._loop = asyncio.get_running_loop()
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._gateways = GatewayTracker(self._outage_over)
-        self._faults = Faults()
+        self._faults, self._pool = Faults(), SearchPool(self._mailbox)
         self._changing = asyncio.Lock()
         self._preloaded: Recovery | None = None
         self._shard: Shard | None = None
@@ -121,10 +124,10 @@ class RoomActor:
                 if message.clock is not None:
                     self._clock_offset = message.clock - told_at
                 try:
-                    shard = await self._serve(message.shard_id, message.epoch, message.outage_s)
+                    shard = await self._serve(message.shard_id, message.epoch, message.outage_s, message.term)
                 except Fenced:
                     raise Refusal("epoch_moved", Text("分片已有新的主人", "The shard has a newer owner")) from None
-            return Taken(shard.epoch, shard.rooms)
+            return Taken(shard.epoch, shard.rooms, shard.is_loading)
 
     async def _checkpoint(self, _: Checkpoint) -> None:
         if self._shard is None:
@@ -153,23 +156,22 @@ class RoomActor:
             return preloaded
         return Recovery(shard_id, self._wiring.games)
 
-    async def _serve(self, shard_id: int, seen_epoch: int, outage_s: float) -> Shard:
+    async def _serve(self, shard_id: int, seen_epoch: int, outage_s: float, term: int | None = None) -> Shard:
         store, began_at = self._wiring.store, self._loop.time()
         recovery, clock_offset = self._recovery_of(shard_id), self._stored_clock_offset()
 
+        @single_trip
         def take_and_read(db: Connection) -> tuple[int, StoredRooms]:
-            return take_shard(db, shard_id, seen_epoch, self._id), read_shard(db, shard_id, recovery.batch)
+            if term is not None:
+                check_term(db, "shards", term)
+            taken = send_take(db, shard_id, seen_epoch, self._id)
+            stored = read_shard(db, shard_id, recovery.batch)
+            return taken.scalar(), stored
 
         epoch, stored = await store.write(take_and_read)
-        recovery.advance(stored)
-        for room_id, rebuilt in recovery.rooms.items():
-            if (rejection := self._faults.rejection(room_id)) is not None:
-                rebuilt.fail(rejection)
-            if rebuilt.room is None:
-                rebuilt.remains = await store.read(salvaged, room_id)
-        shard = Shard(
-            self._wiring, recovery, epoch, clock_offset, self._gateways, self._faults, self._commits, self._lost
-        )
+        recovery.feed(stored)
+        kept = (self._gateways, self._faults, self._pool, self._commits)
+        shard = Shard(self._wiring, recovery, epoch, clock_offset, *kept, self._lost)
         self._enter(State.SERVING)
         self._shard = shard
         shard.start(outage_s + self._loop.time() - began_at)

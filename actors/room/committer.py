@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from actors.room.live import Route
 from cluster import refusals
@@ -12,9 +13,10 @@ from cluster.bus import subjects
 from cluster.messages.codec import encode
 from cluster.messages.envelopes import Delivery, FrameBatch, Label, Mark, pack_frames, split_deliveries
 from cluster.recovery import describe_fault
+from cluster.runtime.gathering import Gathering
 from cluster.runtime.metrics import Durations, observe
 from cluster.store.db.database import StoreRejected, StoreUnavailable
-from cluster.store.rooms.admission import Admission, Outcome
+from cluster.store.rooms.admission import Admission, Outcome, Overtaken
 from cluster.store.rooms.commit import Changes, commit
 from cluster.store.rooms.isolating import failing_parts
 from cluster.store.rooms.shards import Fenced, check_epoch
@@ -24,6 +26,10 @@ from engine.words import Refusal
 log = logging.getLogger(__name__)
 
 _MOST_QUEUED_FRAMES = 30_000
+_TICK_S = 0.012
+"""Shorter than a gateway's, so that what one gateway has gathered seldom waits again."""
+_FULL_BATCH = 300
+_RACES_TO_LOSE = 20
 
 
 class CommitRejected(Exception):
@@ -40,6 +46,7 @@ class _Batch:
     deliveries: defaultdict[str, list[Delivery]] = field(default_factory=lambda: defaultdict(list))
     messages: list[tuple[str, bytes]] = field(default_factory=list)
     on_outcome: list[Callable[[Outcome | Refusal], None]] = field(default_factory=list)
+    on_sent: list[Callable[[], None]] = field(default_factory=list)
     frames: int = 0
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
 
@@ -59,7 +66,7 @@ class Committer:
         self._loop = asyncio.get_running_loop()
         self._open = self._writing = _Batch()
         self._writing_since: float | None = None
-        self._work = asyncio.Event()
+        self._work, self._gathering = asyncio.Event(), Gathering(_TICK_S)
         self._numbers: dict[str, int] = {}
         self._stopped = False
         self.batch = last_batch + 1
@@ -78,6 +85,11 @@ class Committer:
     def full(self) -> bool:
         return self._open.frames > _MOST_QUEUED_FRAMES
 
+    @property
+    def admissions(self) -> int:
+        """In the gathering batch."""
+        return len(self._open.changes.admissions)
+
     def changes(self) -> Changes:
         """The gathering batch, to add to at once."""
         self._work.set()
@@ -94,9 +106,13 @@ class Committer:
         self._work.set()
         self._open.messages.append((subject, encode(message)))
 
-    def admit(self, admission: Admission, on_outcome: Callable[[Outcome | Refusal], None]) -> None:
+    def admit(
+        self, admission: Admission, on_outcome: Callable[[Outcome | Refusal], None], on_sent: Callable[[], None]
+    ) -> None:
+        """What `on_outcome` sends leaves at once, so it may show only what is committed. `on_sent` comes after that."""
         self.changes().admissions.append(admission)
         self._open.on_outcome.append(on_outcome)
+        self._open.on_sent.append(on_sent)
 
     async def committed(self) -> None:
         """Wait until all that is queued now is on disk. Raises `unavailable` if this owner cannot tell."""
@@ -112,6 +128,8 @@ class Committer:
         try:
             while True:
                 await self._work.wait()
+                if (wait_s := self._gathering.until - self._loop.time()) > 0 and self._open.frames < _FULL_BATCH:
+                    await asyncio.sleep(wait_s)
                 self._work.clear()
                 await self._commit_one()
         except (Fenced, StoreUnavailable, CommitRejected) as error:
@@ -141,6 +159,8 @@ class Committer:
         self._open = _Batch()
         store, outcomes = self._wiring.store, []
         self._writing_since = self._loop.time()
+        if batch.changes.entries:
+            self._gathering.left(self._writing_since, (entry.room_id for entry in batch.changes.entries))
         if batch.changes:
             self.batch += 1
             outcomes = await self._write(self.batch - 1, batch.changes)
@@ -148,20 +168,37 @@ class Committer:
         else:
             await store.read(check_epoch, self._shard_id, self.epoch)
         took_s, self._writing_since = self.writing_s, None
+        if outcomes:
+            self._show_outcomes(batch, outcomes)
         self._deliver(batch.deliveries)
         for subject, payload in batch.messages:
             self._wiring.bus.publish(subject, payload)
-        for on_outcome, outcome in zip(batch.on_outcome, outcomes, strict=True):
-            on_outcome(outcome)
+        for on_sent in batch.on_sent:
+            on_sent()
         for waiter in batch.waiters:
             if not waiter.done():
                 waiter.set_result(None)
         self._writing = self._open
         self._on_commit(batch.changes, took_s)
 
+    def _show_outcomes(self, batch: _Batch, outcomes: list[Outcome | Refusal]) -> None:
+        """Their frames leave with the committed batch. In the next, they would cost a round trip to check the epoch."""
+        gathering, had_work = self._open, self._work.is_set()
+        self._open = replace(gathering, deliveries=batch.deliveries, messages=batch.messages)
+        try:
+            for on_outcome, outcome in zip(batch.on_outcome, outcomes, strict=True):
+                on_outcome(outcome)
+        finally:
+            self._open = gathering
+        if not (had_work or gathering.changes):
+            self._work.clear()
+
     async def _write(self, batch: int, changes: Changes) -> list[Outcome | Refusal]:
         store = self._wiring.store
         try:
+            for _ in range(_RACES_TO_LOSE):
+                with suppress(Overtaken):
+                    return await store.write(commit, self._shard_id, self.epoch, batch, changes)
             return await store.write(commit, self._shard_id, self.epoch, batch, changes)
         except Exception as error:
             if isinstance(error, Fenced | StoreUnavailable) and not isinstance(error, StoreRejected):

@@ -12,11 +12,16 @@ MOST_CRASHES = 3
 class Faults:
     def __init__(self) -> None:
         self._crashes: Counter[tuple[str, str]] = Counter()
+        self._crashed: set[str] = set()
         self._rejections: dict[str, list[str]] = {}
 
     def note_crash(self, room_id: str, work: str) -> None:
         """The rules threw during `work`, which the cluster would otherwise repeat: a kind of command, or a snapshot."""
         self._crashes[room_id, work] += 1
+        self._crashed.add(room_id)
+
+    def has_crashed(self, room_id: str) -> bool:
+        return room_id in self._crashed
 
     def has_given_up(self, room_id: str, work: str) -> bool:
         return self._crashes[room_id, work] >= MOST_CRASHES

@@ -48,6 +48,8 @@ class LiveRoom:
     """The warnings about pairs of players that this actor has stored."""
     waits: dict[int, tuple[int, bytes]] | None = None
     """Each seat's last answer to `waits`, after its `seq`. Asking again must not cost a shared actor another search."""
+    coaching: tuple[int, bytes] | None = None
+    """Likewise the last answer to `coach`, after its `ask`. A practice room has one person."""
     spectators: Spectators | None = None
 
     @property

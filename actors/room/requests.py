@@ -25,6 +25,7 @@ from cluster.messages.shard import (
 )
 from cluster.store.db import idempotency
 from cluster.store.rooms.admission import Admission, Outcome
+from cluster.store.rooms.transfers import shard_of
 from cluster.wiring import Wiring
 from engine.game import Json
 from engine.room import lobby, rematch
@@ -32,21 +33,26 @@ from engine.room.frames import shown_seat, shown_vote
 from engine.room.refusals import refusal
 from engine.room.snapshot import save_room
 from engine.room.state import empty_room
-from engine.room.terms import Clocks, Terms
+from engine.room.terms import PRACTICE_KEPT_S, Clocks, Level, Terms
 from engine.words import Refusal, Text
 
 T = TypeVar("T")
 M = TypeVar("M", CreateRoom, JoinRoom)
 
 _CODES_TO_TRY = 20
+_SLOW_WORK_A_BATCH = 64
+"""Of admissions, and again of supervisors' commands. Each is some ten statements that the batch's moves wait for."""
 
 
 class Requests:
     def __init__(self, wiring: Wiring, runner: RoomRunner, committer: Committer, faults: Faults) -> None:
         self._wiring, self._runner, self._committer, self._faults = wiring, runner, committer, faults
         self._one_message_a_pass = asyncio.Lock()
+        self._offered = 0
+        """Supervisors' commands since they last waited for a commit."""
         self._watched: dict[str, None] = {}
-        self.creating: set[str] = set()
+        self.arriving: set[str] = set()
+        """The rooms that are being created, or are expected from another shard."""
         self.takes_new_rooms = True
         self.handlers: Handlers = {
             CreateRoom: lambda message: self._admit(message, self._creation),
@@ -58,6 +64,14 @@ class Requests:
             WatchRoom: self._watch,
         }
 
+    @property
+    def has_space(self) -> bool:
+        most = self._wiring.settings.rooms_per_actor
+        return self.takes_new_rooms and self._runner.count + len(self.arriving) < most
+
+    def note_watched(self, room_id: str) -> None:
+        self._watched[room_id] = None
+
     def forget_silent_spectators(self) -> None:
         for room_id in list(self._watched):
             if (live := self._runner.rooms.get(room_id)) is not None:
@@ -67,7 +81,7 @@ class Requests:
 
     async def _watch(self, message: WatchRoom) -> Watched:
         def admit(live: LiveRoom) -> Watched:
-            self._watched[live.id] = None
+            self.note_watched(live.id)
             return onlookers.watch(self._committer, live, asyncio.get_running_loop().time(), message)
 
         return await self._with_room(message.room_id, admit)
@@ -106,7 +120,11 @@ class Requests:
         """When every player drops at once, all these messages in one pass of the loop would outlast a heartbeat."""
         async with self._one_message_a_pass:
             for room_id, command in message.commands:
+                self._offered += room_id in self._runner.rooms
                 self._runner.offer(room_id, command)
+                if self._offered == _SLOW_WORK_A_BATCH:
+                    self._offered = 0
+                    await self._committer.committed()
             await asyncio.sleep(0)
 
     async def _play_clip(self, message: PlayClip) -> None:
@@ -126,9 +144,9 @@ class Requests:
             if (live := self._runner.rooms.get(room_id)) is None:
                 raise refusals.room_set_aside() if room_id in self._runner.damaged else refusals.no_such_room()
             result = act(live)
-        except Refusal:
+        except Refusal as refused:
             await self._committer.committed()
-            raise
+            raise await self._redirected(room_id, refused) from None
         await self._committer.committed()
         return result
 
@@ -137,24 +155,34 @@ class Requests:
         outcomes: list[Outcome | Refusal] = []
         clock_offset: float
 
-        def finish(outcome: Outcome | Refusal) -> None:
+        def show(outcome: Outcome | Refusal) -> None:
             outcomes.append(outcome)
             if isinstance(outcome, Outcome) and outcome.change is not None:
                 room, effects = outcome.change
                 runner.seat_admitted(room, effects, clock_offset)
-            self.creating.discard(room_id)
+
+        def finish() -> None:
+            self.arriving.discard(room_id)
             runner.free(room_id)
 
         if self._faults.rejection(message.request.key) is not None:
             raise refusals.internal()
         await self._until_free(room_id)
+        while self._committer.admissions >= _SLOW_WORK_A_BATCH:
+            await self._committer.committed()
+            await self._until_free(room_id)
         clock_offset = self._wiring.clock_offset()
-        self._committer.admit(prepare(message), finish)
+        self._committer.admit(prepare(message), show, finish)
         runner.hold(room_id)
         await self._committer.committed()
         if isinstance(outcome := outcomes[0], Refusal):
-            raise outcome
-        return Admitted(outcome.answer, len(runner.rooms))
+            raise await self._redirected(room_id, outcome)
+        return Admitted(outcome.answer, runner.count)
+
+    async def _redirected(self, room_id: str, refused: Refusal) -> Refusal:
+        if refused.code == "room_not_found" and (shard_id := await self._wiring.store.read(shard_of, room_id)):
+            return refusals.room_moved(shard_id)
+        return refused
 
     async def _until_free(self, room_id: str) -> None:
         while room_id in self._runner.busy:
@@ -168,16 +196,16 @@ class Requests:
         if (game := wiring.games.get(message.setup.game)) is None:
             raise refusals.game_not_offered()
         terms = _terms_of(message, wiring)
-        room, bots = empty_room(terms, game), () if message.rematch is None else tuple(message.rematch.bots)
+        room = empty_room(terms, game)
         if message.rematch is not None:
             rematch.keep_seats(room, message.rematch)
         state, sits = save_room(room), message.host_sits
         if terms.id not in rooms:
-            if not self.takes_new_rooms or len(rooms) + len(self.creating) >= wiring.settings.rooms_per_actor:
+            if not self.has_space:
                 raise Refusal("shard_full", Text("这个分片已满", "The shard takes no more rooms"))
-            self.creating.add(terms.id)
+            self.arriving.add(terms.id)
         codes = tuple(str(wiring.rng.randrange(100_000, 1_000_000)) for _ in range(_CODES_TO_TRY))
-        opening = (codes, terms.payer, sits, bots, message.table, message.network)
+        opening = (codes, terms.payer, sits, _bots_of(message, len(room.seats)), message.table, message.network)
         return Admission(terms.id, terms.host, message.request, terms.created_at, game, state, *opening)
 
     def _joining(self, message: JoinRoom) -> Admission:
@@ -189,11 +217,19 @@ class Requests:
         return Admission(message.room_id, message.player_id, message.request, now, game, state, network=message.network)
 
 
+def _bots_of(message: CreateRoom, seats: int) -> tuple[tuple[int, Level], ...]:
+    if (follows := message.rematch) is not None:
+        return tuple((index, "strong" if index in follows.strong_bots else "normal") for index in follows.bots)
+    return () if message.practice is None else tuple((index, message.practice) for index in range(1, seats))
+
+
 def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
     settings, setup = wiring.settings, message.setup
     clocks = {clock.name: getattr(settings, clock.name) for clock in fields(Clocks)}
     if settings.keep_offline_guests:
         clocks["lobby_grace_s"] = None
+    if message.practice is not None:
+        clocks.update({name: min(clocks[name], PRACTICE_KEPT_S) for name in ("lobby_expiry_s", "abandon_s")})
     return Terms(
         id=message.room_id,
         code="",
@@ -212,4 +248,5 @@ def _terms_of(message: CreateRoom, wiring: Wiring) -> Terms:
         auto_play_s=setup.auto_play_s,
         host_sits=message.host_sits,
         club=None if message.table is None else message.table.club_id,
+        practice=message.practice is not None,
     )

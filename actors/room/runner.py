@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -13,20 +13,21 @@ from actors.room.faults import Faults
 from actors.room.live import LiveRoom, Route
 from actors.room.rows import add_rows
 from actors.room.talk import show_nearby
-from actors.room.timers import Timers
+from actors.room.timers import Advice, Timers
 from cluster import refusals
 from cluster.messages.envelopes import Mark, stamp_exit
 from cluster.messages.journal import Entry
 from cluster.recovery import Rebuilt, Recovery, describe_fault, salvaged
+from cluster.search_pool import SearchPool
 from cluster.store.rooms import journal
 from cluster.store.rooms.listing import SET_ASIDE
 from cluster.wiring import LEAST_STEP_S, Wiring
-from engine.room import auto_play, machine, play
+from engine.room import auto_play, capabilities, machine, play
 from engine.room.commands import AutoPlay, BotMove, Command, End, MakeMove, PlayerCommand, Resume, StepClock, TimeOut
 from engine.room.effects import Departure, Effects
 from engine.room.frames import Viewer, left_frame, state_frame, with_ack
 from engine.room.kinds import kind_of
-from engine.room.snapshot import save_room
+from engine.room.snapshot import SNAPSHOT_FORMAT, save_room
 from engine.room.state import Room
 from engine.words import IllegalMove, Refusal
 
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 
 _MOVES = (MakeMove, BotMove, AutoPlay)
 _MOST_HELD_BACK = 200
-_SNAPSHOTS_A_TICK = 100
+_SNAPSHOTS_A_TICK = 150
 _RETRY_S = 0.25
 _RETRY_AFTER_FAULT_S = 30
 
@@ -46,6 +47,7 @@ class RoomRunner:
         shard_id: int,
         committer: Committer,
         faults: Faults,
+        pool: SearchPool,
         clocks_run: Callable[[], bool],
         may_be_cut_off: Callable[[LiveRoom, int], bool],
         on_fault: Callable[[LiveRoom], None],
@@ -54,13 +56,53 @@ class RoomRunner:
         self._clocks_run, self._may_be_cut_off, self._on_fault = clocks_run, may_be_cut_off, on_fault
         self._faults, self._checkpoints = faults, Checkpoints()
         self._pruned_below = 0
-        self.timers = Timers(wiring, self._time_is_up)
+        self.timers = Timers(wiring, pool, self._time_is_up)
         self.rooms: dict[str, LiveRoom] = {}
         self.busy: dict[str, deque[Callable[[], None]]] = {}
         """Rooms that wait for the store, each with what is held back until then."""
         self.damaged: set[str] = set()
         """Rooms of this shard that cannot even be closed. They are not in `rooms`."""
+        self.unloaded: set[str] = set()
+        """Rooms that are yet to be rebuilt. They are `busy`, and not in `rooms`."""
+        self._load: Callable[[str], None] = lambda room_id: None
         self.moves = 0
+
+    @property
+    def count(self) -> int:
+        return len(self.rooms) + len(self.damaged) + len(self.unloaded)
+
+    def needs(self, game_ids: Iterable[str]) -> frozenset[str]:
+        """The capabilities that an actor must have to serve this one's rooms of these games."""
+        games, needs = self._wiring.games, set[str]()
+        for game in games.keys() & game_ids:
+            needs |= {capabilities.game(game), capabilities.rules(game, games[game].version)}
+            needs.add(capabilities.snapshot(SNAPSHOT_FORMAT))
+        return frozenset(needs)
+
+    def can_leave(self, live: LiveRoom) -> bool:
+        return not live.set_aside and live.id not in self.busy and not self._faults.has_crashed(live.id)
+
+    def hold_to_leave(self, live: LiveRoom) -> bool:
+        """If it can leave, queue a snapshot of all its entries, and let nothing change it until `free`."""
+        if self.can_leave(live):
+            self.snapshot(live)
+        if can_leave := self.can_leave(live):
+            self.hold(live.id)
+        return can_leave
+
+    def remove(self, room_id: str) -> None:
+        del self.rooms[room_id]
+        self.timers.forget(room_id)
+
+    def await_loading(self, recovery: Recovery, load: Callable[[str], None]) -> None:
+        """`load` is called for any of these rooms as soon as something waits for it."""
+        oldest_batches = recovery.oldest_batches()
+        self.unloaded, self._load = set(oldest_batches), load
+        for room_id, batch in sorted(oldest_batches.items(), key=lambda item: item[1] or 0):
+            self.hold(room_id)
+            if batch is not None:
+                self._checkpoints.journaled(room_id, batch)
+        self._checkpoints.inherited(sum(len(each.entries) for each in recovery.unbuilt.values()))
 
     def adopt(self, room_id: str, rebuilt: Rebuilt, clock_offset: float) -> None:
         """Take on a room as it was loaded. Whatever is wrong with it stops no other."""
@@ -70,8 +112,8 @@ class RoomRunner:
             self._set_aside(room_id, rebuilt)
         else:
             live = self.rooms[room_id] = LiveRoom(rebuilt.room, clock_offset)
-            if rebuilt.first_batch is not None:
-                self._checkpoints.journaled(room_id, rebuilt.first_batch)
+            if rebuilt.first_batch is None:
+                self._checkpoints.saved(room_id)
             if rebuilt.was_set_aside:
                 self._restore(live, rebuilt)
 
@@ -88,6 +130,8 @@ class RoomRunner:
 
     def when_free(self, room_id: str, action: Callable[[], None]) -> bool:
         """False if too much waits for the room already."""
+        if room_id in self.unloaded:
+            self._load(room_id)
         held_back = self.busy.get(room_id)
         if held_back is None:
             action()
@@ -96,6 +140,13 @@ class RoomRunner:
         else:
             return False
         return True
+
+    def before_all_else(self, room_id: str, action: Callable[[], None]) -> None:
+        """Like `when_free`, but ahead of what waits already."""
+        if room_id in self.busy:
+            self.busy[room_id].appendleft(action)
+        else:
+            action()
 
     def hold(self, room_id: str) -> None:
         self.busy[room_id] = deque()
@@ -141,10 +192,11 @@ class RoomRunner:
         self.moves += isinstance(command, _MOVES)
         if closed or effects.record is not None:
             self._checkpoints.saved(room_id)
+        elif isinstance(command, _MOVES) and self._checkpoints.is_nearly_overdue(room_id):
+            self.snapshot(live)
         if closed:
             log.info("Room closing: %s", room.reason, extra={"room": room.terms.code, "shard": self._shard_id})
-            del self.rooms[room_id]
-            self.timers.forget(room_id)
+            self.remove(room_id)
         else:
             if isinstance(command, MakeMove) and index is not None:
                 self.timers.note_pace(room, index, command.pace)
@@ -261,8 +313,8 @@ class RoomRunner:
         """Nothing more is written for the room, and the journal keeps its entries."""
         log.error("Nothing can be written for match %s", room_id, extra={"shard": self._shard_id})
         self.damaged.add(room_id)
-        if rebuilt.first_batch is not None:
-            self._checkpoints.journaled(room_id, rebuilt.first_batch)
+        if rebuilt.first_batch is None:
+            self._checkpoints.saved(room_id)
 
     def _restore(self, live: LiveRoom, rebuilt: Rebuilt) -> None:
         """Its players could do nothing while it was set aside, so its clocks start afresh."""
@@ -282,9 +334,9 @@ class RoomRunner:
         changes.restored.append(live.id)
         self._checkpoints.saved(live.id)
 
-    def _time_is_up(self, room_id: str, index: int) -> None:
+    def _time_is_up(self, room_id: str, index: int, advice: Advice | None) -> None:
         if room_id in self.busy:
-            self.busy[room_id].append(partial(self._time_is_up, room_id, index))
+            self.busy[room_id].append(partial(self._time_is_up, room_id, index, advice))
             return
         if (live := self.rooms.get(room_id)) is None or live.set_aside:
             return
@@ -294,7 +346,7 @@ class RoomRunner:
             return
         try:
             if seat.bot:
-                self.apply(live, None, BotMove(seat=index, ask=seat.ask, move=play.bot_choice(live.room, index)))
+                self._move_bot(live, index, advice)
             elif work == "time_out":
                 self.apply(live, None, TimeOut(seat=index))
             elif not seat.auto and self._may_be_cut_off(live, index):
@@ -308,3 +360,11 @@ class RoomRunner:
                 self.timers.watch(live.room, _RETRY_S)
         except Exception as error:
             self.fault(live, work, error)
+
+    def _move_bot(self, live: LiveRoom, index: int, advice: Advice | None) -> None:
+        """A worker of another release may play by other rules, so its illegal move is no fault of the room."""
+        ask, hand = live.room.seat(index).ask, live.room.hand
+        if advice is not None and advice.ask == ask and hand is not None:
+            with suppress(IllegalMove):
+                return self.apply(live, None, BotMove(seat=index, ask=ask, move=hand.spell_out(index, advice.move)))
+        return self.apply(live, None, BotMove(seat=index, ask=ask, move=play.bot_choice(live.room, index)))

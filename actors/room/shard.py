@@ -6,10 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
+from actors.room.arrivals import Arrivals
 from actors.room.committer import Committer
+from actors.room.departures import Departures
 from actors.room.faults import Faults
 from actors.room.gateway_tracker import BREAK_S, GatewayTracker
 from actors.room.live import LiveRoom
+from actors.room.loading import Loading
 from actors.room.requests import Requests
 from actors.room.runner import RoomRunner
 from actors.room.socket_commands import SocketCommands
@@ -17,15 +20,16 @@ from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ShardStatus
 from cluster.messages.supervisors import VotesChanged
+from cluster.messages.transfers import CollectRooms, ExpectRooms, GiveRooms
 from cluster.recovery import Recovery
 from cluster.runtime.metrics import Durations
 from cluster.runtime.tasks import Tasks
+from cluster.search_pool import SearchPool
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.commit import Changes
 from cluster.wiring import LEAST_STEP_S, Wiring
-from engine.room import capabilities, clock_steps
+from engine.room import clock_steps
 from engine.room.commands import Excuse, Resume, Revise
-from engine.room.snapshot import SNAPSHOT_FORMAT
 from engine.room.state import REVISION
 from engine.words import Refusal
 
@@ -44,6 +48,7 @@ class Shard:
         clock_offset: float,
         gateways: GatewayTracker,
         faults: Faults,
+        pool: SearchPool,
         commits: Durations,
         on_lost: Callable[[Exception], None],
     ) -> None:
@@ -54,20 +59,27 @@ class Shard:
         self._tasks, self._mailbox = Tasks(), Mailbox(wiring)
         self._committer = Committer(wiring, self.id, epoch, recovery.batch, commits, self._committed)
         self._runner = RoomRunner(
-            wiring, self.id, self._committer, faults, self._clocks_run, self._may_be_cut_off, self._broke
+            wiring, self.id, self._committer, faults, pool, self._clocks_run, self._may_be_cut_off, self._broke
         )
         self._requests = Requests(wiring, self._runner, self._committer, faults)
+        self._departures = Departures(wiring, self.id, self._runner, self._committer, self._mailbox, on_lost)
+        self._arrivals = Arrivals(
+            wiring, self.id, epoch, self._runner, self._requests, self._departures, self._take_on, on_lost
+        )
         self._unsubscribe: Callable[[], None] | None = None
         self.has_played = False
         """Whether it has committed a player's command."""
-        for room_id, rebuilt in sorted(recovery.rooms.items(), key=lambda item: item[1].first_batch or 0):
-            self._runner.adopt(room_id, rebuilt, clock_offset)
-        self._attaching = {live.id for live in self._runner.rooms.values() if live.room.terms.auto_play_s is not None}
+        self._loading = Loading(wiring.store, recovery, clock_offset, self._runner, faults, self._take_on)
+        self._attaching: set[str] = set()
         """Rooms with auto-play whose seats have yet to find this owner."""
 
     @property
     def rooms(self) -> int:
-        return len(self._runner.rooms) + len(self._runner.damaged)
+        return self._runner.count
+
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._runner.unloaded)
 
     @property
     def moves(self) -> int:
@@ -77,13 +89,18 @@ class Shard:
         sockets = SocketCommands(self._wiring, self._runner, self._committer, self.epoch)
         self._unsubscribe = self._wiring.bus.subscribe(subjects.shard_commands(self.id), sockets.receive)
         self._mailbox.serve(subjects.shard(self.id), self._requests.handlers)
-        self._revise_old_rooms()
+        self._mailbox.serve(
+            subjects.shard(self.id),
+            {GiveRooms: self._departures.give, ExpectRooms: self._arrivals.expect, CollectRooms: self._arrivals.take},
+        )
         # The last owner's clock is known only roughly, so a large difference counts as an outage too.
-        self.resume(outage_s + abs(self._wiring.clock_offset() - self.clock_offset))
-        self._restart_strange_clocks()
+        self._loading.note_outage(outage_s + abs(self._wiring.clock_offset() - self.clock_offset))
+        self._loading.load_some()
+        self._tasks.spawn(self._loading.load_the_rest(self._on_lost))
         self._tasks.every(HEARTBEAT_INTERVAL_S, self._follow_clock)
         self._tasks.spawn(self._commit_until_lost())
-        self._tasks.spawn(self._excuse_the_unattached())
+        self._tasks.every(HEARTBEAT_INTERVAL_S, self._arrivals.look_for_expected)
+        self._tasks.every(_FENCE_CHECK_S, self._arrivals.look)
         self._tasks.every(HEARTBEAT_INTERVAL_S, self._tick)
         self._tasks.every(_FENCE_CHECK_S, self._check_fence)
 
@@ -95,6 +112,7 @@ class Shard:
         asyncio.get_running_loop().call_soon(self._mailbox.close)
 
     def resume(self, outage_s: float) -> None:
+        self._loading.note_outage(outage_s)
         command = Resume(long=outage_s >= self._wiring.settings.outage_s)
         for room_id, live in list(self._runner.rooms.items()):
             self._runner.offer(room_id, command)
@@ -107,7 +125,7 @@ class Shard:
 
     def refuse_new_rooms(self) -> bool:
         """Only a shard with no rooms does, and says so."""
-        if self.rooms or self._requests.creating:
+        if self.rooms or self._requests.arriving:
             return False
         self._requests.takes_new_rooms = False
         return True
@@ -128,34 +146,49 @@ class Shard:
         await self._committer.committed()
 
     def status(self) -> ShardStatus:
-        rooms, games = self._runner.rooms.values(), self._wiring.games
+        rooms = self._runner.rooms.values()
         phases: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for (game, phase), count in Counter((live.room.terms.game, live.room.phase) for live in rooms).items():
             phases[game][phase] = count
-        needs = {live.lacks for live in rooms if live.lacks is not None}
-        for game in phases.keys() & games.keys():
-            needs |= {capabilities.game(game), capabilities.rules(game, games[game].version)}
-            needs.add(capabilities.snapshot(SNAPSHOT_FORMAT))
+        needs = self._runner.needs(phases) | {live.lacks for live in rooms if live.lacks is not None}
         stalled = "the database has not answered a commit" if self._committer.writing_s > BREAK_S else None
         return ShardStatus(
-            id=self.id, epoch=self.epoch, rooms=self.rooms, phases=phases, stalled=stalled, needs=frozenset(needs)
+            id=self.id,
+            epoch=self.epoch,
+            rooms=self.rooms,
+            phases=phases,
+            stalled=stalled,
+            needs=needs,
+            loading=self.is_loading,
         )
 
-    def _revise_old_rooms(self) -> None:
-        command = Revise(revision=REVISION, stall_s=self._wiring.settings.stall_s)
-        for room_id in [live.id for live in self._runner.rooms.values() if live.room.revision < REVISION]:
-            self._runner.offer(room_id, command)
-
-    def _restart_strange_clocks(self) -> None:
+    def _restart_strange_clocks(self, live: LiveRoom) -> None:
         """The last owner's clock may have stepped after its last heartbeat."""
-        for live in self._free_rooms():
-            if clock_steps.disagrees(live.room, self._wiring.clock(), self._wiring.settings.outage_s):
-                with suppress(Refusal):
-                    self._runner.step_clock(live, 0)
-                self._runner.offer(live.id, Resume(long=True))
+        if clock_steps.disagrees(live.room, self._wiring.clock(), self._wiring.settings.outage_s):
+            with suppress(Refusal):
+                self._runner.step_clock(live, 0)
+            self._runner.offer(live.id, Resume(long=True))
+
+    def _take_on(self, live: LiveRoom, outage_s: float) -> None:
+        """For a room that was loaded, or has come from another shard."""
+
+        def resume() -> None:
+            if live.room.revision < REVISION:
+                self._runner.offer(live.id, Revise(revision=REVISION, stall_s=self._wiring.settings.stall_s))
+            self._runner.offer(live.id, Resume(long=outage_s >= self._wiring.settings.outage_s))
+            if self._runner.rooms.get(live.id) is live and live.id not in self._runner.busy:
+                self._restart_strange_clocks(live)
+                self._runner.timers.watch(live.room)
+
+        if live.room.terms.auto_play_s is not None:
+            self._attaching.add(live.id)
+            self._tasks.spawn(self._excuse_the_unattached(live.id))
+        self._runner.before_all_else(live.id, resume)
 
     async def _follow_clock(self) -> None:
         """A room follows a step before its next command. This is for those that get none."""
+        if self.is_loading:
+            return
         offset = self._wiring.clock_offset()
         with suppress(Refusal):
             for live in self._free_rooms():
@@ -177,6 +210,8 @@ class Shard:
         self._unsubscribe = None
         self._mailbox.stop_listening(subjects.shard(self.id))
         self._runner.timers.cancel()
+        self._departures.stop()
+        self._loading.stop()
 
     async def _commit_until_lost(self) -> None:
         self._on_lost(await self._committer.run())
@@ -207,13 +242,13 @@ class Shard:
         route = live.routes.get(index)
         return live.id in self._attaching if route is None else self._gateways.may_be_lost(route.gateway_id)
 
-    async def _excuse_the_unattached(self) -> None:
+    async def _excuse_the_unattached(self, room_id: str) -> None:
         """Their gateway may have been lost together with the last owner, and this one has never heard of it."""
         await asyncio.sleep(BREAK_S)
-        for live in [live for live in self._runner.rooms.values() if live.id in self._attaching]:
+        if (live := self._runner.rooms.get(room_id)) is not None:
             for index in [index for index, _ in live.room.people() if index not in live.routes]:
                 self._runner.offer(live.id, Excuse(seat=index))
-        self._attaching.clear()
+        self._attaching.discard(room_id)
 
     def _check_fence(self) -> None:
         """An empty batch checks the epoch, so that even an idle owner finds out that it has been replaced."""

@@ -12,12 +12,13 @@ from cluster import refusals
 from cluster.messages.envelopes import Envelope, Mark, unpack_commands
 from cluster.wiring import Wiring
 from engine.room import play
-from engine.room.commands import Attach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown, Waits
+from engine.room.commands import Attach, Coach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown, Waits
 from engine.room.frames import Viewer, error_frame, state_frame
 from engine.room.refusals import refusal
 from engine.words import Refusal
 
 _REMEMBERED_REFUSALS = 32
+_Unjournaled = Hint | Waits | Coach | Talk | SharePosition
 
 
 class SocketCommands:
@@ -65,7 +66,7 @@ class SocketCommands:
                 raise refusals.room_set_aside()
             if isinstance(command, Attach):
                 self._attach(live, index, route, command)
-            elif isinstance(command, Hint | Waits | Talk | SharePosition):
+            elif isinstance(command, _Unjournaled):
                 self._answer(live, index, route, command)
             elif command_id in seat.command_ids:
                 send(route, room_id, Mark.STATE, state_frame(live.room, Viewer(index), ack=command_id), command_id)
@@ -76,7 +77,7 @@ class SocketCommands:
         except Exception as error:
             self._refuse(route, room_id, serial, command_id, runner.fault(live, command.t, error))
 
-    def _answer(self, live: LiveRoom, index: int, route: Route, command: Hint | Waits | Talk | SharePosition) -> None:
+    def _answer(self, live: LiveRoom, index: int, route: Route, command: _Unjournaled) -> None:
         """These change no room, and are not journaled."""
         room, ack = live.room, command.id
         if command.room not in (None, room.terms.code):
@@ -88,6 +89,8 @@ class SocketCommands:
             self._committer.send(route, live.id, Mark.OTHER, dumps(hint), ack)
         elif isinstance(command, Waits):
             self._committer.send(route, live.id, Mark.OTHER, _waits_frame(live, index, ack), ack)
+        elif isinstance(command, Coach):
+            self._committer.send(route, live.id, Mark.OTHER, _coach_frame(live, index, ack), ack)
         elif isinstance(command, Talk):
             talk.say(self._wiring, self._committer, live, index, command.said, command.id, ack)
         else:
@@ -124,3 +127,10 @@ def _waits_frame(live: LiveRoom, index: int, ack: str) -> bytes:
     if index not in known or known[index][0] != seq:
         known[index] = seq, dumps(play.waits(live.room, index))
     return dumps({"t": "waits", "seq": seq, "ready": Fragment(known[index][1]), "ack": ack})
+
+
+def _coach_frame(live: LiveRoom, index: int, ack: str) -> bytes:
+    ask = live.room.seat(index).ask
+    if live.coaching is None or live.coaching[0] != ask:
+        live.coaching = ask, dumps(play.coach(live.room, index))
+    return dumps({"t": "coach", "ask": ask, "choices": Fragment(live.coaching[1]), "ack": ack})

@@ -3,12 +3,19 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from cluster.messages.search import ChooseMove
+from cluster.search_pool import SearchPool
 from cluster.wiring import Wiring
-from engine.game import Event
+from engine.game import Event, Hand
+from engine.moves import Move, read_move
 from engine.room import auto_play, play
 from engine.room.state import Room, Seat
+from engine.search.sampler import is_forced
+from engine.words import Refusal
 
 _SHORTEST_WAIT_S = 0.01
 _THINKS_AHEAD_S = 0.4
@@ -19,6 +26,13 @@ _LONGEST_PAUSE_TO_HIDE_S = 10
 """Bots that are set to pause for longer are meant to hold the table still, claims included."""
 _PAUSES_TO_READY = 4
 """Auto-play leaves a hand's result on the table for this many of a bot's pauses."""
+
+
+class Advice(NamedTuple):
+    """The search's move for a strong bot."""
+
+    ask: int
+    move: Move
 
 
 @dataclass(slots=True)
@@ -34,10 +48,10 @@ class _Playback:
 
 
 class Timers:
-    def __init__(self, wiring: Wiring, on_due: Callable[[str, int], None]) -> None:
-        self._wiring, self._on_due = wiring, on_due
+    def __init__(self, wiring: Wiring, pool: SearchPool, on_due: Callable[[str, int, Advice | None], None]) -> None:
+        self._wiring, self._pool, self._on_due = wiring, pool, on_due
         self._loop = asyncio.get_running_loop()
-        self._set: dict[tuple[str, int], tuple[tuple[int, bool], asyncio.TimerHandle]] = {}
+        self._set: dict[tuple[str, int], tuple[tuple[int, bool], asyncio.TimerHandle | asyncio.Task[None]]] = {}
         self._playback: defaultdict[str, _Playback] = defaultdict(_Playback)
 
     def note_pace(self, room: Room, index: int, pace: float) -> None:
@@ -67,7 +81,10 @@ class Timers:
                     continue
                 earlier[1].cancel()
             wait_s = max(self._wait_s(room, index), not_before_s)
-            self._set[key] = (question, self._loop.call_later(wait_s, self._fire, key))
+            if (search := self._search_for(room, index, wait_s)) is None:
+                self._set[key] = (question, self._loop.call_later(wait_s, self._fire, key))
+            else:
+                self._set[key] = (question, asyncio.create_task(self._think(room, key, seat.ask, search, wait_s)))
 
     def cancel(self) -> None:
         for _, handle in self._set.values():
@@ -91,14 +108,39 @@ class Timers:
         showing_s, pace = max(0, playback.ends_at - self._loop.time()), playback.slowest_pace(room)
         if room.phase == "between":
             return showing_s + _PAUSES_TO_READY * settings.bot_pause_s
-        if pause_s < _LONGEST_PAUSE_TO_HIDE_S and room.hand.public_view().get("turn", index) != index:
+        if pause_s < _LONGEST_PAUSE_TO_HIDE_S and _is_asked_in_secret(room.hand, index):
             # Nobody knows that this seat is asked, and a pause would tell them.
             return max(0, showing_s - _CLAIMS_AHEAD_S * pace)
         return showing_s + max(0, pause_s * pace - min(showing_s, _THINKS_AHEAD_S * pace))
 
-    def _fire(self, key: tuple[str, int]) -> None:
+    def _search_for(self, room: Room, index: int, pause_s: float) -> ChooseMove | None:
+        seat, hand, settings = room.seat(index), room.hand, self._wiring.settings
+        if (
+            seat.level != "strong"
+            or hand is None
+            or is_forced(hand.legal(index))
+            or not self._pool.can_search(room.game)
+        ):
+            return None
+        # A claim must take no longer than the normal bot's would.
+        may_be_late = not (settings.waits_for_playback and _is_asked_in_secret(hand, index))
+        return ChooseMove(play.record_so_far(room).decode(), index, max(pause_s, may_be_late * settings.search_wait_s))
+
+    async def _think(self, room: Room, key: tuple[str, int], ask: int, search: ChooseMove, pause_s: float) -> None:
+        """The search runs during the bot's pause."""
+        moves_at, advice = self._loop.time() + pause_s, None
+        with suppress(Refusal, ValueError):
+            advice = Advice(ask, read_move(await self._pool.call(room.game, f"{key} {ask}", search, search.within_s)))
+        await asyncio.sleep(moves_at - self._loop.time())
+        self._fire(key, advice)
+
+    def _fire(self, key: tuple[str, int], advice: Advice | None = None) -> None:
         del self._set[key]
-        self._on_due(*key)
+        self._on_due(*key, advice)
+
+
+def _is_asked_in_secret(hand: Hand, index: int) -> bool:
+    return bool(hand.public_view().get("turn", index) != index)
 
 
 def _awaits_bot(room: Room, seat: Seat) -> bool:

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from actors.supervisors.looking import Suspects, Sweep
+from actors.supervisors.pacing import BACKLOG_ROUND_S, READ_A_SHARD, Errand, Pacer
 from actors.supervisors.rounds import in_messages, send_commands, send_heartbeat
 from cluster.bus import subjects
 from cluster.bus.listening import ListeningSpan
@@ -11,17 +13,19 @@ from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat, 
 from cluster.messages.supervisors import PresenceChanged, SocketId
 from cluster.runtime.tasks import Tasks, Wakeup
 from cluster.shard_clocks import ShardClocks
-from cluster.store.accounts.connections import Mismatch, mismatches
+from cluster.store.rooms import mismatches
 from cluster.store.rooms.due import overdue_guests
+from cluster.store.rooms.mismatches import Gateways, Mismatch
 from cluster.wiring import Wiring
 from engine.room.commands import Evict, SetPresence
 
 _ROUND_S = 0.25
 _BETWEEN_ROUNDS_S = 0.02
-_ALL_SEATS_EVERY_S = 2
 _GRACE_EVERY_S = 0.5
-_SEATS_A_ROUND = 20_000
-_MOST_NAMED_PLAYERS = 500
+_SUSPECTS_A_ROUND = 2000
+_SEATS_A_PAGE, _SEATS_A_HURRIED_PAGE = 5000, 20_000
+_CUT_SHORT_AT = 1000
+"""A gateway of an earlier release names no more players than this, however many have left."""
 _PLAYERS_A_MESSAGE = 2000
 
 
@@ -33,9 +37,9 @@ class PresenceSupervisor:
         self._echo = ListeningSpan(break_s=3 * HEARTBEAT_INTERVAL_S)
         self._clocks = ShardClocks(wiring)
         self._gateways_heard_at: dict[str, float] = {}
-        self._changed_players: set[str] = set()
-        self._all_seats_due_at = 0.0
-        self._judged_by: tuple[bool, list[str]] = (False, [])
+        self._suspects, self._sweep = Suspects(), Sweep(_SEATS_A_PAGE, _SEATS_A_HURRIED_PAGE)
+        self._evictions = Pacer()
+        self._judged_by = Gateways([], False)
 
     def start(self) -> None:
         self._mailbox.serve(subjects.PRESENCE_SUPERVISOR, {PresenceChanged: self._changed})
@@ -44,7 +48,7 @@ class PresenceSupervisor:
         self._clocks.listen(self._mailbox)
         self._tasks.every(HEARTBEAT_INTERVAL_S, lambda: send_heartbeat(self._wiring, self._mailbox, "presence"))
         self._tasks.every(_BETWEEN_ROUNDS_S, self._round)
-        self._tasks.every(_GRACE_EVERY_S, self._end_graces)
+        self._tasks.every(BACKLOG_ROUND_S, self._end_graces)
 
     def stop(self) -> None:
         self._tasks.cancel()
@@ -59,8 +63,9 @@ class PresenceSupervisor:
 
     def _changed(self, message: PresenceChanged) -> None:
         self._tell_gateways(message.replaced)
-        if len(self._changed_players) <= _MOST_NAMED_PLAYERS:
-            self._changed_players.update(message.players)
+        self._suspects.name(message.players)
+        if len(message.players) >= _CUT_SHORT_AT:
+            self._sweep.hurry()
         self._wakeup.set()
 
     async def _round(self) -> None:
@@ -68,25 +73,32 @@ class PresenceSupervisor:
         now, dead_after_s = self._loop.time(), self._wiring.settings.gateway_dead_after_s
         self._gateways_heard_at = {key: at for key, at in self._gateways_heard_at.items() if now - at < dead_after_s}
         # Silence proves a gateway dead only if this supervisor was listening all the while.
-        silence_counts, live = judged_by = self._echo.unbroken_s >= dead_after_s, sorted(self._gateways_heard_at)
-        named, self._changed_players = sorted(self._changed_players), set()
-        everyone = now >= self._all_seats_due_at or judged_by != self._judged_by or len(named) > _MOST_NAMED_PLAYERS
-        if everyone:
-            self._all_seats_due_at, self._judged_by = now + _ALL_SEATS_EVERY_S, judged_by
-        elif not named:
-            return
-        found = await self._wiring.store.read(mismatches, live, None if everyone else named, _SEATS_A_ROUND)
-        self._mend(found, live, silence_counts)
+        gateways = Gateways(sorted(self._gateways_heard_at), self._echo.unbroken_s >= dead_after_s)
+        if gateways != self._judged_by:
+            # A gateway that has died could not name its players, nor those whose sockets closed just before.
+            self._judged_by = gateways
+            self._sweep.hurry()
+        store, suspects = self._wiring.store, self._suspects.take(_SUSPECTS_A_ROUND)
+        found = await store.read(mismatches.among, gateways, suspects) if suspects else []
+        self._mend(found, gateways)
+        if (page := self._sweep.page()) is not None:
+            swept, last = await store.read(mismatches.on_page, gateways, *page)
+            self._sweep.passed(last)
+            mended = set(found)
+            self._mend([seat for seat in swept if seat not in mended], gateways)
+            found += swept
+        self._suspects.judge(seat.player_id for seat in found)
+        if len(suspects) >= _SUSPECTS_A_ROUND or self._sweep.is_hurried:
+            self._wakeup.set()
 
-    def _mend(self, found: list[Mismatch], live: list[str], silence_counts: bool) -> None:
+    def _mend(self, found: list[Mismatch], gateways: Gateways) -> None:
         commands, unattached = [], []
         for seat in found:
-            online = seat.gateway_id in live
-            if seat.gateway_id in live and seat.seat_connection < seat.connection:
+            online = seat.gateway_id in gateways.live
+            if online and seat.gateway_id is not None and seat.seat_connection < seat.connection:
                 unattached.append(SocketId(seat.gateway_id, seat.player_id, seat.connection))
-            elif (
-                online or seat.gateway_id is None or (silence_counts and seat.gateway_id not in self._gateways_heard_at)
-            ):
+            # A gateway may have been heard again during the read.
+            elif online or seat.gateway_id not in self._gateways_heard_at:
                 command = SetPresence(player=seat.player_id, connection=seat.connection, online=online)
                 commands.append((seat.shard_id, seat.room_id, command))
         send_commands(self._mailbox, commands)
@@ -99,7 +111,9 @@ class PresenceSupervisor:
             self._mailbox.send(subject, RecheckSockets(some))
 
     async def _end_graces(self) -> None:
+        if not self._evictions.has_backlog:
+            await asyncio.sleep(_GRACE_EVERY_S - BACKLOG_ROUND_S)
         now, times = self._wiring.clock(), self._clocks.times()
-        overdue = await self._wiring.store.read(overdue_guests, now, times, _SEATS_A_ROUND)
-        commands = ((shard_id, room_id, Evict(player=player)) for player, room_id, shard_id in overdue)
-        send_commands(self._mailbox, commands)
+        overdue = await self._wiring.store.read(overdue_guests, now, times, READ_A_SHARD)
+        errands = [Errand(player, shard_id, room_id, [Evict(player=player)]) for player, room_id, shard_id in overdue]
+        send_commands(self._mailbox, self._evictions.pick(errands))

@@ -18,7 +18,7 @@ _COMMANDS_A_MESSAGE = 200
 
 
 def send_heartbeat(wiring: Wiring, mailbox: Mailbox, name: SupervisorName) -> None:
-    heartbeat = SupervisorHeartbeat(name=name, pid=os.getpid(), supports=wiring.supports, map=None)
+    heartbeat = SupervisorHeartbeat(name=name, pid=os.getpid(), supports=wiring.supports, map=None, leased=True)
     mailbox.publish(subjects.SUPERVISOR_HEARTBEATS, heartbeat)
 
 

@@ -1,6 +1,7 @@
 """Keeping the search index and each day's totals up to date, in steps that no table notices."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 
 from sqlalchemy import Connection
 
@@ -13,32 +14,42 @@ _ROUND_S = 15
 _LEAST_REST_S = 0.01
 _REST_FACTOR = 3
 """After each step, the store is left to others for this many times as long."""
+_RECOUNT_REST_FACTOR = 1000
+"""Counting a kept day again reads a row for each of its players, so a larger site does that less often."""
 
 
-async def upkeep_round(wiring: Wiring) -> None:
-    await asyncio.sleep(_ROUND_S)
-    await bring_up_to_date(wiring)
+class Upkeep:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring, self._store, self._clock = wiring, wiring.store, asyncio.get_running_loop().time
+        self._recount_at = 0.0
 
+    async def round(self) -> None:
+        await asyncio.sleep(_ROUND_S)
+        await in_steps(self._keep_a_day)
+        await in_steps(self._index_some)
 
-async def bring_up_to_date(wiring: Wiring) -> None:
-    store, clock = wiring.store, asyncio.get_running_loop().time
-
-    def count_a_day(db: Connection, now: float) -> tuple[usage.CountedDay, bool] | None:
-        _, changed = live_settings.newer_than(db, 0) or (0, {})
-        return usage.count_a_day(db, LiveSettings.of(wiring.settings, changed).calendar, now)
-
-    async def keep_a_day() -> bool:
-        if (found := await store.read(count_a_day, wiring.clock())) is None:
+    async def _keep_a_day(self) -> bool:
+        began_at = self._clock()
+        found = await self._store.read(self._count_a_day, self._wiring.clock(), began_at >= self._recount_at)
+        if found is None:
             return False
         counted, was_missing = found
-        await store.write(usage.keep, counted)
+        self._recount_at = began_at + _RECOUNT_REST_FACTOR * (self._clock() - began_at)
+        await self._store.write(usage.keep, counted)
         return was_missing
 
-    async def index_some() -> bool:
-        return await store.read(indexing.is_behind) and await store.write(indexing.catch_up)
+    def _count_a_day(self, db: Connection, now: float, recounts: bool) -> tuple[usage.CountedDay, bool] | None:
+        _, changed = live_settings.newer_than(db, 0) or (0, {})
+        return usage.count_a_day(db, LiveSettings.of(self._wiring.settings, changed).calendar, now, recounts)
 
-    for step in (keep_a_day, index_some):
+    async def _index_some(self) -> bool:
+        return await self._store.read(indexing.is_behind) and await self._store.write(indexing.catch_up)
+
+
+async def in_steps(step: Callable[[], Awaitable[bool]]) -> None:
+    """Repeats `step` while it says that there is more to do."""
+    clock = asyncio.get_running_loop().time
+    began_at = clock()
+    while await step():
+        await asyncio.sleep(max(_LEAST_REST_S, _REST_FACTOR * (clock() - began_at)))
         began_at = clock()
-        while await step():
-            await asyncio.sleep(max(_LEAST_REST_S, _REST_FACTOR * (clock() - began_at)))
-            began_at = clock()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pytest
 
 from actors.room.timers import Timers
+from cluster import refusals
 from cluster.settings import Settings
 from cluster.wiring import Wiring
 from engine.game import CARD_S
@@ -25,7 +26,18 @@ class Sent(NamedTuple):
     claim: bool
 
 
-def bots_hand(game, number=0, pace=1, **settings):
+class StuckPool:
+    """It takes every question, and is late with each answer."""
+
+    def can_search(self, game):
+        return True
+
+    async def call(self, game, key, message, timeout_s):
+        await asyncio.sleep(timeout_s)
+        raise refusals.search_busy()
+
+
+def bots_hand(game, number=0, pace=1, level="normal", **settings):
     """Plays a hand with bots in every seat but the first. Returns the bots' moves, and how long it took."""
 
     async def run():
@@ -33,9 +45,9 @@ def bots_hand(game, number=0, pace=1, **settings):
         wiring = Wiring(Settings(**settings), None, None, rng=Random(number))
         table = Table(game, 1, secret=str(number))
         room, shown_at, asked = table.room, 0, {}
-        timers = Timers(wiring, lambda _, seat: due.put_nowait((seat, room.seat(seat).ask)))
+        timers = Timers(wiring, StuckPool(), lambda _, seat, advice: due.put_nowait((seat, room.seat(seat).ask)))
         while None in room.seats:
-            table.send(0, "add_bot")
+            table.send(0, "add_bot", level=level)
         effects = table.send(0, "ready")
         timers.note_pace(room, 0, pace)
         while room.phase == "playing":
@@ -65,6 +77,13 @@ def test_a_bot_moves_after_the_last_card_was_shown_and_claims_while_it_is(game):
     claims = [early_s for early_s, claim in sent if claim]
     assert all(-1e-6 <= early_s < CARD_S for early_s in claims)
     assert claims or game in ("laomazi", "baifen")
+
+
+@pytest.mark.parametrize("game", ["paohuzi", "huashui"])
+def test_a_late_search_holds_a_turn_for_its_limit_at_most_and_a_claim_not_at_all(game):
+    sent = [move for number in range(5) for move in bots_hand(game, number, level="strong", search_wait_s=3)[0]]
+    assert -3 - 1e-6 <= min(early_s for early_s, claim in sent if not claim) < -1.4
+    assert min(early_s for early_s, claim in sent if claim) >= -1e-6
 
 
 def test_bots_keep_up_with_a_player_who_chose_to_play_faster():

@@ -62,6 +62,8 @@ async def test_every_post_is_done_once(cluster):
         await once("/rooms/{code}/disband", clients[0].token, ids=again)
     created = await once("/rooms", token, {"game": "laomazi"})
     await cluster.end_room(created["code"], charge=False)
+    practice = await once("/practice", token, {"game": "laomazi"})
+    await cluster.end_room(practice["code"], charge=False)
 
     await keep_a_club(cluster, once, clients[0].token, clients[1].token)
 
@@ -71,7 +73,7 @@ async def test_every_post_is_done_once(cluster):
     for route, (post, first) in repeats.items():
         assert await post() == first, f"{route}, long afterwards"
     assert [await cluster.rows(each) for each in tables] == before
-    assert (len(before[0]), len(before[3])) == (6, 5)
+    assert (len(before[0]), len(before[3])) == (6, 6)
     assert (await http("GET", cluster.url, "/me", token))[1] == {
         **player,
         "name": "老强",

@@ -16,7 +16,8 @@ class Network:
 
     def carry(self, sender, subject, payload):
         # Heartbeats hold this process's id.
-        self.trace.note(f"{sender.name} > {subject}", b"" if ".heartbeat." in subject else payload)
+        is_heartbeat = ".heartbeat." in subject or subject.endswith(".candidates")
+        self.trace.note(f"{sender.name} > {subject}", b"" if is_heartbeat else payload)
         for _ in range(2 if self._strikes("repeated") else 1):
             if self._strikes("delayed"):
                 # It reaches whoever listens by then, such as a shard's next owner.

@@ -16,6 +16,7 @@ from tests.simulation.sockets import Socket
 from tests.simulation.world import GATEWAYS
 
 _TICK_S = 0.1
+_HALL_FOLLOWED_S = 4
 
 
 class Client:
@@ -24,7 +25,7 @@ class Client:
         self._rng = rng = Random(world.rng.getrandbits(64))
         self._token = f"token-{name}"
         self.timeout_s = rng.uniform(1.5, 5)
-        self._back_at = self._reachable_at = 0
+        self._back_at = self._reachable_at = self._settled_at = 0
         self.player = RecordingPlayer(name, cards, rng, board or Board(), manages)
         self.socket = self._cut_off_at = None
         self.idle = False
@@ -62,6 +63,9 @@ class Client:
             return body
 
         account = self.player.record.account = await fetch_account(get, self._world.now())
+        # A hello that it gave up on in the storm may cost it its socket even now, and with that its hall.
+        while account.club and self.player.onlooker.hall is None and not self._is_settled():  # noqa: ASYNC110
+            await asyncio.sleep(_TICK_S)
         account.hall = self.player.onlooker.hall
 
     async def call(self, path, key=None, body=None):
@@ -77,6 +81,9 @@ class Client:
 
     def try_at(self, gateway, path, key=None, body=None):
         return gateway.spawn(api.call(gateway.program, self._token, path, key, body))
+
+    def _is_settled(self):
+        return self.connected and self._loop.time() > self._settled_at
 
     def _tick(self):
         now = self._loop.time()
@@ -102,6 +109,7 @@ class Client:
 
     def connect(self, gateway):
         self._reachable_at, now = self._loop.time(), self._world.now()
+        self._settled_at = self._loop.time() + _HALL_FOLLOWED_S
         self._trace.note(f"{self.name} connects to {gateway.name}")
         self.socket = Socket(self, gateway, self.player.hello(now, self._token), self._rng.uniform(0.002, 0.03))
 

@@ -5,9 +5,11 @@ from functools import partial
 
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.supervisors import Drain, MoveShard, Undrain
+from cluster.messages.supervisors import Drain, MoveShard, Rebalance, Undrain
+from cluster.messages.transfers import GiveRooms
 from cluster.store.operators.draining import draining_since
-from tests.simulation.world import GATEWAYS, JUMP_S, SUPERVISORS, Part
+from tests.simulation.nodes import SUPERVISORS
+from tests.simulation.world import GATEWAYS, JUMP_S, Part
 
 
 class Storm:
@@ -54,12 +56,12 @@ class Storm:
     def crash(self, part=None):
         part = part or self._any_part()
         self._trace.count(f"crashes of {_role(part)}", part)
-        part.crash()
+        for each in self._process_of(part):
+            each.crash()
 
     def freeze(self, part=None):
         part = part or self._any_part()
-        part.freeze()
-        self._for_a_while(f"freezes of {_role(part)}", part, part.thaw)
+        self._freeze(f"freezes of {_role(part)}", self._process_of(part))
 
     def disconnect(self):
         part = self._any_part()
@@ -97,15 +99,34 @@ class Storm:
         node = self._rng.choice(owners).node
         side = (node, self._rng.choice(GATEWAYS))
         fleet.unreachable.add(node)
-        cuts.append(cut := lambda one, other: ((one.node or one.name) in side) != ((other.node or other.name) in side))
+        cuts.append(cut := lambda one, other: (one.machine in side) != (other.machine in side))
         self._for_a_while("split brains", side, lambda: (cuts.remove(cut), fleet.unreachable.discard(node)), (3, 5))
 
     def lose_node(self):
         fleet = self._world.fleet
         if (node := self._any_node()) is None:
             return
-        fleet.lose_node(node, noticed=self._rng.random() < 0.3)
-        self._for_a_while("nodes lost", node, lambda: (fleet.lose_node(node, noticed=True), fleet.add_node()))
+        if node == fleet.head:
+            self.kill_head()
+            return
+        fleet.lose_node(node, noticed=not fleet.head_away and self._rng.random() < 0.3)
+        self._for_a_while("nodes lost", node, lambda: (fleet.lose_node(node, noticed=True), fleet.join()))
+
+    def kill_head(self):
+        fleet = self._world.fleet
+        if not fleet.head_away:
+            fleet.head_away = True
+            fleet.lose_node(fleet.head)
+            self._for_a_while("heads killed", fleet.head, fleet.start_new_head, (1, 9))
+
+    def hang_head(self):
+        fleet = self._world.fleet
+        if not fleet.head_away:
+            fleet.head_away = True
+            self._freeze("heads hung", fleet.parts_on(fleet.head), (1, 7), partial(setattr, fleet, "head_away", False))
+
+    def rebalance(self):
+        self._ask(Rebalance())
 
     def drain_node(self):
         if (node := self._any_node()) is not None:
@@ -115,6 +136,16 @@ class Storm:
     def move_shard(self):
         if owners := self._owners():
             self._ask(MoveShard(self._rng.choice(owners).program._shard.id))
+
+    def give_rooms(self):
+        """At any moment and between any two shards, which is more than the supervisor would ask for."""
+        shards = [part.program._shard for part in self._world.actors if part.program._shard is not None]
+        if len(shards) > 1 and (givers := [shard for shard in shards if shard.rooms]):
+            giver = self._rng.choice(givers)
+            taker = self._rng.choice([shard for shard in shards if shard is not giver])
+            message = GiveRooms(taker.id, self._rng.randrange(giver.rooms), giver.epoch)
+            self._trace.count("rooms asked to move", f"from {giver.id}: {message}")
+            self._operator.send(subjects.shard(giver.id), message)
 
     def terminate_actor(self):
         """What SIGTERM does."""
@@ -136,7 +167,7 @@ class Storm:
         part, rng = self._any_part(), self._rng
         if self._world.clocks_jump:
             machines, to_s = (
-                rng.choice((None, [part.node or part.name])),
+                rng.choice((None, [part.machine])),
                 JUMP_S * rng.choice((-1000, -1, 0, 1, 1000)),
             )
             self._world.jump_clocks(machines, to_s)
@@ -168,9 +199,18 @@ class Storm:
         """Strikes at the commits that matter most, after which the process never hears the outcome, or only late."""
         changes = write.args[-1] if write.name == "commit" else None
         weighty = changes is None or changes.admissions or changes.seat_exits or changes.hands
-        if process.running and self._rng.random() < (chance if weighty else chance / 50) / (1 if changes else 5):
+        aimed_at = changes or write.name in ("hand_over", "collect")
+        if process.running and self._rng.random() < (chance if weighty else chance / 50) / (1 if aimed_at else 5):
             self._trace.count("ambushes", write.name)
             self._rng.choice((self.crash, self.crash, self.freeze))(process)
+
+    def _freeze(self, name, parts, span_s=None, afterwards=lambda: None):
+        for part in parts:
+            part.freeze()
+        self._for_a_while(name, parts, lambda: ([part.thaw() for part in parts], afterwards()), span_s)
+
+    def _process_of(self, part):
+        return self._world.fleet.sharing_process(part.name) if part.node else [part]
 
     def _ask(self, message):
         self._trace.note(f"* the operator asks {message}")
@@ -182,8 +222,9 @@ class Storm:
     def _any_part(self):
         world = self._world
         named = [[world.parts[name] for name in names if name in world.parts] for names in (SUPERVISORS, GATEWAYS)]
-        groups = [self._owners(), self._owners(), world.actors, *named]
-        return self._rng.choice(self._rng.choice([group for group in groups if group]))
+        standbys = [part for name, part in world.parts.items() if name.startswith("standby")]
+        groups = [self._owners(), self._owners(), world.actors, *named, standbys]
+        return self._rng.choice(self._rng.choice([group for group in groups if group] or [[*world.parts.values()]]))
 
     def _any_node(self):
         nodes = self._world.fleet.node_ids
@@ -206,7 +247,9 @@ class Storm:
 
 
 def _role(part):
-    return "actors" if part.node else "gateways" if part.name in GATEWAYS else f"the {part.name} supervisor"
+    if part.name in SUPERVISORS:
+        return f"the {part.name} supervisor"
+    return "actors" if part.node else "gateways" if part.name in GATEWAYS else "standbys"
 
 
 _FAULTS = {
@@ -218,8 +261,12 @@ _FAULTS = {
     Storm.isolate_node: 1,
     Storm.split_brain: 2.5,
     Storm.lose_node: 1,
+    Storm.kill_head: 0.7,
+    Storm.hang_head: 0.7,
+    Storm.rebalance: 1.5,
     Storm.drain_node: 1.5,
     Storm.move_shard: 2,
+    Storm.give_rooms: 4,
     Storm.terminate_actor: 0.7,
     Storm.stop_store: 0.5,
     Storm.stall_store: 0.7,

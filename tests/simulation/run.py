@@ -4,9 +4,10 @@ import asyncio
 import gc
 import logging
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from random import Random
+from unittest.mock import patch
 
 from sqlalchemy import select
 
@@ -29,6 +30,18 @@ _MIXES = ((0, 0), (0, 0.5), (0.5, 0.3), (0.9, 0.5))
 """The shares of club tables and of rooms with extras."""
 _CALM_S, _STORM_S = 2, 9
 _SETTLE_S, _WIND_DOWN_S = 20, 60
+_SMALL_SCALE = {
+    "actors.room.loading._ROOMS_AT_ONCE": 1,
+    "actors.room.loading._REST_S": 0.05,
+    "actors.room.departures._ROOMS_AT_ONCE": 2,
+    "actors.supervisors.shards.parking.QUIET_S": 4,
+    "actors.supervisors.shards.parking.HOLD_S": 4,
+    "actors.supervisors.shards.regrouping.SHARD_REST_S": 2,
+    "actors.supervisors.shards.regrouping.UNEVEN_S": 2,
+    "actors.supervisors.shards.regrouping.REST_S": 5,
+    "cluster.spreading.BUSY_ROOMS_PER_CORE": 1,
+}
+"""So that a few rooms, in a few seconds, go through what thousands do in minutes."""
 
 
 @dataclass
@@ -53,12 +66,20 @@ def run_seed(seed, show=None, script=None):
 
 async def _run(seed, show, script):
     trace, result = Trace(show), None
-    with _alone(trace):
+    with _alone(trace), _hurried():
         try:
             result = await script(World(Random(seed), trace))
         except Exception:
             logging.getLogger(__name__).exception("The run broke off")
         return Outcome(seed, list(trace.violations), trace.counts, trace.digest, result)
+
+
+@contextmanager
+def _hurried():
+    with ExitStack() as stack:
+        for name, value in _SMALL_SCALE.items():
+            stack.enter_context(patch(name, value))
+        yield
 
 
 @contextmanager

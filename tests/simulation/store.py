@@ -121,7 +121,8 @@ class Server:
     def _execute(self, transaction, keep):
         try:
             with self.transaction(keep) as db:
-                return transaction.work(db, *transaction.args, **transaction.kwargs)
+                result = transaction.work(db, *transaction.args, **transaction.kwargs)
+            return _Returned(result) if isinstance(result, Exception) else result
         except (DBAPIError, sqlite3.Error) as error:
             # The real store would report a broken constraint as an outage, and be asked again for ever.
             self.trace.violate("errors", f"the database refused {transaction.name}: {getattr(error, 'orig', error)}")
@@ -144,9 +145,20 @@ class Server:
         return self.slowness * (0.0005 + 0.002 * self.rng.random())
 
 
+@dataclass
+class _Returned:
+    """An exception that the work returned, and did not raise."""
+
+    value: Exception
+
+
 def _settle(answer, outcome):
-    if not answer.done():
-        (answer.set_exception if isinstance(outcome, Exception) else answer.set_result)(outcome)
+    if answer.done():
+        return
+    if isinstance(outcome, Exception):
+        answer.set_exception(outcome)
+    else:
+        answer.set_result(outcome.value if isinstance(outcome, _Returned) else outcome)
 
 
 class Store:

@@ -11,7 +11,7 @@ from cluster.store import schema
 from cluster.store.accounts import funds, ledger
 from cluster.store.clubs import access, apart, hall, reports, tables
 from cluster.store.feed import events
-from cluster.store.rooms import commit
+from cluster.store.rooms import club_admission, commit
 from engine.room import auto_play
 from engine.room.command_ids import CommandIds
 from gateway.sockets.hall import Hall
@@ -39,6 +39,12 @@ def frame_before_its_commit(patch):
         await commit_one(self)
 
     patch.setattr(committer.Committer, "_commit_one", send_first)
+
+
+def rooms_leave_their_journal_behind(patch):
+    patch.setattr(
+        runner.RoomRunner, "hold_to_leave", lambda self, live: self.can_leave(live) and not self.hold(live.id)
+    )
 
 
 def no_command_ids(patch):
@@ -95,14 +101,15 @@ def fund_charged_twice(patch):
 
 
 def fund_overdrawn(patch):
-    check_opening = tables.check_opening
+    opening = club_admission.ClubRules.__init__
 
-    def lend(db, now, table, player_id, network, price):
-        # Cards that no entry explains, since the store's own constraints refuse a plain overdraft.
-        ledger.add_to(db, funds.fund_of(table.club_id), price, 0)
-        check_opening(db, now, table, player_id, network, price)
+    def lend(self, db, new_tables):
+        for table in new_tables:
+            # Cards that no entry explains, since the store's own constraints refuse a plain overdraft.
+            ledger.add_to(db, funds.fund_of(table.club_id), 4, 0)
+        opening(self, db, new_tables)
 
-    patch.setattr(tables, "check_opening", lend)
+    patch.setattr(club_admission.ClubRules, "__init__", lend)
 
 
 def members_scatter(patch):
@@ -170,6 +177,7 @@ def steps_are_ignored(patch):
     [
         (no_fencing, ("kept", "one_past"), ""),
         (frame_before_its_commit, ("kept", "one_past"), ""),
+        (rooms_leave_their_journal_behind, ("kept", "one_past"), ""),
         (no_command_ids, ("kept",), "both acknowledged and refused"),
         (double_charge, ("ledger",), "was charged"),
         (leaked_hand, ("secrecy",), "neighbour"),

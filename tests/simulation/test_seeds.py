@@ -28,7 +28,11 @@ _REACHED = [
         "pauses announced",
     ),
     *("sockets dropped", "sockets gone silent", "sockets given up on", "requests repeated"),
-    *(f"timeline: {kind}" for kind in ("failover", "move", "drained", "undrain", "node_left")),
+    *(
+        f"timeline: {kind}"
+        for kind in ("failover", "move", "drained", "undrain", "node_left", "split", "merge", "park", "unpark")
+    ),
+    *("heads killed", "heads hung", "nodes that rejoined", "crashes of standbys", "rooms asked to move"),
     *(f"rooms {reason}" for reason in ("finished", "dissolved", "disbanded", "expired", "abandoned")),
     *("votes seen to open", "votes seen to fail", "seats left", "seats lost while offline"),
     *("guests removed", "invitations to a rematch", "refusals by stallers refused"),

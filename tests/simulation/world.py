@@ -1,22 +1,17 @@
-"""The cluster: its real classes, each in a process of its own, on two nodes and two gateways."""
+"""The cluster: its real classes, each in a process of its own, on two or three nodes and two gateways."""
 
 import asyncio
 from collections import defaultdict
 from random import Random
 
-from actors.fleet import FleetError
-from actors.fleet.local_fleet import LocalFleet
-from actors.supervisors.presence import PresenceSupervisor
-from actors.supervisors.shards import ShardSupervisor
-from actors.supervisors.votes import VoteSupervisor
 from cluster.settings import Settings
 from cluster.wiring import Wiring
 from gateway.core import Gateway
 from tests.simulation.bus import Bus, Network
-from tests.simulation.processes import CURRENT, Process
+from tests.simulation.nodes import Fleet
+from tests.simulation.processes import Process
 from tests.simulation.store import Server, Store
 
-SUPERVISORS = ("shards", "votes", "presence")
 GATEWAYS = ("gateway-a", "gateway-b")
 
 JUMP_S = 3700
@@ -40,10 +35,11 @@ _CLOCKS = {
 
 
 class Part(Process):
-    """A process of the cluster. `program` is the real class that it runs."""
+    """A process of the cluster. `program` is the real class that it runs. Only a room actor has a `node`."""
 
-    def __init__(self, world, name, node=None):
+    def __init__(self, world, name, node=None, machine=None):
         super().__init__(name, node)
+        self.machine = node or machine or name
         self.bus, self.store = Bus(world.network, self), Store(world.server, self)
         self._world = world
         self.set_skew(world.rng.uniform(-world.most_skew_s, world.most_skew_s))
@@ -55,13 +51,13 @@ class Part(Process):
         self._skew_s, self._world.clock_error_s = skew_s, max(self._world.clock_error_s, abs(skew_s))
 
     def _clock(self):
-        return self._world.now() + self._skew_s + self._world.jumps_s[self.node or self.name]
+        return self._world.now() + self._skew_s + self._world.jumps_s[self.machine]
 
 
 class World:
     def __init__(self, rng, trace):
         self.rng, self.trace, self.loop = rng, trace, asyncio.get_running_loop()
-        actors_per_node, rooms_per_actor = rng.choice(((1, 2000), (1, 2000), (2, 2000), (1, 2), (2, 1)))
+        actors_per_node, rooms_per_actor = rng.choice(((1, 2000), (1, 2000), (2, 2000), (1, 2), (2, 3), (2, 1)))
         # Built without reading the environment, which must not change a run.
         self.settings = Settings.model_construct(
             actors_per_node=actors_per_node,
@@ -75,11 +71,11 @@ class World:
         self.most_skew_s = rng.choice((0.05, 0.05, 1, 3))
         self.clocks_jump = self.most_skew_s < 1 and rng.random() < 0.6
         self.jumps_s = defaultdict(int)
-        """By node, or by the name of a part that is on none."""
+        """By machine."""
         self.clock_error_s = 0
         """The most by which any wall clock has been off."""
         self.network, self.server = Network(rng, trace), Server(rng, trace)
-        self.fleet = Fleet(self)
+        self.fleet = Fleet(self, rng.choice((2, 2, 3)))
         self.parts = {}
         """The living ones, by name."""
 
@@ -99,11 +95,12 @@ class World:
         return (at - _FIRST_INSTANT + JUMP_S / 2) % JUMP_S - JUMP_S / 2
 
     def start(self):
-        for name in (*SUPERVISORS, *GATEWAYS):
-            self._start(name)
+        self.fleet.start_supervisors()
+        for name in GATEWAYS:
+            self._start_gateway(name)
 
-    def add_part(self, name, node=None):
-        part = self.parts[name] = Part(self, name, node)
+    def add_part(self, name, node=None, machine=None):
+        part = self.parts[name] = Part(self, name, node, machine)
         part.on_crash.append(lambda: self.parts.pop(name))
         return part
 
@@ -111,55 +108,8 @@ class World:
     def actors(self):
         return [part for part in self.parts.values() if part.node is not None]
 
-    def _start(self, name):
+    def _start_gateway(self, name):
         part = self.add_part(name)
-        part.on_crash.append(lambda: self.loop.outside(self.rng.uniform(0.1, 2), self._start, name))
-        if name == "shards":
-            part.program = part.run(ShardSupervisor, part.wiring, self.fleet)
-        else:
-            program = {"votes": VoteSupervisor, "presence": PresenceSupervisor}.get(name, Gateway)
-            part.program = part.run(program, part.wiring)
+        part.on_crash.append(lambda: self.loop.outside(self.rng.uniform(0.1, 2), self._start_gateway, name))
+        part.program = part.run(Gateway, part.wiring)
         part.run(part.program.start)
-
-
-class Fleet(LocalFleet):
-    """Each actor is a process. Starting one, killing one and the word of its death all take time."""
-
-    def __init__(self, world):
-        super().__init__(lambda actor_id: world.parts[actor_id].wiring, nodes=2)
-        self._world = world
-        self.slowest_kill_s = 0.2
-
-    @property
-    def node_ids(self):
-        return [node_id for node_id in self._nodes if node_id not in self.unreachable]
-
-    async def start_actor(self, actor_id, node_id):
-        await asyncio.sleep(self._world.rng.uniform(0.05, 0.4))
-        if node_id not in self._nodes:
-            raise FleetError(f"there is no node {node_id}")
-        if node_id not in self.unreachable:
-            part = self._world.add_part(actor_id, node_id)
-            part.on_crash.append(lambda: LocalFleet.kill(self, actor_id))
-            part.run(_at_once, super().start_actor(actor_id, node_id))
-            part.program = self.running[actor_id]
-
-    async def stop_actor(self, actor_id):
-        await asyncio.sleep(self._world.rng.uniform(0, self.slowest_kill_s))
-        await super().stop_actor(actor_id)
-
-    def watch(self, actor_id, on_death):
-        watcher = CURRENT.get()
-        super().watch(actor_id, lambda: watcher.later(self._world.rng.uniform(0, 0.05), on_death))
-
-    def kill(self, actor_id):
-        if part := self._world.parts.get(actor_id):
-            part.crash()
-
-
-def _at_once(coroutine):
-    try:
-        coroutine.send(None)
-    except StopIteration:
-        return
-    raise AssertionError("it was not expected to wait")

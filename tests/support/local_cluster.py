@@ -7,6 +7,7 @@ from aiohttp import web
 from sqlalchemy import select
 
 from actors.fleet.local_fleet import LocalFleet
+from actors.search.worker import SearchWorker
 from actors.supervisors.presence import PresenceSupervisor
 from actors.supervisors.shards import ShardSupervisor
 from actors.supervisors.votes import VoteSupervisor
@@ -41,7 +42,7 @@ class LocalCluster:
         self.settings = Settings(data=folder, **TEST_SETTINGS | settings)
         self.admin_token = self.settings.admin_token
         self.network = MemoryNetwork()
-        self.buses, self.supervisors, self.runners = {}, {}, []
+        self.buses, self.supervisors, self.runners, self.search_workers = {}, {}, [], []
         self._skipped_s = 0
         self.games = GAMES
 
@@ -65,8 +66,8 @@ class LocalCluster:
     async def __aexit__(self, *_):
         for runner in self.runners:
             await runner.cleanup()
-        for supervisor in self.supervisors.values():
-            supervisor.stop()
+        for part in (*self.supervisors.values(), *self.search_workers):
+            part.stop()
         self.fleet.close()
         self.database.close()
 
@@ -101,6 +102,17 @@ class LocalCluster:
         await runner.setup()
         await listen(runner, self.settings.host, port, tls)
         self.runners.append(runner)
+
+    async def start_search_worker(self):
+        """There is none unless a test asks. Returns it once the gateways have heard it."""
+        worker_id = f"search-{len(self.search_workers)}"
+        self.search_workers.append(worker := SearchWorker(self.wiring(worker_id), worker_id, "node-1"))
+        worker.start()
+        async with asyncio.timeout(60):
+            for gateway in self.gateways:
+                while worker_id not in [beat["id"] for beat in gateway.search_pool.workers]:  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+        return worker
 
     def start_supervisor(self, name):
         """In place of the one that runs, if any."""

@@ -57,7 +57,7 @@ class ActorPool:
             site, owner = by_id.get(shard.node), cluster.owner(shard)
             if site and owner and cluster.is_empty(shard) and cluster.is_served(shard):
                 unwanted = surplus or site.shards > site.limit
-                if site.draining or (unwanted and cluster.now() - shard.used_at > LINGER_S):
+                if site.draining or site.parked or (unwanted and cluster.now() - shard.used_at > LINGER_S):
                     self._handovers.retire(owner, shard)
                     return
         warm = cluster.warm_actors()
@@ -67,7 +67,7 @@ class ActorPool:
                 # Empty shards go first: an actor that has none can also take an orphan.
                 spares = sum(other.ready - other.empty_shards for other in sites if other.open)
                 unwanted = spares > READY_ACTORS or site.shards + site.idle - 1 > site.limit
-                if site.draining or (unwanted and cluster.now() - actor.known_at > LINGER_S):
+                if site.draining or site.parked or (unwanted and cluster.now() - actor.known_at > LINGER_S):
                     self._handovers.retire(actor, None)
                     return
 

@@ -14,6 +14,7 @@ from cluster.bus.mailbox import Mailbox, NoAnswer
 from cluster.messages.actor import Checkpoint, Preload, Release, Retire, Take
 from cluster.messages.base import Message
 from cluster.messages.heartbeats import ShardWork
+from cluster.messages.transfers import GiveRooms, RoomsGiven
 from cluster.runtime.tasks import Tasks
 from cluster.store.db.database import StoreUnavailable
 from cluster.store.rooms.shards import add_shard, drop_empty_shard
@@ -32,6 +33,7 @@ _CHECKPOINT_S = 5
 _PRELOAD_ROUNDS = 2
 _PREPARE_S = 20
 _RELEASE_S = 3
+_GIVE_S = 3
 _MOST_TIMEOUT_FACTOR = 16
 _RECOVERY_PER_ROOM_S = 0.002
 _LONGEST_RECOVERY_S = 2
@@ -52,7 +54,7 @@ class Handovers:
         tasks: Tasks,
     ) -> None:
         self._store, self._cluster, self._detector = wiring.store, cluster, detector
-        self._timeline, self._mailbox, self._tasks = timeline, mailbox, tasks
+        self.timeline, self._mailbox, self.tasks = timeline, mailbox, tasks
         self.opening: dict[str, float] = {}
         """Since when each of these actors has been getting a new shard."""
         self.recovering_until = NEVER
@@ -61,6 +63,17 @@ class Handovers:
     def open(self, actor: ActorRecord) -> None:
         self.opening[actor.id] = self._cluster.now()
         self._begin(self._open(actor), None, "opening", actor)
+
+    def open_for(self, actor: ActorRecord, use: Callable[[ShardRecord], None]) -> None:
+        """A new shard that `use` gets before any new room can."""
+
+        async def steps() -> None:
+            use(await self._add_shard(actor))
+
+        self._begin(steps(), None, "opening", actor)
+
+    async def give_rooms(self, giver: ShardRecord, taker: ShardRecord, keep: int) -> RoomsGiven:
+        return await self._mailbox.call(subjects.shard(giver.id), GiveRooms(taker.id, keep, giver.epoch), _GIVE_S)
 
     def recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
         self._expect_recovery(shard)
@@ -101,18 +114,22 @@ class Handovers:
             shard.work = work
         if actor is not None:
             actor.job = "reserved"
-        self._tasks.spawn(run())
+        self.tasks.spawn(run())
 
     async def _open(self, actor: ActorRecord) -> None:
         try:
-            shard = self._cluster.shard(await self._store.write(add_shard))
-            shard.work = "opening"
-            try:
-                await self._take(shard, actor)
-            finally:
-                shard.work = None
+            await self._add_shard(actor)
         finally:
             del self.opening[actor.id]
+
+    async def _add_shard(self, actor: ActorRecord) -> ShardRecord:
+        shard = self._cluster.shard(await self._store.write(add_shard))
+        shard.work = "opening"
+        try:
+            await self._take(shard, actor)
+        finally:
+            shard.work = None
+        return shard
 
     async def _recover(self, shard: ShardRecord, actor: ActorRecord) -> None:
         ended_by, since = shard.lost or ("actor_died", shard.known_at)
@@ -120,7 +137,7 @@ class Handovers:
         # On SQLite a frozen owner may hold the write lock. The take then waits for its end; nothing else need.
         await self._detector.wait_until_stopped(shard.owner_id, _STOP_WAIT_S)
         await self._take(shard, actor)
-        self._timeline.note(
+        self.timeline.note(
             "failover", "restart" if from_node is None else ended_by, **self._facts(shard, from_node, since)
         )
 
@@ -151,7 +168,7 @@ class Handovers:
             self._detector.end(old, "moved", since=since)
         shard.moves.reset()
         shard.moved_at, new.cores_used = cluster.now(), old.cores_used
-        self._timeline.note("move", planned.cause, **self._facts(shard, from_node, since))
+        self.timeline.note("move", planned.cause, **self._facts(shard, from_node, since))
 
     async def _preload(self, shard: ShardRecord, old: ActorRecord, new: ActorRecord) -> None:
         # It only makes the preload cheaper, and an overloaded shard, which most needs to move, may never finish it.
@@ -181,7 +198,7 @@ class Handovers:
         def take() -> Take:
             outage_s = _UNKNOWN_OUTAGE_S if shard.served_at == NEVER else cluster.now() - shard.served_at
             clock = None if shard.clock_offset is None else cluster.steady_clock() + shard.clock_offset
-            return Take(shard.id, epoch, outage_s, clock)
+            return Take(shard.id, epoch, outage_s, clock, cluster.term)
 
         actor.job = "taking"
         try:
@@ -207,7 +224,7 @@ class Handovers:
         cluster.learn_owner(shard, answer.epoch, actor.id)
         actor.claims = shard.id
         if shard.owner_id == actor.id and not actor.gone.done():
-            cluster.note_served(shard, actor, answer.rooms)
+            cluster.note_served(shard, actor, answer.rooms, loading=answer.loading)
 
     async def _call_until_answered(
         self,

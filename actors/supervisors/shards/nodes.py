@@ -1,46 +1,78 @@
 """The nodes: which have come and gone, and which are draining."""
 
 import asyncio
-from contextlib import suppress
+from dataclasses import replace
+from operator import attrgetter
 
-from actors.fleet import Fleet, FleetError
+from actors.fleet import Node
 from actors.supervisors.shards.balancing import Balancing, no_such_node
-from actors.supervisors.shards.failure_detector import FLEET_TIMEOUT_S
-from actors.supervisors.shards.state import NEVER, START_TIMEOUT_S, ClusterState, NodeRecord
+from actors.supervisors.shards.listing import NodeListing
+from actors.supervisors.shards.state import FRESH_S, NEVER, START_TIMEOUT_S, ClusterState, NodeRecord
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster import refusals
+from cluster.messages.nodes import REJOIN_EVERY_S, Rejoin
 from cluster.messages.supervisors import Drain, Undrain
 from cluster.store.operators.draining import draining_since, start_draining, stop_draining
 from cluster.store.operators.timeline import NodeCause, present_nodes
 from cluster.wiring import Wiring
 
+_ASKING_FOR_S = 3.5 * REJOIN_EVERY_S
+_heard_at = attrgetter("heard_at")
+
 
 class Nodes:
     def __init__(
-        self, wiring: Wiring, fleet: Fleet, cluster: ClusterState, timeline: TimelineWriter, balancing: Balancing
+        self,
+        wiring: Wiring,
+        listing: NodeListing,
+        cluster: ClusterState,
+        timeline: TimelineWriter,
+        balancing: Balancing,
     ) -> None:
-        self._wiring, self._fleet, self._cluster = wiring, fleet, cluster
+        self._wiring, self._listing, self._cluster = wiring, listing, cluster
         self._timeline, self._balancing = timeline, balancing
         self._recorded: list[str] | None = None
         self._emptying: dict[str, int] = {}
         """The rooms that each draining node had, until it is empty."""
+        self._asked_at: dict[str, float] = {}
         self._draining_turn = asyncio.Lock()
         self._listed = self._compared = False
+        self._all_heard_at = cluster.now() + FRESH_S
 
     @property
     def store_read(self) -> bool:
         return self._recorded is not None
 
     async def list_fleet(self) -> None:
-        cluster = self._cluster
-        with suppress(FleetError, TimeoutError):
-            async with asyncio.timeout(FLEET_TIMEOUT_S):
-                listed = await self._fleet.nodes()
-            due_at = cluster.now() + START_TIMEOUT_S
-            nodes = {node.id: cluster.nodes.get(node.id) or NodeRecord(node, due_at) for node in listed}
-            if nodes.keys() != cluster.nodes.keys():
-                cluster.changed()
-            cluster.nodes, self._listed = nodes, True
+        await self._listing.refresh()
+        self.update()
+
+    def update(self) -> None:
+        """The nodes are those that Ray listed last, and the stranded ones, which only the bus tells of."""
+        cluster, listed = self._cluster, {node.id: node for node in self._listing.nodes or ()}
+        head_away = self._listing.unanswered_s >= cluster.settings.dead_after_s / 2
+        if self._listing.nodes is None and not head_away:
+            return
+        heard_at = {actor.node: actor.heard_at for actor in sorted(cluster.actors.values(), key=_heard_at)}
+        heard = [node_id for node_id, at in heard_at.items() if node_id is not None and at > NEVER]
+        asking, nodes = self.asking_to_rejoin(), {}
+        for node_id in dict.fromkeys([*listed, *cluster.nodes, *heard]):
+            if node_id in listed or node_id in heard or node_id in asking:
+                due_at = heard_at[node_id] + FRESH_S if node_id in heard else cluster.now() + START_TIMEOUT_S
+                record = cluster.nodes.get(node_id) or NodeRecord(listed.get(node_id) or self._guess(node_id), due_at)
+                record.node = listed.get(node_id) or replace(record.node, is_head=False)
+                record.stranded, nodes[node_id] = node_id not in listed or node_id in asking, record
+        if nodes.keys() != cluster.nodes.keys() or head_away != cluster.head_away:
+            cluster.changed()
+        cluster.nodes, cluster.head_away, self._listed = nodes, head_away, True
+
+    def ask_to_rejoin(self, message: Rejoin) -> None:
+        self._asked_at[message.node_id] = self._cluster.now()
+
+    def asking_to_rejoin(self) -> list[str]:
+        oldest = self._cluster.now() - _ASKING_FOR_S
+        self._asked_at = {node_id: at for node_id, at in self._asked_at.items() if at > oldest}
+        return [node_id for node_id in self._asked_at if node_id in self._cluster.nodes]
 
     async def read_store(self) -> None:
         store = self._wiring.store
@@ -81,6 +113,9 @@ class Nodes:
         if self._recorded is None or not self._listed:
             return
         self._note_drains()
+        # A node that Ray does not list may be stranded, and not have been heard yet.
+        if cluster.now() < self._all_heard_at and not cluster.nodes.keys() >= set(self._recorded):
+            return
         self._note_departures(self._recorded)
         for node_id in cluster.nodes:
             if node_id not in self._recorded:
@@ -131,13 +166,18 @@ class Nodes:
         self._cluster.changed()
 
     async def _known_node(self, node_id: str) -> str:
-        if node_id not in self._cluster.nodes:
+        if node_id not in self._cluster.nodes and not self._cluster.head_away:
             await self.list_fleet()
         if not self._listed or not self.store_read:
             raise refusals.unavailable()
         if node_id not in self._cluster.nodes:
             raise no_such_node()
         return node_id
+
+    def _guess(self, node_id: str) -> Node:
+        """A node that this Ray has never listed is taken to be of the same size as the others."""
+        like = next(iter(self._listing.nodes or ()), None)
+        return Node(node_id, "", like.cores if like else 1, like.memory_bytes if like else 2**30)
 
     def _rooms_on(self, node_id: str) -> int:
         return sum(shard.rooms for shard in self._cluster.shards.values() if shard.node == node_id)

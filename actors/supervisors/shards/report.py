@@ -32,6 +32,8 @@ def _node(cluster: ClusterState, record: NodeRecord, shards: list[MappedShard], 
         draining=node.id in cluster.draining,
         silent=cluster.is_silent(node.id),
         empty=empty,
+        parked=node.id in cluster.parked,
+        removable=empty and (node.id in cluster.parked or node.id in cluster.draining),
         shards=len(here),
         rooms=sum(shard["rooms"] for shard in here),
         load=round(sum(shard["load"] for shard in here) / max(node.cores, 0.1), 3),
@@ -49,6 +51,7 @@ def _shard(cluster: ClusterState, shard: ShardRecord) -> MappedShard:
         rooms=shard.rooms,
         load=round(owner.cores_used, 3) if owner else 0,
         state=_state(cluster, shard),
+        giving_to=shard.giving_to.id if shard.giving_to else None,
     )
 
 

@@ -1,10 +1,8 @@
-"""Finding a shard for each new room: an empty actor while there is one, else the shard with the fewest rooms."""
+"""Finding a shard for each new room: an empty actor while there is one, else a shard on the least loaded node."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
-
-from sqlalchemy import Connection, select
 
 from actors.supervisors.shards.handovers import Handovers
 from actors.supervisors.shards.state import ActorRecord, ClusterState, ShardRecord
@@ -12,7 +10,9 @@ from cluster import refusals
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox, NoAnswer
 from cluster.messages.shard import Admitted, CreateRoom
-from cluster.store.schema import rooms
+from cluster.placement import ShardLoad
+from cluster.spreading import home_for_room
+from cluster.store.rooms.transfers import shard_of
 from cluster.wiring import Wiring
 from engine.room import capabilities
 from engine.words import Refusal
@@ -126,7 +126,7 @@ class RoomPlacer:
 
     async def _home_of(self, room_id: str) -> ShardRecord:
         """The room that filled the cluster may be this very one, whose answer was lost."""
-        shard_id = await self._store.read(_shard_of, room_id)
+        shard_id = await self._store.read(shard_of, room_id)
         if shard_id not in self._cluster.shards:
             raise refusals.cluster_full()
         return self._cluster.shards[shard_id]
@@ -154,13 +154,18 @@ class RoomPlacer:
         return self._cluster.now() - creation.asked_at < _WANTED_FOR_S
 
     def _best_for(self, game: str) -> ShardRecord | None:
-        """The emptiest shard whose actor has the game. If no such shard has space, another one, which will refuse."""
-
-        def drawbacks(shard: ShardRecord) -> tuple[bool, int]:
-            owner = self._cluster.owner(shard)
-            return owner is None or capabilities.game(game) not in owner.supports, shard.rooms + shard.creating
-
-        return min(self._with_space(), key=drawbacks, default=None)
+        """A shard whose actor has the game. If no such shard has space, another one, which will refuse."""
+        cluster, needed, with_space = self._cluster, capabilities.game(game), self._with_space()
+        able = [shard for shard in with_space if (owner := cluster.owner(shard)) and needed in owner.supports]
+        staying = [shard for shard in able if shard.giving_to is None]
+        loads = [
+            ShardLoad(shard.id, shard.node, shard.rooms + shard.creating, owner.cores_used)
+            for shard in cluster.shards.values()
+            if shard.node is not None and (owner := cluster.owner(shard))
+        ]
+        candidates = {shard.id for shard in staying or able or with_space}
+        shard_id = home_for_room(cluster.sites(), loads, candidates, self._rooms_per_actor)
+        return None if shard_id is None else cluster.shards[shard_id]
 
     def _with_space(self) -> list[ShardRecord]:
         cluster = self._cluster
@@ -170,16 +175,16 @@ class RoomPlacer:
             if shard.rooms + shard.creating < self._rooms_per_actor
             and not shard.work
             and shard.node not in cluster.draining
+            and shard.node not in cluster.parked
             and cluster.is_served(shard)
         ]
 
     def _spare(self) -> ActorRecord | None:
-        for site in sorted(self._cluster.sites(), key=lambda site: site.shards / site.cores):
+        rooms = Counter[str | None]()
+        for shard in self._cluster.shards.values():
+            rooms[shard.node] += shard.rooms + shard.creating
+        # An actor that is opening has no rooms yet, and is about to get one.
+        for site in sorted(self._cluster.sites(), key=lambda site: max(rooms[site.id], site.shards) / site.cores):
             if site.open and site.shards < site.limit and (spare := self._cluster.spare_on(site.id)):
                 return spare
         return None
-
-
-def _shard_of(db: Connection, room_id: str) -> int | None:
-    shard_id: int | None = db.scalar(select(rooms.c.shard_id).where(rooms.c.id == room_id))
-    return shard_id

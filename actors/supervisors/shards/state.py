@@ -3,21 +3,24 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from actors.fleet import Node
 from actors.supervisors.shards.retries import Retries
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ShardWork
-from cluster.placement import NodeCapacity, default_actor_limit
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat, ShardWork
+from cluster.placement import NodeCapacity, ShardLoad, default_actor_limit
 from cluster.settings import Settings
 from cluster.store.operators.timeline import ActorEnd, MoveCause
+from engine.room.capabilities import MOVING_ROOMS
 
 NEVER = float("-inf")
 FRESH_S = 2.5 * HEARTBEAT_INTERVAL_S
 """An actor that has been silent for longer gets no new work."""
 
 START_TIMEOUT_S = 45
+_GATEWAYS_HEARD_S = 3
+_GATEWAY_LIVE_S = 10
 
 Job = Literal["reserved", "taking"]
 """An actor is reserved when it is about to take a shard or to retire, and taking once it is asked to take one."""
@@ -54,6 +57,8 @@ class ShardRecord:
     creating: int = 0
     work: ShardWork | None = None
     stalled: str | None = None
+    is_loading: bool = False
+    """Its owner's death would count as a failed take, since a room may be what kills it."""
     claimed_at: float = NEVER
     """When its owner last said that it has it."""
     served_at: float = NEVER
@@ -62,11 +67,19 @@ class ShardRecord:
     """Its owner's wall clock less this supervisor's steady one."""
     used_at: float = NEVER
     moved_at: float = NEVER
+    regrouped_at: float = NEVER
+    """When it last gave or got rooms."""
+    giving_to: "ShardRecord | None" = None
     lost: tuple[ActorEnd, float] | None = None
     """Why and since when it has had no owner."""
     needs: frozenset[str] = frozenset()
     takes: Retries = field(default_factory=Retries)
     moves: Retries = field(default_factory=Retries)
+    gives: Retries = field(default_factory=Retries)
+
+    @property
+    def in_motion(self) -> bool:
+        return self.work in ("moving", "recovering") or self.giving_to is not None
 
 
 @dataclass(eq=False)
@@ -81,6 +94,8 @@ class NodeRecord:
     """One of its actors could not reach the store."""
     excused_until: float = NEVER
     """A drained node has no actor to speak for it, and an undrained one needs time to start one."""
+    stranded: bool = False
+    """Its actors live, but it is not in the present head's Ray."""
 
     def can_start(self, now: float) -> bool:
         """A node that is only cut off fails in the same way, so its starts never stop, but slow to two a minute."""
@@ -106,6 +121,24 @@ class ClusterState:
         self.nodes: dict[str, NodeRecord] = {}
         self.draining: dict[str, float] = {}
         self.planned_moves: dict[int, PlannedMove] = {}
+        self.parked: set[str] = set()
+        self.wanting_actor: set[str] = set()
+        """Nodes on which rooms wait for a new shard to go to."""
+        self.head_away = False
+        """Ray does not answer."""
+        self.term: int | None = None
+        self._made_at, self._older_gateway_at = self.now(), NEVER
+
+    def note_gateway(self, beat: GatewayHeartbeat) -> None:
+        if MOVING_ROOMS not in beat["supports"]:
+            self._older_gateway_at = self.now()
+
+    def has_older_release(self) -> bool:
+        """Whether some live actor or gateway could not follow a room to another shard."""
+        return self.now() - self._older_gateway_at < _GATEWAY_LIVE_S or MOVING_ROOMS not in (self.supports() or ())
+
+    def can_move_rooms(self) -> bool:
+        return self.now() - self._made_at > _GATEWAYS_HEARD_S and not self.has_older_release()
 
     def shard(self, shard_id: int) -> ShardRecord:
         if shard_id not in self.shards:
@@ -117,12 +150,16 @@ class ClusterState:
         if epoch > shard.epoch:
             shard.epoch, shard.owner_id = epoch, actor_id
             shard.known_at, shard.claimed_at, shard.stalled = self.now(), NEVER, None
+            shard.gives.reset()
 
-    def note_served(self, shard: ShardRecord, actor: ActorRecord, rooms: int, stalled: str | None = None) -> None:
+    def note_served(
+        self, shard: ShardRecord, actor: ActorRecord, rooms: int, stalled: str | None = None, *, loading: bool
+    ) -> None:
         actor.claims = shard.id
         shard.node, shard.rooms, shard.stalled, shard.claimed_at = actor.node, rooms, stalled, self.now()
-        shard.lost = None
-        shard.takes.reset()
+        shard.lost, shard.is_loading = None, loading
+        if not loading:
+            shard.takes.reset()
         if stalled is None:
             shard.served_at = self.now()
         if rooms:
@@ -189,6 +226,7 @@ class ClusterState:
         for shard in self.shards.values():
             shard.takes.reset()
             shard.moves.reset()
+            shard.gives.reset()
         for record in self.nodes.values():
             record.starts.reset()
 
@@ -203,6 +241,10 @@ class ClusterState:
         arriving = Counter(
             planned.to_node for shard_id, planned in self.planned_moves.items() if not self.shards[shard_id].work
         )
+        arriving.update(self.wanting_actor)
+        # Stranded nodes do all the work until a new head's first actor is heard.
+        joined = {node_id for node_id, record in self.nodes.items() if not record.stranded}
+        has_ray = not self.head_away and any(a.node in joined and self.is_fresh(a) for a in self.actors.values())
         return [
             NodeCapacity(
                 id=node_id,
@@ -212,10 +254,36 @@ class ClusterState:
                 empty_shards=empty[node_id],
                 idle=idle[node_id] - arriving[node_id],
                 draining=node_id in self.draining,
-                doubted=self.is_doubted(node_id) or self.is_shunned(node_id),
+                doubted=self.is_doubted(node_id) or self.is_shunned(node_id) or (record.stranded and has_ray),
+                parked=node_id in self.parked and node_id not in self.draining,
+                is_head=record.node.is_head,
             )
             for node_id, record in self.nodes.items()
         ]
+
+    def loads(self, rest_s: float) -> list[ShardLoad]:
+        """A shard that is to move counts where it is going. One that moved within `rest_s` is not movable."""
+        loads = []
+        for shard in self.shards.values():
+            planned, owner = self.planned_moves.get(shard.id), self.owner(shard)
+            if owner is not None and shard.node is not None:
+                rested = self.now() - shard.moved_at > rest_s
+                movable = (
+                    rested and not shard.moves.exhausted and not planned and not shard.work and self.is_served(shard)
+                )
+                node, unfit = planned.to_node if planned else shard.node, self.unfit_nodes(shard)
+                divisible = not shard.gives.exhausted
+                loads.append(ShardLoad(shard.id, node, shard.rooms, owner.cores_used, movable, unfit, divisible))
+        return loads
+
+    def regrouping_loads(self, rest_s: float = 0) -> list[ShardLoad]:
+        """Nor is a shard movable that has just failed to give rooms, or changed its owner or rooms within `rest_s`."""
+
+        def must_rest(shard: ShardRecord) -> bool:
+            has_changed = self.now() - max(shard.known_at, shard.regrouped_at) < rest_s
+            return has_changed or self.now() < shard.gives.not_before
+
+        return [replace(load, movable=False) if must_rest(self.shards[load.id]) else load for load in self.loads(0)]
 
     def is_empty(self, shard: ShardRecord) -> bool:
         return not shard.rooms and not shard.creating and not shard.work and shard.owner_id in self.actors

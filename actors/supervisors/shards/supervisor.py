@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
 from actors.fleet import Fleet
@@ -10,6 +10,8 @@ from actors.supervisors.shards.actor_pool import ActorPool
 from actors.supervisors.shards.balancing import Balancing
 from actors.supervisors.shards.failure_detector import FailureDetector
 from actors.supervisors.shards.handovers import Handovers
+from actors.supervisors.shards.homecoming import Homecoming
+from actors.supervisors.shards.listing import LIST_NODES_S, NodeListing
 from actors.supervisors.shards.nodes import Nodes
 from actors.supervisors.shards.report import describe
 from actors.supervisors.shards.room_placer import RoomPlacer
@@ -18,8 +20,16 @@ from actors.supervisors.shards.state import NEVER, ClusterState
 from actors.supervisors.shards.timeline_writer import TimelineWriter
 from cluster import refusals
 from cluster.bus import subjects
+from cluster.bus.listening import ListeningSpan
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, ClusterMap, GatewayHeartbeat, SupervisorHeartbeat
+from cluster.messages.heartbeats import (
+    HEARTBEAT_INTERVAL_S,
+    ActorHeartbeat,
+    ClusterMap,
+    GatewayHeartbeat,
+    SupervisorHeartbeat,
+)
+from cluster.messages.nodes import Rejoin
 from cluster.messages.shard import CreateRoom
 from cluster.messages.supervisors import Drain, DrainsChanged, MoveShard, Rebalance, Undrain
 from cluster.runtime.tasks import Tasks
@@ -30,7 +40,6 @@ M = TypeVar("M")
 T = TypeVar("T")
 
 _TICK_S = 0.25
-_LIST_NODES_S = 1
 _CHECK_STALLS_S = 1
 _READ_STORE_S = 5
 _COUNT_FLEET_S = 15
@@ -38,28 +47,39 @@ _FEW_ROOMS = 10
 
 
 class ShardSupervisor:
-    def __init__(self, wiring: Wiring, fleet: Fleet) -> None:
+    def __init__(
+        self, wiring: Wiring, fleet: Fleet, listing: NodeListing | None = None, term: int | None = None
+    ) -> None:
         self._tasks = tasks = Tasks()
         self._mailbox = mailbox = Mailbox(wiring)
         self._changed = asyncio.Event()
         self._cluster = cluster = ClusterState(wiring.settings, self._changed.set, wiring.steady_clock)
+        cluster.term = term
         self._timeline = TimelineWriter(wiring)
         self._detector = FailureDetector(wiring, fleet, cluster, mailbox, tasks)
         handovers = Handovers(wiring, cluster, self._detector, self._timeline, mailbox, tasks)
         self._placer = RoomPlacer(wiring, cluster, handovers, mailbox)
         self._pool = ActorPool(cluster, self._detector, handovers)
         self._balancing = Balancing(cluster, handovers)
-        self._nodes = Nodes(wiring, fleet, cluster, self._timeline, self._balancing)
+        self._nodes = Nodes(wiring, listing or NodeListing(fleet), cluster, self._timeline, self._balancing)
+        self._homecoming = Homecoming(cluster, self._nodes, handovers)
         self._stalls = Stalls(wiring, cluster, self._detector)
         self._totals, self._supports = Totals(), wiring.supports
         self._store_read_at = self._heartbeat_sent_at = NEVER
         self._all_served = self._said_ready = False
         self._said_outline: object = None
 
+    def inherit(self, heard: Iterable[tuple[float, ActorHeartbeat]], listening: ListeningSpan) -> None:
+        """What this process heard while it stood by."""
+        self._detector.inherit(heard, listening)
+        self._nodes.update()
+
     def start(self) -> None:
         # The totals are added up in one place, so that every gateway gives Prometheus the same counters.
         self._detector.start(self._totals.add_actor)
-        self._mailbox.listen(subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._totals.add_gateway)
+        self._mailbox.listen(
+            subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._totals.add_gateway, self._cluster.note_gateway
+        )
         self._mailbox.serve(
             subjects.SHARD_SUPERVISOR,
             {
@@ -67,6 +87,7 @@ class ShardSupervisor:
                 Drain: self._shown_first(self._nodes.drain),
                 Undrain: self._shown_first(self._nodes.undrain),
                 DrainsChanged: lambda _: self._nodes.read_store(),
+                Rejoin: self._nodes.ask_to_rejoin,
                 MoveShard: self._move,
                 Rebalance: self._rebalance,
             },
@@ -75,7 +96,8 @@ class ShardSupervisor:
             (_TICK_S, self._tick),
             (_TICK_S, self._read_store),
             (_TICK_S, self._timeline.write),
-            (_LIST_NODES_S, self._nodes.list_fleet),
+            (LIST_NODES_S, self._nodes.list_fleet),
+            (_TICK_S, self._bring_home),
             (_CHECK_STALLS_S, self._stalls.check),
             (_COUNT_FLEET_S, self._detector.count_fleet),
             (0, self._act_on_change),
@@ -92,9 +114,13 @@ class ShardSupervisor:
     @property
     def map(self) -> ClusterMap:
         informed, nodes = self._informed, self._nodes
-        return describe(
+        mapped = describe(
             self._cluster, self._is_ready(), lambda node_id: informed and nodes.is_empty(node_id), self._totals.counts
         )
+        mapped["head_away"] = self._cluster.head_away
+        for node in mapped["nodes"]:
+            node["stranded"] = self._cluster.nodes[node["id"]].stranded
+        return mapped
 
     @property
     def _informed(self) -> bool:
@@ -131,7 +157,13 @@ class ShardSupervisor:
             await self._nodes.read_store()
             self._store_read_at = self._cluster.now()
 
+    async def _bring_home(self) -> None:
+        if self._informed and self._detector.hears:
+            await self._homecoming.step()
+
     def _tick(self) -> None:
+        self._nodes.update()
+        self._detector.abandon_starts()
         self._detector.send_echo()
         self._placer.expire_waiting()
         if self._informed and self._detector.hears:
@@ -172,5 +204,5 @@ class ShardSupervisor:
         self._heartbeat_sent_at, self._said_ready = self._cluster.now(), mapped["ready"]
         self._said_outline = self._outline()
         supports = own & (self._cluster.supports() or own)
-        heartbeat = SupervisorHeartbeat(name="shards", pid=os.getpid(), supports=supports, map=mapped)
+        heartbeat = SupervisorHeartbeat(name="shards", pid=os.getpid(), supports=supports, map=mapped, leased=True)
         self._mailbox.publish(subjects.SUPERVISOR_HEARTBEATS, heartbeat)

@@ -22,7 +22,7 @@ async def test_rooms_get_actors_of_their_own_and_share_only_past_the_limit(tmp_p
         await rig.spread(3)
         assert [shard.rooms for shard in rig.stored()] == [1, 1, 1]
         await rig.spread(3)
-        assert [shard.rooms for shard in rig.stored()] == [2, 2, 2]
+        assert [shard.rooms for shard in rig.stored()] == [4, 1, 1]
         assert (len(rig.beat["warm"]), len(rig.fleet.running)) == (1, 4)
 
 

@@ -117,9 +117,8 @@ async def test_a_node_that_joins_gets_its_share_a_few_shards_at_a_time_and_keeps
             assert sum(shard["state"] == "moving" for shard in rig.shards()) <= 3
             await asyncio.sleep(0.02)
         await asyncio.sleep(150)
-        # One more move would gain less than the margin that prevents flapping.
-        assert rig.layout() == {"node-1": 7, "node-2": 5}
-        assert [event.cause for event in rig.timeline("move")] == ["node_joined"] * 5
+        assert rig.layout() == {"node-1": 6, "node-2": 6}
+        assert [event.cause for event in rig.timeline("move")] == ["node_joined"] * 6
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from actors.room import actor as room_actor
+from actors.room.loading import Loading
 from actors.supervisors.shards.retries import MOST_FAILURES
 from cluster.messages.supervisors import Drain, MoveShard, Rebalance, Undrain
 from cluster.recovery import Recovery
@@ -84,7 +85,27 @@ async def test_a_shard_that_cannot_be_loaded_is_tried_a_limited_number_of_times(
     async with Rig(tmp_path) as rig:
         await rig.create()
         shard = shard_with_rooms(rig)
-        monkeypatch.setattr(Recovery, "advance", throw)
+        monkeypatch.setattr(Recovery, "feed", throw)
+        rig.fleet.kill(shard["actor"])
+
+        given_up = {"work": "recover", "shard": shard["id"], "node": None}
+        await gives_up_and_is_started_again(rig, monkeypatch, given_up, rig.all_served)
+        assert shard_with_rooms(rig)["epoch"] == shard["epoch"] + MOST_FAILURES + 1
+
+
+@on_virtual_time
+async def test_a_room_that_kills_each_new_owner_after_its_take_is_tried_a_limited_number_of_times(
+    tmp_path, monkeypatch
+):
+    async def die(*_):
+        await asyncio.sleep(1)
+        rig.fleet.kill(shard_with_rooms(rig)["actor"])
+
+    async with Rig(tmp_path) as rig:
+        await rig.create()
+        shard = shard_with_rooms(rig)
+        monkeypatch.setattr(Loading, "load_some", lambda _: None)
+        monkeypatch.setattr(Loading, "load_the_rest", die)
         rig.fleet.kill(shard["actor"])
 
         given_up = {"work": "recover", "shard": shard["id"], "node": None}
@@ -97,7 +118,7 @@ async def test_a_move_that_cannot_be_prepared_is_tried_a_limited_number_of_times
     async with Rig(tmp_path, nodes=2) as rig:
         await rig.create()
         shard = shard_with_rooms(rig)
-        monkeypatch.setattr(Recovery, "advance", throw)
+        monkeypatch.setattr(Recovery, "feed", throw)
         await rig.ask(Drain(shard["node"]))
 
         given_up = {"work": "move", "shard": shard["id"], "node": shard["node"]}

@@ -1,0 +1,28 @@
+"""The fleet's last word on its nodes, and how long it has owed the next."""
+
+import asyncio
+from contextlib import suppress
+
+from actors.fleet import Fleet, FleetError, Node
+
+FLEET_TIMEOUT_S = 10
+LIST_NODES_S = 1
+
+
+class NodeListing:
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet, self._now = fleet, asyncio.get_running_loop().time
+        self._asked_at: float | None = None
+        self.nodes: list[Node] | None = None
+
+    @property
+    def unanswered_s(self) -> float:
+        return 0 if self._asked_at is None else self._now() - self._asked_at
+
+    async def refresh(self) -> None:
+        if self._asked_at is None:
+            self._asked_at = self._now()
+        with suppress(FleetError, TimeoutError):
+            async with asyncio.timeout(FLEET_TIMEOUT_S):
+                self.nodes = await self._fleet.nodes()
+            self._asked_at = None
