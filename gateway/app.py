@@ -11,6 +11,7 @@ from cluster.wiring import Wiring
 from gateway.core import Gateway
 from gateway.http.admission import admit_request
 from gateway.http.api import ROUTES
+from gateway.http.compression import compress_json
 from gateway.http.context import GATEWAY
 from gateway.http.middleware import refusals_as_json
 from gateway.http.operators import add_operator_services
@@ -30,7 +31,7 @@ def build_app(wiring: Wiring) -> web.Application:
     if not wiring.settings.admin_token:
         raise SettingsError("Setting admin_token: a gateway needs it, and every gateway the same one")
     handler_args = {"auto_decompress": False, "read_bufsize": _READ_AHEAD_BYTES, "logger": ServerLog()}
-    app = web.Application(middlewares=[admit_request, refusals_as_json], handler_args=handler_args)
+    app = web.Application(middlewares=[admit_request, compress_json, refusals_as_json], handler_args=handler_args)
     app[GATEWAY] = Gateway(wiring)
     app.add_routes(route.definition() for route in ROUTES)
     add_operator_services(app)

@@ -10,6 +10,7 @@ from cluster.messages.gateway import ClubChanged, TellPlayers
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 from cluster.messages.supervisors import ClubRulesChanged
 from cluster.runtime.tasks import Tasks
+from cluster.search_pool import SearchPool
 from cluster.store.db.database import StoreUnavailable
 from cluster.wiring import Wiring
 from engine.game import Json
@@ -18,11 +19,14 @@ from gateway.http.addresses import Addresses
 from gateway.limits import Limits
 from gateway.live import LiveCopy
 from gateway.memo import Memo
+from gateway.notifier import Notifier
+from gateway.reviews import Reviews
 from gateway.rooms.calls import CALL_S, Calls
 from gateway.rooms.quick_seat import QuickSeat
 from gateway.rooms.requests import RoomRequests
 from gateway.sockets.acceptor import Acceptor
 from gateway.sockets.hub import Hub
+from gateway.sockets.silence import check_silence
 from gateway.turns import Turns
 from gateway.voice.keeper import ClipKeeper
 from gateway.wechat import WeChat
@@ -47,15 +51,19 @@ class Gateway:
         self.acceptor = Acceptor(self.settings, self.hub, self.tasks)
         self.heartbeats = HeartbeatTracker(self.mailbox, wiring.supports, self.hub.heard_actor)
         self.clips = ClipKeeper(wiring, self.mailbox, self.id, self.live_gateways)
+        self.search_pool = SearchPool(self.mailbox)
+        self.reviews = Reviews(self.store, self.search_pool, self.tasks, self.limits.reviews)
         self.calls = Calls(wiring, self.mailbox, self.hub, self.offers)
         self.rooms, self.quick_seat = RoomRequests(self.calls, self.live), QuickSeat(self.calls, self.live)
+        self._club_rules = Notifier(self.mailbox, subjects.VOTE_SUPERVISOR, ClubRulesChanged)
 
     def start(self) -> None:
         self.hub.start()
         self.clips.start(self.tasks)
         self.live.start(self.tasks, self.hub.tell_site)
         self.tasks.every(HEARTBEAT_INTERVAL_S, self._send_heartbeat)
-        self.tasks.every(self.settings.socket_silence_s / 25, self.acceptor.check_silence)
+        self.tasks.every(0, lambda: check_silence(self.acceptor.wires, self.settings.socket_silence_s))
+        self.tasks.every(0, self._club_rules.send_some)
         self.tasks.every(_TIDY_EVERY_S, self._tidy)
 
     def stop(self) -> None:
@@ -95,7 +103,7 @@ class Gateway:
     def club_changed(self, club_id: str, *player_ids: str) -> None:
         """After a change to a club, or to these players' places in it. A lost message only delays what follows."""
         self.mailbox.publish(subjects.club(club_id), ClubChanged(players=list(player_ids)))
-        self.mailbox.send(subjects.VOTE_SUPERVISOR, ClubRulesChanged())
+        self._club_rules.add([club_id])
 
     def _tidy(self) -> None:
         self.limits.forget_full()

@@ -6,9 +6,16 @@ from typing import Generic, NamedTuple, TypeVar
 
 from cluster.bus import subjects
 from cluster.bus.mailbox import Mailbox
-from cluster.messages.heartbeats import ActorHeartbeat, ClusterMap, GatewayHeartbeat, SupervisorHeartbeat
+from cluster.messages.heartbeats import (
+    ActorHeartbeat,
+    CandidateHeartbeat,
+    ClusterMap,
+    GatewayHeartbeat,
+    SupervisorHeartbeat,
+)
 
-H = TypeVar("H", ActorHeartbeat, GatewayHeartbeat, SupervisorHeartbeat)
+H = TypeVar("H", ActorHeartbeat, GatewayHeartbeat, SupervisorHeartbeat, CandidateHeartbeat)
+_Able = TypeVar("_Able", ActorHeartbeat, GatewayHeartbeat, SupervisorHeartbeat)
 
 FRESH_S = 2.5
 LIVE_S = 10
@@ -30,6 +37,8 @@ class HeartbeatTracker:
         self.actors: dict[str, Received[ActorHeartbeat]] = {}
         self.gateways: dict[str, Received[GatewayHeartbeat]] = {}
         self.supervisors: dict[str, Received[SupervisorHeartbeat]] = {}
+        self.candidates: dict[str, Received[CandidateHeartbeat]] = {}
+        mailbox.listen(subjects.CANDIDATES, CandidateHeartbeat, self._keep_candidate)
         mailbox.listen(subjects.ACTOR_HEARTBEATS, ActorHeartbeat, self._keep_actor, on_actor)
         mailbox.listen(subjects.GATEWAY_HEARTBEATS, GatewayHeartbeat, self._keep_gateway)
         mailbox.listen(subjects.SUPERVISOR_HEARTBEATS, SupervisorHeartbeat, self._keep_supervisor)
@@ -53,6 +62,10 @@ class HeartbeatTracker:
     def forget_old(self) -> None:
         self.actors = {key: beat for key, beat in self.actors.items() if self.age_s(beat) <= _FORGOTTEN_AFTER_S}
         self.gateways = {key: beat for key, beat in self.gateways.items() if self.age_s(beat) <= _FORGOTTEN_AFTER_S}
+        self.candidates = {key: beat for key, beat in self.candidates.items() if self.age_s(beat) < FRESH_S}
+
+    def _keep_candidate(self, said: CandidateHeartbeat) -> None:
+        self.candidates[said["id"]] = Received(self._loop.time(), said)
 
     def _keep_actor(self, said: ActorHeartbeat) -> None:
         self.actors[said["id"]] = self._received(said)
@@ -63,7 +76,7 @@ class HeartbeatTracker:
     def _keep_supervisor(self, said: SupervisorHeartbeat) -> None:
         self.supervisors[said["name"]] = self._received(said)
 
-    def _received(self, said: H) -> Received[H]:
+    def _received(self, said: _Able) -> Received[_Able]:
         now = self._loop.time()
         self._lacked_at.update(dict.fromkeys(self._supports - said["supports"], now))
         return Received(now, said)

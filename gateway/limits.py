@@ -13,6 +13,7 @@ _NEW_CLUBS_PER_HOUR = 30
 _REPORTS_PER_HOUR = 20
 _EXPORTS_PER_HOUR = 6
 _MAPS_PER_MIN = 10
+_PRACTICES_PER_HOUR = 120
 _MOST_PAUSE_S = 1.0
 
 
@@ -93,6 +94,8 @@ class Limits:
         self.new_clubs = Limit(Text("创建亲友圈", "new clubs"), _NEW_CLUBS_PER_HOUR / 3600, _NEW_CLUBS_PER_HOUR)
         self.reports = Limit(Text("举报", "reports"), _REPORTS_PER_HOUR / 3600, _REPORTS_PER_HOUR)
         self.exports = Limit(Text("导出", "exports"), _EXPORTS_PER_HOUR / 3600, _EXPORTS_PER_HOUR)
+        self.reviews = Limit(Text("复盘", "reviews"), settings.reviews_per_hour / 3600, settings.reviews_per_hour / 6)
+        self.practice = Limit(Text("练习", "practice hands"), _PRACTICES_PER_HOUR / 3600, _PRACTICES_PER_HOUR / 4)
         self.maps = Limit(Text("刷新地图", "maps"), _MAPS_PER_MIN / 60, _MAPS_PER_MIN)
         self.wechat = Limit(Text("微信登录", "sign-ins"), settings.signups_per_hour / 3600, settings.signups_per_hour)
         self.wrong_codes_of_player = Limit(Text("输错号码", "wrong codes"), wrong / 60, wrong)

@@ -1,7 +1,7 @@
 """A gateway's copy of the live settings.
 
-Whatever takes or gives cards, or lets somebody in, calls `read` first. What is only shown uses `current`, which follows
-the store within a second even if the word of a change is lost.
+Whatever takes or gives cards, or lets somebody in, calls `read` first, or `catch_up` as a player's sign-in does. What
+is only shown uses `current`, which follows the store within a second even if the word of a change is lost.
 """
 
 import asyncio
@@ -45,6 +45,11 @@ class LiveCopy:
             self.current = LiveSettings.of(self._wiring.settings, newer[1])
             self._version, self.changed = newer
         return self.current
+
+    async def catch_up(self, stored_version: int | None) -> None:
+        """As `read`, for a caller who has just read the version together with something else."""
+        if (stored_version or 0) > self._version:
+            await self.read()
 
     def shown(self) -> Json:
         if (shown := self.current.shown(self._wiring.clock())) != self._shown:

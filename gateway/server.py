@@ -9,10 +9,10 @@ from collections.abc import Callable
 from aiohttp import web
 
 from cluster.bus.cluster_bus import ClusterBus
-from cluster.runtime.garbage import tune_garbage_collector
+from cluster.runtime.garbage import pace_garbage_collector
 from cluster.runtime.open_files import allow_many_sockets
 from cluster.settings import Settings, SettingsError
-from cluster.store.db.database import Database
+from cluster.store.db.database import GATEWAY_READERS, Database
 from cluster.wiring import Wiring
 from gateway.app import build_app, listen
 from gateway.http.context import GATEWAY
@@ -29,13 +29,13 @@ async def serve(settings: Settings, on_ready: Callable[[], None] | None = None) 
     """Until SIGINT, or until SIGTERM and then the drain."""
     tls = _tls(settings)
     allow_many_sockets()
-    database = Database(settings.database_url)
+    database = Database(settings.database_url, readers=GATEWAY_READERS)
     bus = await ClusterBus.connect(settings, "gateway", database)
     try:
         app = build_app(Wiring(settings, bus, database))
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_LAST_REQUESTS_S, keepalive_timeout=IDLE_S)
         await runner.setup()
-        tune_garbage_collector()
+        pace_garbage_collector()
         sys.setswitchinterval(_THREAD_TURN_S)
         try:
             site = await listen(runner, settings.host, settings.port, tls)

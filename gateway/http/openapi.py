@@ -46,7 +46,7 @@ class _Schemas(GenerateJsonSchema):
 
 def describe(routes: Sequence[Route]) -> Json:
     models: list[_Model] = [(Refusal, "serialization")]
-    models += [(route.answer, "serialization") for route in routes if route.answer is not None]
+    models += [(model, "serialization") for route in routes for model in (route.answer, route.under_way) if model]
     models += [(route.models["body"], "validation") for route in routes if "body" in route.models]
     references, shared = models_json_schema(
         models, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
@@ -68,7 +68,7 @@ def describe(routes: Sequence[Route]) -> Json:
 
 
 def _operation(route: Route, references: Mapping[_Model, Json]) -> Json:
-    operation = {
+    operation: Json = {
         "operationId": "_".join([route.method.lower(), *re.findall(r"[a-z]+", route.path.removeprefix(API))]),
         "summary": route.summary,
         "tags": [route.tag],
@@ -83,6 +83,9 @@ def _operation(route: Route, references: Mapping[_Model, Json]) -> Json:
             **_refusals(route, references[Refusal, "serialization"]),
         },
     }
+    if route.under_way is not None:
+        progress = _content(JSON, references[route.under_way, "serialization"])
+        operation["responses"]["202"] = {"description": "Not ready yet. Ask again.", **progress}
     if body := route.models.get("body"):
         required = any(field.is_required() for field in body.model_fields.values())
         return operation | {"requestBody": {"required": required, **_content(JSON, references[body, "validation"])}}

@@ -19,6 +19,7 @@ from cluster.settings import Settings, SettingsError
 from cluster.web_addresses import sub_path_warning
 from engine.registry import GAMES
 from engine.words import Refusal
+from gateway.http.compression import accepts_gzip
 from gateway.http.context import computed, pay
 from gateway.http.models.rooms import QrCodeQuery
 from gateway.http.players.wechat import RETURN_PATH
@@ -131,7 +132,7 @@ def _answer(request: web.Request, asset: _Asset, safety: dict[str, str]) -> web.
     if any(tag.value == asset.etag for tag in request.if_none_match or ()):
         return web.Response(status=304, headers=headers)
     body = asset.body
-    if "gzip" in request.headers.get("Accept-Encoding", ""):
+    if accepts_gzip(request):
         body, headers["Content-Encoding"] = asset.gzipped, "gzip"
     charset = "utf-8" if asset.content_type.startswith("text/") else None
     return web.Response(body=body, content_type=asset.content_type, charset=charset, headers=headers)

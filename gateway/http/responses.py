@@ -38,6 +38,7 @@ _STATUSES = {
         "seat_empty",
         "cannot_kick_host",
         "no_rematch",
+        *("practice_off", "practice_room", "no_search"),
         *("price_changed", "game_closed", "maintenance", "external_id_taken", "wechat_taken", "wechat_refused"),
         *("player_erased", "player_in_room", "already_resolved", "too_many_webhooks", "too_many_reports"),
         *("too_many_rooms", "too_many_clubs", "too_many_applications", "too_many_presets", "too_many_groups"),
@@ -49,7 +50,7 @@ _STATUSES = {
     429: ("rate_limited",),
     500: ("internal",),
     502: ("wechat_failed", "map_failed"),
-    503: ("unavailable", "cluster_full", "too_slow"),
+    503: ("unavailable", "cluster_full", "too_slow", "search_away", "search_busy"),
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes}
 

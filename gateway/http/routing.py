@@ -81,6 +81,8 @@ class Route:
     access: Access
     answer: type[BaseModel] | None
     """None where the answer is not JSON."""
+    under_way: type[BaseModel] | None = None
+    """What it answers, with 202, while the answer is still being worked out."""
     refusals: Sequence[str] = ()
     """The codes that the handler itself may raise. `refusal_codes` adds the others."""
     status: int = 200
@@ -141,6 +143,7 @@ class _Declaration(TypedDict, total=False):
 
     access: Required[Access]
     answer: Required[type[BaseModel] | None]
+    under_way: type[BaseModel]
     refusals: Sequence[str]
     status: int
     media_type: str

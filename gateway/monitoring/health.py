@@ -102,6 +102,7 @@ def _of_parts(status: Json, summary: StoreSummary | None) -> Iterator[Json]:
         if not supervisor["up"]:
             level: Level = "critical" if supervisor["name"] == "shards" else "warning"
             yield _problem(level, "supervisor_down", *_SUPERVISOR_DOWN[supervisor["name"]])
+    yield from _of_head(status)
     for node in status["nodes"]:
         if node["silent"]:
             name = short(node["id"])
@@ -114,6 +115,28 @@ def _of_parts(status: Json, summary: StoreSummary | None) -> Iterator[Json]:
     if not status["map_is_stale"] and not status["ready"]:
         zh, en = "现在不能开新房间：没有可用的 actor", "No room can be created now: no actor is ready to take one"
         yield _problem("critical", "not_ready", zh, en)
+
+
+def _of_head(status: Json) -> Iterator[Json]:
+    shards = next(supervisor for supervisor in status["supervisors"] if supervisor["name"] == "shards")
+    if status["head_away"]:
+        name = short(shards["node"] or "?")
+        zh = f"Ray 头节点没有响应：牌局照常，由节点 {name} 监管，但在头节点恢复前不能启动新进程，也不能加入节点"
+        en = (
+            f"The Ray head does not answer. Play goes on and node {name} supervises, "
+            "but no process can start and no node can join until a head is back"
+        )
+        yield _problem("warning", "head_away", zh, en)
+        return
+    stranded = [node for node in status["nodes"] if node.get("stranded")]
+    for node in stranded:
+        name = short(node["id"])
+        zh = f"节点 {name} 将在迁走分片后重新加入头节点"
+        yield _problem("notice", "node_rejoining", zh, f"Node {name} will rejoin the head once its shards have moved")
+    live = [node for node in status["nodes"] if not node["silent"]]
+    if len(live) > 1 and not stranded and shards["up"] and shards["node"] and not shards["standbys"]:
+        zh, en = "还没有备用监管进程可以接替头节点", "No standby supervisor is ready to take the head's place"
+        yield _problem("notice", "no_standby", zh, en)
 
 
 def _of_given_up(given_up: GivenUp) -> Json:

@@ -28,6 +28,7 @@ def describe_parts(heard: HeartbeatTracker, bus_is_up: bool) -> Json:
     return {
         "ready": is_current and mapped is not None and mapped["ready"],
         "map_is_stale": not is_current,
+        "head_away": is_current and mapped is not None and mapped.get("head_away", False),
         "nodes": nodes,
         "shards": shards,
         "warm": [] if mapped is None else mapped["warm"],
@@ -52,9 +53,17 @@ def _liveness(heard: HeartbeatTracker, beat: Received[H]) -> Json:
 
 
 def _supervisor(heard: HeartbeatTracker, name: str) -> Json:
+    """An older release's supervisor is no candidate, so its node is not known."""
+    candidates = [each for each in heard.fresh(heard.candidates).values() if name in each["names"]]
+    leader = max(candidates, key=lambda each: each["terms"].get(name, 0), default=None)
+    place = {
+        "name": name,
+        "node": leader["node"] if leader is not None and name in leader["terms"] else None,
+        "standbys": sum(name not in each["terms"] for each in candidates),
+    }
     if (beat := heard.supervisors.get(name)) is None:
-        return {"name": name, "pid": None, "up": False, "age_s": None}
-    return {"name": name, "pid": beat.said["pid"], **_liveness(heard, beat)}
+        return {**place, "pid": None, "up": False, "age_s": None}
+    return {**place, "pid": beat.said["pid"], **_liveness(heard, beat)}
 
 
 def _owners(heard: HeartbeatTracker) -> dict[int, _Owner]:

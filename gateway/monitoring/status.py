@@ -116,7 +116,12 @@ class StatusMonitor:
     async def _probe(self) -> None:
         gateway = self._gateway
         try:
-            self.summary = await gateway.store.read(reports.summary, gateway.wiring.clock(), self._troubled_shards)
+            # Nobody sits down or leaves in a shard that is not served, so its seats are counted only once.
+            before = {} if self.summary is None else self.summary.players_by_shard
+            counted = {shard_id: before[shard_id] for shard_id in self._troubled_shards if shard_id in before}
+            uncounted = [shard_id for shard_id in self._troubled_shards if shard_id not in counted]
+            summary = await gateway.store.read(reports.summary, gateway.wiring.clock(), uncounted)
+            self.summary = summary._replace(players_by_shard=counted | summary.players_by_shard)
             self._store = {"up": True, "answered_in_s": round(self._clock() - self._probe_began_at, 4)}
         except StoreUnavailable:
             self._store = {"up": False, "answered_in_s": None}

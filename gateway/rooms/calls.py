@@ -10,7 +10,6 @@ from cluster.bus.mailbox import Mailbox, NoAnswer
 from cluster.messages.base import Message
 from cluster.messages.gateway import RecheckPlayers
 from cluster.messages.shard import CreateRoom, JoinRoom
-from cluster.messages.supervisors import PresenceChanged
 from cluster.store.db.idempotency import RequestKey
 from cluster.store.rooms.admission import refuse_for_good
 from cluster.wiring import Wiring
@@ -28,6 +27,7 @@ NOT_FINAL = ("unavailable", "cluster_full", "rematch_exists")
 
 _RETRY_PAUSE_S = 0.2
 _FUND_PAUSE_S = 0.01
+_MOVED_PAUSE_S = 0.02
 
 
 class Calls:
@@ -51,6 +51,9 @@ class Calls:
                 if refused.code == "fund_busy":
                     await asyncio.sleep(fund_pause_s)
                     fund_pause_s = min(2 * fund_pause_s, _RETRY_PAUSE_S)
+                elif refused.code == "room_moved":
+                    subject = subjects.shard(refused.details["shard"])
+                    await asyncio.sleep(_MOVED_PAUSE_S)
                 elif refused.code == "unavailable":
                     await asyncio.sleep(_RETRY_PAUSE_S)
                 else:
@@ -81,7 +84,7 @@ class Calls:
         if player_id in self._hub.sessions:
             self._hub.recheck_players([player_id])
         else:
-            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(players=[player_id]))
+            self._hub.registry.presence.add([player_id])
 
     def recheck_everywhere(self, *player_ids: str) -> None:
         self._mailbox.send(subjects.ALL_GATEWAYS, RecheckPlayers(list(player_ids)))

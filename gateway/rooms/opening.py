@@ -17,6 +17,10 @@ def priced(calls: Calls, live: LiveSettings, message: CreateRoom, shown_price: i
     setup = message.setup
     _must_be_supported(message, calls.offers)
     live.must_take_rooms(setup.game)
+    if message.practice is not None:
+        if not live.practice:
+            raise Refusal("practice_off", Text("练习暂未开放", "The operator has turned practice off"))
+        return replace(message, share=0)
     share = live.seat_price(calls.wiring.clock(), setup.game, setup.hands)
     price = share * calls.wiring.games[setup.game].seats(setup.options)
     if shown_price not in (None, price):
@@ -40,6 +44,7 @@ def _must_be_supported(message: CreateRoom, offers: Callable[[str], bool]) -> No
         capabilities.AUTO_PLAY: setup.auto_play_s is not None,
         capabilities.ROOMS_FOR_OTHERS: not message.host_sits,
         capabilities.REMATCH: message.rematch is not None,
+        capabilities.PRACTICE: message.practice is not None,
         capabilities.CLUBS: message.table is not None,
     }
     if any(needed and not offers(name) for name, needed in needs.items()):

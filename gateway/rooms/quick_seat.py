@@ -13,9 +13,9 @@ from cluster.bus import subjects
 from cluster.messages.shard import CreateRoom, JoinRoom
 from cluster.store.accounts.funds import fund_of
 from cluster.store.clubs import presets, tables
-from cluster.store.clubs.access import membership
 from cluster.store.db import idempotency
 from cluster.store.db.idempotency import RequestKey
+from cluster.store.db.statements import Reply, single_trip
 from cluster.store.rooms import listing
 from engine.game import Json
 from engine.options import read_options
@@ -40,6 +40,12 @@ class _Wish:
     """What the player was shown as the price of a new table."""
 
 
+@dataclass(frozen=True)
+class _Choice:
+    preset: Json
+    table: tables.Table | None
+
+
 class QuickSeat:
     def __init__(self, calls: Calls, live: LiveCopy) -> None:
         self._calls, self._live, self._wiring, self._store = calls, live, calls.wiring, calls.wiring.store
@@ -57,14 +63,19 @@ class QuickSeat:
     ) -> Json:
         """Every table that is tried gets the same key, so at most one of them seats the player."""
         wish = _Wish(player_id, club_id, preset_id, set(skip), request or self._calls.own_key(), network, price)
-        if (answer := await self._store.read(idempotency.recall, wish.request)) is not None:
-            return answer
+        look = await self._store.read(_first_look, self._wiring.clock(), wish)
+        if not isinstance(look, _Choice | Refusal):
+            return look
         try:
-            preset = await self._store.read(_preset_for, wish)
+            if isinstance(look, Refusal):
+                raise look
             # A crowd would otherwise run for the same seat, and all but one would have to try again.
-            async with asyncio.timeout(TIMEOUT_S), self._turns.setdefault(preset_id, asyncio.Lock()):
-                while answer is None:
-                    answer = await self._try_a_table(wish, preset)
+            turn = self._turns.setdefault(preset_id, asyncio.Lock())
+            must_wait = turn.locked()
+            async with asyncio.timeout(TIMEOUT_S), turn:
+                table = await self._fullest(wish) if must_wait else look.table
+                while (answer := await self._try(wish, look.preset, table)) is None:
+                    table = await self._fullest(wish)
         except TimeoutError:
             raise refusals.unavailable() from None
         except Refusal as refused:
@@ -74,9 +85,9 @@ class QuickSeat:
         self._calls.seated(player_id)
         return answer
 
-    async def _try_a_table(self, wish: _Wish, preset: Json) -> Json | None:
+    async def _try(self, wish: _Wish, preset: Json, table: tables.Table | None) -> Json | None:
         """None to look again."""
-        if (table := await self._fullest(wish)) is None:
+        if table is None:
             return await self._open_table(wish, preset)
         # A shard is dropped after its last room, and then nobody is left to answer.
         still_open = partial(self._store.read, listing.open_room, table.code)
@@ -97,7 +108,7 @@ class QuickSeat:
         table = tables.NewTable(wish.club_id, wish.preset_id, sorted(wish.skip))
         room_id, fund = self._wiring.random_hex(20), fund_of(wish.club_id)
         message = CreateRoom(room_id, wish.player_id, setup, wish.request, fund, table=table, network=wish.network)
-        message = priced(self._calls, await self._live.read(), message, wish.price)
+        message = priced(self._calls, self._live.current, message, wish.price)
         try:
             return (await self._calls.call(subjects.SHARD_SUPERVISOR, message)).answer
         except Refusal as refused:
@@ -107,14 +118,29 @@ class QuickSeat:
             raise
 
     async def _fullest(self, wish: _Wish) -> tables.Table | None:
-        def find(db: Connection) -> list[tables.Table]:
-            player = membership(db, wish.club_id, wish.player_id)
-            return tables.joinable(db, now, player, wish.preset_id, wish.network, wish.skip)
-
-        now = self._wiring.clock()
-        return next(iter(await self._store.read(find)), None)
+        return await self._store.read(_look_again, self._wiring.clock(), wish)
 
 
-def _preset_for(db: Connection, wish: _Wish) -> Json:
-    membership(db, wish.club_id, wish.player_id).must_be_free_to_play()
-    return presets.find(db, wish.club_id, wish.preset_id)
+@single_trip
+def _first_look(db: Connection, now: float, wish: _Wish) -> Json | _Choice | Refusal:
+    """The key's answer, if it has one. Otherwise where the player would sit, or why nowhere."""
+    key, preset = idempotency.ask(db, wish.request), presets.ask(db, wish.club_id, wish.preset_id)
+    seeker = tables.Seeker(db, wish.club_id, wish.player_id, wish.network)
+    waiting = tables.ask_for_waiting(db, wish.preset_id)
+    if (answer := idempotency.answer_to(wish.request, key.first())) is not None:
+        return answer
+    try:
+        seeker.membership().must_be_free_to_play()
+        return _Choice(presets.found(preset), _fullest_of(waiting, now, seeker, wish))
+    except Refusal as refused:
+        return refused
+
+
+@single_trip
+def _look_again(db: Connection, now: float, wish: _Wish) -> tables.Table | None:
+    seeker = tables.Seeker(db, wish.club_id, wish.player_id, wish.network)
+    return _fullest_of(tables.ask_for_waiting(db, wish.preset_id), now, seeker, wish)
+
+
+def _fullest_of(waiting: Reply, now: float, seeker: tables.Seeker, wish: _Wish) -> tables.Table | None:
+    return next(iter(tables.joinable(tables.tables_in(waiting).values(), now, seeker, wish.skip)), None)

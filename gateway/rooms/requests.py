@@ -17,34 +17,58 @@ from engine.options import read_options
 from engine.room import capabilities, rematch
 from engine.room.commands import Disband, Kick
 from engine.room.refusals import refusal
-from engine.room.terms import Setup
+from engine.room.terms import Level, Setup
 from engine.words import Refusal
 from gateway.live import LiveCopy
-from gateway.rooms.calls import Calls
+from gateway.rooms.calls import NOT_FINAL, Calls
 from gateway.rooms.opening import price_changed, priced
 
 
 class RoomRequests:
     """A `network` is a keyed hash of the caller's address. Only clubs look at it.
 
-    A `price` is the whole price that the caller was shown. The request is refused unless that still holds.
+    A `price` is the whole price that the caller was shown. The request is refused unless that still holds. The
+    caller's sign-in has brought the live settings up to date.
     """
 
     def __init__(self, calls: Calls, live: LiveCopy) -> None:
         self._calls, self._live, self._wiring, self._store = calls, live, calls.wiring, calls.wiring.store
 
     async def create(
-        self, player_id: str, setup: Setup, request: RequestKey | None, sit: bool = True, price: int | None = None
+        self,
+        player_id: str,
+        setup: Setup,
+        request: RequestKey | None,
+        sit: bool = True,
+        price: int | None = None,
+        looks_new: bool = False,
+        practice: Level | None = None,
     ) -> Json:
+        """A shard recognises a repeat. So if the request `looks_new`, its key is read only if no shard takes it."""
         room_id = self._wiring.random_hex(20)
-        if request is None or (answer := await self._store.read(idempotency.recall, request)) is None:
-            answer = await self._open(
-                CreateRoom(room_id, player_id, setup, request or self._calls.own_key(), host_sits=sit), price
-            )
+        message = CreateRoom(
+            room_id, player_id, setup, request or self._calls.own_key(), host_sits=sit, practice=practice
+        )
+        if request is None or looks_new or (answer := await self._store.read(idempotency.recall, request)) is None:
+            try:
+                answer = await self._open(message, price)
+            except Refusal as refused:
+                if refused.code not in NOT_FINAL or request is None or not looks_new:
+                    raise
+                if (answer := await self._store.read(idempotency.recall, request)) is None:
+                    raise
         return {"code": answer["code"], "match": answer["match"]}
 
-    async def join(self, player_id: str, code: str, request: RequestKey | None, network: str | None = None) -> Json:
-        return {"seat": (await self._join(player_id, code, request, network))["seat"]}
+    async def join(
+        self,
+        player_id: str,
+        code: str,
+        request: RequestKey | None,
+        network: str | None = None,
+        room: Json | None = None,
+    ) -> Json:
+        """`room` is the room's row, if the caller has just read it."""
+        return {"seat": (await self._join(player_id, code, request, network, room))["seat"]}
 
     async def rematch(
         self,
@@ -56,12 +80,13 @@ class RoomRequests:
         price: int | None = None,
     ) -> Json:
         """Opens the match's successor, or joins it. The store settles a race, and its loser joins."""
-        match = await self._store.read(rematches.ended_match, player_id, match_id)
         request = request or self._calls.own_key()
-        answer = await self._store.read(idempotency.recall, request)
-        if answer is None and await self._store.read(rematches.successor_of, match_id) is None:
+        match, answer, successor = await self._store.read(rematches.look, player_id, match_id, request)
+        if answer is None and successor is None:
             answer = await self._open_successor(player_id, match, with_bots, request, network, price)
-        successor = await self._store.read(rematches.successor_of, match_id)
+            if answer is not None and answer.keys() >= {"code", "match", "seat"}:
+                return answer
+            successor = await self._store.read(rematches.successor_of, match_id)
         assert successor is not None
         if answer is None and successor.open_code is None:
             answer = await self._calls.refuse(player_id, request, rematches.successor_closed())
@@ -89,14 +114,16 @@ class RoomRequests:
 
     async def _open(self, message: CreateRoom, price: int | None) -> Json:
         try:
-            message = priced(self._calls, await self._live.read(), message, price)
+            message = priced(self._calls, self._live.current, message, price)
         except Refusal as why:
             return await self._calls.refuse(message.host, message.request, why)
         return await self._calls.admit(subjects.SHARD_SUPERVISOR, message, message.host)
 
-    async def _join(self, player_id: str, code: str, request: RequestKey | None, network: str | None) -> Json:
+    async def _join(
+        self, player_id: str, code: str, request: RequestKey | None, network: str | None, room: Json | None
+    ) -> Json:
         try:
-            room = await self._store.read(listing.open_room, code)
+            room = room or await self._store.read(listing.open_room, code)
         except Refusal:
             if request is not None and (answer := await self._store.read(idempotency.recall, request)) is not None:
                 return answer

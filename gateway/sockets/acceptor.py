@@ -1,7 +1,8 @@
-"""The socket's route: accepts clients, drops those that have gone silent, and closes all of them at a stop."""
+"""The socket's route: accepts clients, and closes all of them at a stop."""
 
 import asyncio
 from collections import Counter
+from functools import partial
 
 from aiohttp import web
 
@@ -14,8 +15,6 @@ from gateway.sockets.hub import Hub
 from gateway.sockets.websocket import WebSocketWire
 from gateway.tcp.connections import Connections
 
-_PING_AFTER = 0.4
-"""The share of `socket_silence_s` after which a silent socket is pinged."""
 _DRAIN_STEP_S = 0.05
 _LEAST_CLOSED_PER_STEP = 20
 
@@ -23,7 +22,6 @@ _LEAST_CLOSED_PER_STEP = 20
 class Acceptor:
     def __init__(self, settings: Settings, hub: Hub, tasks: Tasks) -> None:
         self._settings, self._hub, self._tasks = settings, hub, tasks
-        self._clock = asyncio.get_running_loop().time
         self._by_address: Counter[str] = Counter()
         self.wires: dict[WebSocketWire, str] = {}
         """Every open socket, with its address."""
@@ -31,37 +29,9 @@ class Acceptor:
         self.draining = False
 
     async def serve(self, request: web.Request, address: str) -> web.StreamResponse:
-        """Serves one socket until its connection ends. Raises `Refusal` if the request is not a handshake."""
+        """The response serves the socket until its connection ends. Raises `Refusal` if this is no handshake."""
         wire = WebSocketWire(request, address)
-        connection = ClientConnection(wire, address, self._hub, self._tasks)
-        self.wires[wire] = address
-        self._by_address[address] += 1
-        try:
-            await wire.open()
-            if self.draining:
-                wire.close(closes.RESTARTING, _restarting())
-            elif self._by_address[address] > self._settings.sockets_per_address:
-                wire.close(closes.TRY_LATER, _too_many_sockets())
-            await wire.read(connection)
-        finally:
-            wire.drop()
-            self._forget(wire)
-            connection.lost()
-        return wire.response
-
-    def check_silence(self) -> None:
-        """Pings each quiet socket, and drops one that has left its ping unanswered for too long.
-
-        Silence alone is not enough to drop a socket, because this gateway may itself have been stalled.
-        """
-        now, silence_s = self._clock(), self._settings.socket_silence_s
-        ping_before = now - _PING_AFTER * silence_s
-        for wire in [wire for wire in self.wires if wire.heard_at <= ping_before]:
-            if wire.pinged_at <= wire.heard_at:
-                wire.pinged_at = now
-                wire.ping()
-            elif now - wire.pinged_at >= (1 - _PING_AFTER) * silence_s:
-                wire.drop()
+        return await wire.open(request, partial(self._serve, wire, address))
 
     async def drain(self, over_s: float) -> None:
         """Close every socket, a few at a time, so that their clients do not all return elsewhere at once."""
@@ -72,6 +42,21 @@ class Acceptor:
             for wire in wires[start : start + at_once]:
                 wire.close(closes.RESTARTING, _restarting())
             await asyncio.sleep(_DRAIN_STEP_S)
+
+    async def _serve(self, wire: WebSocketWire, address: str) -> None:
+        connection = ClientConnection(wire, address, self._hub, self._tasks)
+        self.wires[wire] = address
+        self._by_address[address] += 1
+        try:
+            if self.draining:
+                wire.close(closes.RESTARTING, _restarting())
+            elif self._by_address[address] > self._settings.sockets_per_address:
+                wire.close(closes.TRY_LATER, _too_many_sockets())
+            await wire.read(connection)
+        finally:
+            wire.drop()
+            self._forget(wire)
+            connection.lost()
 
     def _forget(self, wire: WebSocketWire) -> None:
         address = self.wires.pop(wire)

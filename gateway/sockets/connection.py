@@ -71,6 +71,8 @@ class ClientConnection:
         token, was_in, client = (_text(hello.get(key)) for key in ("token", "room", "client"))
         if token is None:
             raise refusals.unauthorized()
+        if hello.get("deflate") is True:
+            self._wire.start_deflating()
         try:
             async with asyncio.timeout(_SIGN_IN_S):
                 return await self._hub.sign_in(self._wire, self._address, token, was_in, client)

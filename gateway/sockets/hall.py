@@ -22,6 +22,7 @@ from gateway.sockets.session import Session
 _BETWEEN_PUSHES_S = 0.3
 _READ_ALL_EVERY_S = 10
 """Word of a change may be lost."""
+_ROWS_PER_S = 2000
 _MOST_NAMED = 500
 _SOCKETS_AT_ONCE = 8
 _BREATH_S = 0.001
@@ -36,6 +37,19 @@ class _Reading(NamedTuple):
     facts: hall.Facts
     tables: dict[str, Json]
     members: dict[str, hall.Member]
+
+
+class Rereads:
+    """The halls of one gateway take turns to read everything again, so that more halls are no more work a second."""
+
+    def __init__(self) -> None:
+        self._clock, self._free_at = asyncio.get_running_loop().time, 0.0
+
+    def book(self, rows: int) -> float:
+        """The time at which to read about so many rows."""
+        at = max(self._clock() + _READ_ALL_EVERY_S, self._free_at)
+        self._free_at = at + rows / _ROWS_PER_S
+        return at
 
 
 class Hall:
@@ -64,7 +78,7 @@ class Hall:
         # Word of a change to that standing may have come and gone since it was read.
         self.changed(ClubChanged(players=[session.player_id]))
 
-    async def run(self) -> None:
+    async def run(self, rereads: Rereads) -> None:
         """Until the club is closed, or nobody here looks at it."""
         loop, read_all_at = asyncio.get_running_loop(), 0.0
         while True:
@@ -74,7 +88,8 @@ class Hall:
             reads_all = is_due or len(self._changed_rooms) + len(self._changed_players) > _MOST_NAMED
             try:
                 await self._step(reads_all)
-                read_all_at = loop.time() + _READ_ALL_EVERY_S if reads_all else read_all_at
+                if is_due:
+                    read_all_at = rereads.book(len(self._members) + len(self._tables))
             except StoreUnavailable:
                 read_all_at = 0
             except Refusal as closed:

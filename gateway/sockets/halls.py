@@ -21,7 +21,7 @@ from engine.room.texts import read_code
 from engine.words import Refusal
 from gateway.limits import Limits
 from gateway.live import LiveCopy
-from gateway.sockets.hall import Hall, Standing
+from gateway.sockets.hall import Hall, Rereads, Standing
 from gateway.sockets.session import Session
 
 _OPENING_S = 5
@@ -47,6 +47,7 @@ class Halls:
         self._wiring, self._mailbox, self._tasks, self._limits = wiring, mailbox, tasks, limits
         self._settings, self._live_gateways, self._live = settings, live_gateways, set[str]()
         self._halls: dict[str, Hall] = {}
+        self._rereads = Rereads()
         self._visits: dict[Session, _Visit] = {}
 
     def start(self) -> None:
@@ -91,7 +92,7 @@ class Halls:
 
     async def _keep(self, club_id: str, hall: Hall) -> None:
         try:
-            await hall.run()
+            await hall.run(self._rereads)
         except Exception:
             # Its viewers would otherwise go on trusting a hall that has stopped.
             hall.close(refusals.internal())

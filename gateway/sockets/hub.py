@@ -1,6 +1,7 @@
 """All the signed-in sockets of one gateway, kept in step with what the store says of their players."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import islice
 
@@ -36,6 +37,8 @@ _RESEND_TICK_S = 0.25
 _SWEEP_TICK_S = 2
 _SESSIONS_A_SWEEP = 200
 _SESSIONS_A_READ = 500
+_SESSIONS_A_BROADCAST_STEP = 200
+_BREATH_S = 0.002
 _RETRY_S = 0.25
 _FORGET_CLOCKS_EVERY_S = 30
 
@@ -56,7 +59,8 @@ class Hub:
         self._unsubscribe: Callable[[], None] = lambda: None
         self._to_recheck: dict[Session, None] = {}
         self._recheck_wanted = asyncio.Event()
-        self._swept = 0
+        self._unswept: deque[str] = deque()
+        self._broadcasting = asyncio.Lock()
         self._clocks = ShardClocks(wiring)
         """Clients count down to deadlines, so they are told the time on their room's clock."""
         self.sessions: dict[str, Session] = {}
@@ -68,7 +72,7 @@ class Hub:
     def start(self) -> None:
         bus = self._wiring.bus
         self._unsubscribe = bus.subscribe(subjects.gateway_frames(self._gateway_id), self.router.receive)
-        bus.on_reconnect(lambda: self.router.resync(self.sessions.values()))
+        bus.on_reconnect(self.router.reconnected)
         self._mailbox.serve(
             subjects.gateway(self._gateway_id), {RecheckSockets: self._asked_to_recheck, MutePlayer: self._mute}
         )
@@ -81,6 +85,7 @@ class Hub:
             },
         )
         self._tasks.every(_RETRY_S, self.registry.run)
+        self._tasks.every(0, self.registry.presence.send_some)
         self._tasks.every(0, self._recheck_some)
         self._tasks.every(_RESEND_TICK_S, self.router.resend_overdue)
         self._tasks.every(_SWEEP_TICK_S, self._sweep)
@@ -187,9 +192,15 @@ class Hub:
         session.wire.close(code, why)
 
     def _tell_all(self, said: Json) -> None:
-        frame = orjson.dumps(said)
-        for session in self.sessions.values():
-            session.wire.send(frame)
+        self._tasks.spawn(self._broadcast(orjson.dumps(said), list(self.sessions.values())))
+
+    async def _broadcast(self, frame: bytes, sessions: list[Session]) -> None:
+        """A few sockets at a time, so that no move waits behind all of them. The lock keeps broadcasts in order."""
+        async with self._broadcasting:
+            for count, session in enumerate(sessions, 1):
+                session.wire.send(frame)
+                if count % _SESSIONS_A_BROADCAST_STEP == 0:
+                    await asyncio.sleep(_BREATH_S)
 
     def _tell(self, message: TellPlayers) -> None:
         frame = orjson.dumps(message.frame)
@@ -217,10 +228,9 @@ class Hub:
 
     def _sweep(self) -> None:
         """Word of a ban or a newer socket may be lost, so every session is looked up in its turn."""
-        self._swept = self._swept if self._swept < len(self.sessions) else 0
-        for session in islice(self.sessions.values(), self._swept, self._swept + _SESSIONS_A_SWEEP):
-            self._recheck(session)
-        self._swept += _SESSIONS_A_SWEEP
+        if not self._unswept:
+            self._unswept.extend(self.sessions)
+        self.recheck_players([self._unswept.popleft() for _ in range(min(_SESSIONS_A_SWEEP, len(self._unswept)))])
 
     async def _recheck_some(self) -> None:
         if not self._to_recheck:
@@ -258,8 +268,11 @@ class Hub:
     def _follow_seat(self, session: Session, status: PlayerStatus, command_ids: list[str]) -> None:
         seating, was_in, session.was_in = session.seating, session.was_in, None
         if seating is not None and seating.room_id == status.room_id:
+            if seating.shard_id != status.shard_id:
+                assert status.shard_id is not None and status.epoch is not None
+                self.router.follow_room(session, seating, status.shard_id, status.epoch)
             # The player may have left and sat down again, unseen by this gateway.
-            if status.seat_connection != session.connection and not session.wants_view:
+            elif status.seat_connection != session.connection and not session.wants_view:
                 self.router.resync([session])
             return
         if seating is not None:

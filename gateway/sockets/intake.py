@@ -8,7 +8,7 @@ from cluster.shard_clocks import ShardClocks
 from cluster.store.accounts.players import must_not_be_muted
 from engine.room import capabilities
 from engine.room.client_frames import bad_frame, command_id, read_command
-from engine.room.commands import Ping, PlayerCommand, SharePosition, Talk
+from engine.room.commands import AddBot, Ping, PlayerCommand, SharePosition, Talk
 from engine.room.frames import error_frame
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
@@ -47,6 +47,8 @@ def checked_command(
             if len(session.pending) >= MOST_UNANSWERED:
                 raise RateLimited(Text("操作", "unanswered commands"), 1)
             if not offers(capabilities.command(command.t)):
+                raise refusal("unsupported")
+            if isinstance(command, AddBot) and command.level == "strong" and not offers(capabilities.STRONG_BOTS):
                 raise refusal("unsupported")
             if isinstance(command, Talk):
                 must_not_be_muted(session.muted_until, clock())

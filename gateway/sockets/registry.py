@@ -15,9 +15,11 @@ from cluster.store.accounts import connections
 from cluster.store.accounts.connections import PlayerStatus
 from cluster.store.clubs.hall import by_club
 from cluster.store.db.database import StoreUnavailable
+from cluster.store.db.statements import single_trip
 from cluster.wiring import Wiring
 from engine.words import Refusal
 from gateway.live import LiveCopy
+from gateway.notifier import Notifier
 from gateway.sockets.session import Session
 
 _HELLOS_A_TRANSACTION = 500
@@ -42,6 +44,7 @@ class Registry:
     ) -> None:
         self._live = live
         self._wiring, self._mailbox, self._gateway_id, self._sessions = wiring, mailbox, gateway_id, sessions
+        self.presence = Notifier(mailbox, subjects.PRESENCE_SUPERVISOR, PresenceChanged)
         self._hellos: list[Hello] = []
         self._closed: dict[str, int] = {}
         self._seen: dict[str, float] = {}
@@ -104,11 +107,10 @@ class Registry:
         closed, seen = dict(self._closed), dict(self._seen)
         gone = list(closed.items())
 
+        @single_trip
         def write(db: Connection) -> dict[str, list[str]]:
-            if seen:
-                connections.mark_exits_seen(db, seen.items())
-            if gone:
-                connections.close_connections(db, gone)
+            connections.mark_exits_seen(db, seen.items())
+            connections.close_connections(db, gone)
             return by_club(db, list(closed)[:_MOST_NAMED_TO_HALLS])
 
         if gone or seen:
@@ -116,21 +118,17 @@ class Registry:
         self._closed = {key: number for key, number in self._closed.items() if closed.get(key) != number}
         self._seen = {key: at for key, at in self._seen.items() if seen.get(key) != at}
         if gone:
-            players = [player_id for player_id, _ in gone[: 2 * _HELLOS_A_TRANSACTION]]
-            self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(players=players))
+            self.presence.add(player_id for player_id, _ in gone)
 
     async def _write_hellos(self) -> None:
         if not (hellos := self._hellos[:_HELLOS_A_TRANSACTION]):
             return
         hashes, now = [hello.token_hash for hello in hellos], self._wiring.clock()
         clients, day = [hello.client for hello in hellos], self._live.current.calendar.day_of(now)
-
-        def open_connections(db: Connection) -> tuple[list[tuple[PlayerStatus, int] | None], dict[str, list[str]]]:
-            opened = connections.open_connections(db, now, day, self._gateway_id, hashes, clients)
-            return opened, by_club(db, [each[0].player_id for each in opened if each is not None])
-
         try:
-            answers, members = await self._wiring.store.write(open_connections)
+            answers, members = await self._wiring.store.write(
+                connections.open_connections, now, day, self._gateway_id, hashes, clients
+            )
         except StoreUnavailable:
             self._in_doubt = hashes
             raise
@@ -139,14 +137,19 @@ class Registry:
         if self._hellos:
             self._wake()
         replaced = []
-        for hello, answer in zip(hellos, answers, strict=True):
-            if answer is None or answer[0].banned:
-                hello.refuse(refusals.unauthorized() if answer is None else refusals.banned())
+        for hello, (before, opened) in zip(hellos, answers, strict=True):
+            if before is None or before.banned:
+                hello.refuse(refusals.unauthorized() if before is None else refusals.banned())
+                if opened is not None:
+                    self.closed(*opened)
                 continue
-            before = answer[0]
+            if opened is None:
+                # The token has been revoked or its player banned this moment. The next hello is told which.
+                hello.refuse(refusals.unavailable())
+                continue
             if before.gateway_id is not None and before.gateway_id != self._gateway_id:
                 replaced.append(SocketId(before.gateway_id, before.player_id, before.connection or 0))
-            hello.accept(*answer)
+            hello.accept(before, opened[1])
         if replaced:
             self._mailbox.send(subjects.PRESENCE_SUPERVISOR, PresenceChanged(replaced=replaced))
 

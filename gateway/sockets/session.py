@@ -51,6 +51,7 @@ class Session:
     """Unanswered commands by id."""
     serial: int = 0
     wants_view: bool = False
+    waiting_since: float = 0
     resend_at: float = 0
     resends: int = 0
     paused: bool = False

@@ -37,7 +37,7 @@ class _Spectator:
     ack: str | None
     """The id of its `watch`, until the room has admitted it."""
     table: "_Table | None" = None
-    version: tuple[int, int] = (0, 0)
+    place: tuple[int, int] = (0, 0)
 
 
 @dataclass(eq=False)
@@ -121,7 +121,9 @@ class Watching:
             message = WatchRoom(table.room_id, self._gateway_id, names)
             watched = await self._mailbox.call(subjects.shard(allowed.shard_id), message, _CALL_S)
         except Refusal as why:
-            if why.code != "unavailable":
+            if why.code == "room_moved":
+                table.wakeup.set()
+            elif why.code != "unavailable":
                 await asyncio.sleep(_LAST_FRAME_S)
                 for session, spectator in asked.items():
                     self._end(session, spectator, why)
@@ -132,16 +134,16 @@ class Watching:
                 self._end(session, spectator, why_not)
             elif spectator.ack is not None and self._spectators.get(session) is spectator:
                 session.wire.send(with_ack(watched.shown.frame.encode(), spectator.ack))
-                spectator.ack, spectator.version = None, watched.shown.version
+                spectator.ack, spectator.place = None, watched.shown.place
         self._show(table, watched.shown)
 
     def _show(self, table: _Table, shown: PublicFrame) -> None:
-        if table.latest is None or shown.version > table.latest.version:
+        if table.latest is None or shown.place > table.latest.place:
             table.latest = shown
         latest, frame = table.latest, table.latest.frame.encode()
         for session, spectator in list(table.spectators.items()):
-            if spectator.ack is None and spectator.version < latest.version:
-                spectator.version = latest.version
+            if spectator.ack is None and spectator.place < latest.place:
+                spectator.place = latest.place
                 session.wire.send(frame)
                 if latest.is_last:
                     self.leave(session)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from aiohttp import WebSocketError, WSMessage, WSMsgType, web
@@ -10,6 +11,7 @@ from engine.room.frames import error_frame
 from engine.words import Refusal, Text
 from gateway.limits import RateLimited
 from gateway.sockets import closes
+from gateway.sockets.deflate import Deflater
 from gateway.sockets.intake import MOST_FRAME_BYTES, frame_too_large
 from gateway.tcp.tap import READ_BYTES, tap_of
 
@@ -36,6 +38,17 @@ class Listener(Protocol):
 
 
 class _Response(web.WebSocketResponse):
+    serve: Callable[[], Awaitable[None]]
+
+    async def write_eof(self) -> None:  # type: ignore[override]
+        """aiohttp awaits this once the handler has returned.
+
+        Inside the handler, each socket would keep the coroutines of all middlewares, and each message resume them.
+        """
+        serve = self.serve
+        del self.serve  # It refers to the wire, and a cycle would keep a closed socket until a full collection.
+        await serve()
+
     async def close(self, *, code: int = closes.NORMAL, message: bytes = b"", drain: bool = True) -> bool:
         """Leaves closing to the wire.
 
@@ -50,34 +63,39 @@ class WebSocketWire:
 
     def __init__(self, request: web.BaseRequest, address: str) -> None:
         """Raises `Refusal` if the request is not a WebSocket handshake."""
-        self.response = _Response(
+        self._response = _Response(
             autoclose=False,
             autoping=False,
             compress=False,
             max_msg_size=_MOST_MESSAGE_BYTES + 1,  # aiohttp refuses a message of exactly this size.
             writer_limit=sys.maxsize,  # Never wait for the client to read: `_write` drops one that is too slow.
         )
-        if not self.response.can_prepare(request):
+        if not self._response.can_prepare(request):
             raise Refusal("bad_request", Text("这个地址只接受 WebSocket", "This route takes a WebSocket"))
         tap = tap_of(request.transport)
         tap.place.charge_to(address)
-        self._request, self._transport, self._loop = request, tap.transport, asyncio.get_running_loop()
+        self._transport, self._loop = tap.transport, asyncio.get_running_loop()
         self._pace = tap.place.pace
         self._unhandled_bytes = self._bytes_since_close = self._confirmations = 0
         self._holding = self._closing = self._lost = self._ponged_since_confirm = False
         self._drop_timer: asyncio.TimerHandle | None = None
         self._woken: asyncio.Future[None] | None = None
+        self._deflater: Deflater | None = None
         self.heard_at, self.pinged_at = self._loop.time(), 0.0
         tap.observer = self
 
-    async def open(self) -> None:
-        await self.response.prepare(self._request)
+    async def open(self, request: web.BaseRequest, serve: Callable[[], Awaitable[None]]) -> web.StreamResponse:
+        """Shakes hands. The request's handler must return the response, and `serve` is then awaited."""
+        await self._response.prepare(request)
+        self._response.headers.clear()
+        self._response.serve = serve
+        return self._response
 
     async def read(self, listener: Listener) -> None:
         """Hands each message to the listener. Returns once the connection has ended."""
         handled = 0
         while True:
-            message = await self.response.receive()
+            message = await self._response.receive()
             if message.type is WSMsgType.TEXT and len(message.data) > READ_BYTES:
                 # The read that completes a large message is cheap, so its own turn says nothing about this work.
                 await self._pace.take_turn(len(message.data) * _COST_S_PER_BYTE)
@@ -95,7 +113,13 @@ class WebSocketWire:
             await self._wait()
 
     def send(self, frame: bytes) -> None:
-        self._write(WSMsgType.TEXT, frame)
+        if self._deflater is None or (packed := self._deflater.deflated(frame)) is None:
+            self._write(WSMsgType.TEXT, frame)
+        else:
+            self._write(WSMsgType.BINARY, packed)
+
+    def start_deflating(self) -> None:
+        self._deflater = Deflater()
 
     def ping(self) -> None:
         self._write(WSMsgType.PING, b"%d" % self._confirmations)
@@ -189,7 +213,7 @@ class WebSocketWire:
             self._drop_timer = self._loop.call_later(_CLOSING_S, self.drop)
 
     def _write(self, kind: WSMsgType, payload: bytes) -> None:
-        if self._closing or self._transport.is_closing() or not self.response.prepared:
+        if self._closing or self._transport.is_closing():
             return
         if self._transport.get_write_buffer_size() > _MOST_UNREAD_BYTES:
             self.drop()
@@ -197,7 +221,7 @@ class WebSocketWire:
         # With no compression and no `writer_limit`, `send_frame` has nothing to wait for and ends in its first step.
         # Taking that step here keeps frames in order without a queue or a task.
         try:
-            self.response.send_frame(payload, kind).send(None)
+            self._response.send_frame(payload, kind).send(None)
         except StopIteration:
             return
         raise RuntimeError("aiohttp's send_frame waited, though it was set up not to")

@@ -34,9 +34,9 @@ def silence(seconds):
     return file.getvalue()
 
 
-async def send_clip(client, seconds, body=None):
+async def send_clip(client, seconds, body=None, media_type="audio/wav"):
     """From a seated client to its table."""
     url = f"{client.url}/api/v1/rooms/{client.state['room']}/voice?seconds={seconds}"
-    headers = {"Authorization": f"Bearer {client.token}", "Content-Type": "audio/wav"}
+    headers = {"Authorization": f"Bearer {client.token}", "Content-Type": media_type}
     async with aiohttp.request("POST", url, data=body or silence(seconds), headers=headers) as response:
         assert response.ok, await response.text()

@@ -8,6 +8,7 @@ from playwright.async_api import TimeoutError as ControlGone
 from playwright.async_api import expect
 
 from deploy.client import Client
+from gateway.sockets.deflate import Inflater
 
 LAN_HOST = "table.test"
 """A name for the loopback that browsers do not trust: to a page it is a plain-HTTP LAN address."""
@@ -200,5 +201,10 @@ class Player:
         self.errors.append(f"{message.text} ({message.location['url']})")
 
     def _on_socket(self, socket):
-        socket.on("framereceived", lambda text: self.frames.append(json.loads(text)))
+        inflater = Inflater()
+
+        def received(data):
+            self.frames.append(json.loads(data if isinstance(data, str) else inflater.inflated(data)))
+
+        socket.on("framereceived", received)
         socket.on("framesent", lambda text: self.sent.append(json.loads(text)))

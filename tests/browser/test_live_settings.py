@@ -26,7 +26,7 @@ async def unheard_site_frames(player):
 
     def between(socket):
         sockets.append(socket)
-        socket.connect_to_server().on_message(lambda text: '"t":"site"' in text or socket.send(text))
+        socket.connect_to_server().on_message(lambda data: '"t":"site"' in str(data) or socket.send(data))
 
     await player.page.route_web_socket("**/socket", between)
     return sockets

@@ -7,7 +7,7 @@ import pytest
 from engine.registry import GAMES
 from tests.browser import browsers
 from tests.browser.layout import PHONE, check_layout
-from tests.browser.listening import LISTEN, send_clip
+from tests.browser.listening import LISTEN, send_clip, silence
 from tests.browser.oldest import make_oldest
 from tests.browser.player import Player
 from tests.browser.scenes import fix_deal
@@ -18,6 +18,14 @@ from tests.support.playing import table
 from tests.support.real_cluster import eventually
 
 STATE = "async () => (await import('/static/app/connection.js')).currentRoom().state"
+RECORDED = """async (wav) => {
+    const { audio } = await (await import("/static/talk/recordings.js")).toClip(new Blob([new Uint8Array(wav)]));
+    return [...new Uint8Array(await audio.arrayBuffer())];
+}"""
+DURATION = """(flac) => new Promise((resolve) => {
+    const audio = new Audio(URL.createObjectURL(new Blob([new Uint8Array(flac)], { type: "audio/flac" })));
+    audio.oncanplay = audio.onerror = () => resolve(audio.error?.message ?? audio.duration);
+})"""
 # A card counts if it is large enough to read, and a finger can reach some of it.
 CARDS_IN_SIGHT = """() => [...document.querySelectorAll(".own .pick")].filter((card) => {
     const { left, top, width, height } = card.firstElementChild.getBoundingClientRect();
@@ -143,6 +151,11 @@ async def test_a_newcomer_follows_an_invitation_talks_listens_and_reloads(browse
         await page.wait_for_selector("dialog[data-name=chat]", state="hidden")
         await send_clip(owner, seconds=0.5)
         await page.wait_for_function("() => heard.some((seconds) => Math.abs(seconds - 0.5) < 0.05)")
+        # What this browser would record. An older page gives such a clip to <audio> as it is.
+        clip = bytes(await page.evaluate(RECORDED, list(silence(seconds=0.8))))
+        await send_clip(owner, 0.8, clip, "audio/flac")
+        await page.wait_for_function("() => heard.some((seconds) => Math.abs(seconds - 0.8) < 0.05)")
+        assert await page.evaluate(DURATION, list(clip)) == pytest.approx(0.8, abs=0.05)
         await player.press("chat")
         assert await texts(page, ".log .said") == ["<b>hi</b>"]
         await check_layout(page, f"{browser[0]}-chat")

@@ -78,7 +78,7 @@ async def test_the_twenty_first_room_is_refused_and_a_lost_hint_is_made_up_for(c
     def drop_hints(socket):
         sockets.append(socket)
         server = socket.connect_to_server()
-        server.on_message(lambda text: "rooms_changed" in text or socket.send(text))
+        server.on_message(lambda data: "rooms_changed" in str(data) or socket.send(data))
 
     await host.page.route_web_socket(re.compile("."), drop_hints)
     await host.page.clock.install()

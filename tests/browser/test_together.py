@@ -1,7 +1,3 @@
-import io
-import wave
-from base64 import b64encode
-
 import pytest
 from playwright.async_api import expect
 
@@ -11,6 +7,10 @@ from tests.browser.scenes import STILL_BOTS
 from tests.support.local_cluster import LocalCluster
 from tests.support.real_cluster import eventually
 
+PEAK = """async (bytes) => {
+    const clip = await new OfflineAudioContext(1, 1, 12000).decodeAudioData(new Uint8Array(bytes).buffer);
+    return clip.getChannelData(0).reduce((peak, sample) => Math.max(peak, sample));
+}"""
 MARKUP_NAME = "<img src=x><b>芳</b>"
 MARKUP_LINE = "<script>alert(1)</script> &amp; <i>你好</i>"
 BELL_TOWER = {"latitude": 34.2610, "longitude": 108.9423}
@@ -46,9 +46,8 @@ async def test_two_browsers_share_a_room_talk_and_vote(visit):
     async with guest.page.expect_response("**/clips/*") as fetched:
         await owner.page.mouse.up()
     again = await guest.page.request.fetch((await fetched.value).request)
-    with wave.open(io.BytesIO(await again.body())) as clip:
-        assert (clip.getnchannels(), clip.getsampwidth(), clip.getframerate()) == (1, 2, 16_000)
-        assert any(clip.readframes(clip.getnframes()))
+    assert (again.headers["content-type"], (await again.body())[:4]) == ("audio/flac", b"fLaC")
+    assert await guest.page.evaluate(PEAK, list(await again.body())) > 0.01
     await guest.page.wait_for_function("() => heard.some((seconds) => seconds >= 0.4)")
 
     await owner.press("chat")
@@ -106,15 +105,6 @@ async def test_a_refused_microphone_gets_a_plain_message_and_the_table_still_wor
     await player.close("places")
     await player.move(ask)
     assert await player.turn() not in (ask, None)
-
-    size = await player.page.evaluate(
-        """async (text) => {
-            const { toWav } = await import("/static/talk/wav.js");
-            return (await toWav(new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]))).wav.size;
-        }""",
-        b64encode(silence(seconds=20)).decode(),
-    )
-    assert size == 44 + 15 * 16_000 * 2 < 512_000
 
 
 class TestWithVoices:

@@ -103,6 +103,7 @@ SOUND_BODY = {
     "player": "abc",
     "kept": False,
     "bots": False,
+    "level": "strong",
     "origin": "http://table.test",
     "recovery_code": "AAAA-BBBB",
     "id": "abc",
@@ -157,6 +158,7 @@ SOUND_SETTINGS = {
     "reserved_names": ["客服"],
     "open_signup": True,
     "maintenance": False,
+    "practice": True,
     "sign_in_url": "https://club.example",
     "time_zone": "UTC",
 }

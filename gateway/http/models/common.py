@@ -1,7 +1,7 @@
 """Models and fields that many routes share."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainValidator, RootModel
 
@@ -19,6 +19,7 @@ PAY_NAMES = {"owner": "房主支付", "split": "AA支付"}
 GameId = Annotated[str, one_of(GAMES)]
 Pay = Annotated[str, one_of(PAY_NAMES)]
 CloseReason = state.CloseReason
+StrongBot = Annotated[Literal["strong"], Field(description="Only for a strong bot.")]
 OptionValue = bool | int | str
 PlayerName = Annotated[str, line("昵称", MOST_NAME_CHARACTERS, "bad_name")]
 ShownPrice = Annotated[int | None, whole_number("房费", 0, 10**9)]

@@ -39,6 +39,8 @@ class Info(Answer):
     sign_in_url: str
     """The operator's own page that signs visitors in, if any."""
     maintenance: bool
+    practice: bool
+    """Whether `POST /practice` is open."""
     price: Price
     """As it is now. `games` has each game's own `cards_per_seat`."""
     games: dict[str, GameSettings]
@@ -78,6 +80,8 @@ class ListedGame(Answer):
     tagline: Text
     seats: list[int]
     plays_pot: bool
+    search: bool
+    """Whether it has strong bots and reviews on this site."""
     options: list[Option]
 
 

@@ -1,9 +1,9 @@
-"""Matches that have been played, and their replays."""
+"""Matches that have been played, with their replays and reviews."""
 
 from typing import Annotated, Any
 
 from gateway.http.models.answers import Answer, Time, sometimes_absent
-from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay, ShownPrice, TimePage
+from gateway.http.models.common import CloseReason, GameId, Options, Page, Pay, ShownPrice, StrongBot, Text, TimePage
 from gateway.http.models.inputs import Input, digits, path_id, switch
 
 _HandNumber = Annotated[int, digits("局号", 1, 10**6)]
@@ -71,6 +71,7 @@ class VoidedHand(FairDeal):
 class MatchSeat(Answer):
     name: str
     bot: bool
+    level: StrongBot = sometimes_absent()
     player: str = sometimes_absent()
     """Not in a shared match."""
 
@@ -89,6 +90,7 @@ class ListedMatch(Answer):
     created_at: Time
     closed_at: Time | None
     reason: CloseReason | None
+    practice: bool
 
 
 class MatchPage(Page):
@@ -141,6 +143,46 @@ class Replay(Answer):
     complete: bool
     summary: dict[str, Any]
     """The game's own."""
+
+
+class ChoiceValue(Answer):
+    move: dict[str, Any]
+    value: float
+    """The seat's expected score for the hand."""
+    error: float
+    """A standard error: of the first choice's value, and for any other, of its gap to the first."""
+    play_outs: int
+    label: Text
+    does: Text
+
+
+class ReviewedDecision(Answer):
+    step: int
+    """The replay's step at which the seat was choosing. The hand's `moves` has the move at this index."""
+    legal: list[dict[str, Any]]
+    move: dict[str, Any]
+    """The one that was made, as it stands in `values`."""
+    best: dict[str, Any]
+    mistake: bool
+    values: list[ChoiceValue]
+    """The best first."""
+    auto: bool = sometimes_absent()
+    """Auto-play made this move."""
+
+
+class Review(Answer):
+    seat: int
+    decisions: list[ReviewedDecision]
+    """Those at which the seat had a choice."""
+    score: int
+    """What it really scored."""
+    complete: bool
+    """False if a rule that was corrected since has cut the review short."""
+
+
+class ReviewUnderWay(Answer):
+    progress: float
+    """From 0 to 1."""
 
 
 class ShareCode(Answer):

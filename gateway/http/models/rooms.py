@@ -8,11 +8,12 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from engine.options import read_options
 from engine.registry import find_game
-from engine.room.terms import DEFAULT_HANDS, MOST_AUTO_PLAY_S, MOST_HANDS, Setup
+from engine.room.terms import DEFAULT_HANDS, MOST_AUTO_PLAY_S, MOST_HANDS, Level, Setup
 from engine.room.texts import read_code
+from engine.search.advice import no_search
 from engine.words import Refusal, Text
-from gateway.http.models.answers import Answer, Time
-from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay, ShownPrice
+from gateway.http.models.answers import Answer, Time, sometimes_absent
+from gateway.http.models.common import GAME_NAMES, PAY_NAMES, GameId, Options, Pay, ShownPrice, StrongBot
 from gateway.http.models.inputs import Input, Rule, choice, line, must, path_id, switch, whole_number
 
 MOST_CLIP_S = 15
@@ -72,6 +73,19 @@ class NewRoom(RoomTerms):
                 "bad_options", Text("代开的房间只能由房主支付", "A host who does not sit pays: `pay` must be owner")
             )
         return replace(super().setup(), pay="split" if self.pay == "split" else "owner")
+
+
+class NewPractice(Input):
+    game: Annotated[str, choice("游戏", GAME_NAMES, "unknown_game")]
+    level: Annotated[Level, choice("机器人水平", {"normal": "普通", "strong": "高手"})] = "normal"
+    """Of the bots."""
+
+    def setup(self) -> Setup:
+        """One hand by the game's default options, even where a match is otherwise a pot."""
+        game = find_game(self.game)
+        if self.level == "strong" and game.sampler is None:
+            raise no_search()
+        return Setup(game.id, read_options(game.options, {}), 1, "owner")
 
 
 class SeatToClear(Input):
@@ -164,6 +178,7 @@ class Invitation(ShownRoom):
 
 class HostedSeat(InvitationSeat):
     player: str
+    level: StrongBot = sometimes_absent()
 
 
 class HostedRoom(ShownRoom):

@@ -10,6 +10,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from cluster.messages.heartbeats import ConnectionCount
+from cluster.messages.search import SearchHeartbeat
 from cluster.runtime.metrics import BUCKETS_S, Counts, Durations
 from cluster.store.operators.reports import RECENT_S, StoreSummary
 from engine.game import Json
@@ -56,7 +57,7 @@ async def metrics(request: web.Request, query: MetricsQuery) -> web.Response:
         _gauge("reports_cluster", "1 if this scrape has the series of the whole cluster.", reports_cluster),
     ]
     if reports_cluster:
-        families += [*_of_parts(status), *_of_rooms(status)]
+        families += [*_of_parts(status), *_of_rooms(status), *_of_search(gateway.search_pool.workers)]
         if monitor.summary is not None:
             families += _of_store(monitor.summary)
         if mapped := gateway.heartbeats.cluster_map(FRESH_S):
@@ -80,7 +81,12 @@ def _of_parts(status: Json) -> Iterator[Metric]:
     yield _gauge("ready", "1 if a room can be created, or the cluster is merely full.", status["ready"])
     yield _gauge("gateways", "Gateways that are heard.", sum(gateway["up"] for gateway in status["gateways"]))
     yield _gauges("supervisor_up", "1 if the supervisor is heard.", "name", supervisors)
+    standbys = {supervisor["name"]: supervisor["standbys"] for supervisor in status["supervisors"]}
+    yield _gauges("supervisor_standbys", "Processes that could take the supervisor's place.", "name", standbys)
+    yield _gauge("head_up", "0 if the shard supervisor gets no answer from the Ray head.", not status["head_away"])
     yield _gauges("nodes", "Nodes.", "state", {state: by_state[state] for state in ("open", "draining", "silent")})
+    removable = sum(node.get("removable", False) for node in nodes)
+    yield _gauge("removable_nodes", "Nodes that are empty, and parked or drained.", removable)
     yield _gauges("shards", "Shards.", "state", {state: states[state] for state in SHARD_STATES})
     yield _gauges("actors", "Room actors.", "state", actors)
     for name, key, meaning in (("load_ratio", "load", "The share of its cores that"), ("rooms", "rooms", "Rooms that")):
@@ -101,11 +107,22 @@ def _of_rooms(status: Json) -> Iterator[Metric]:
     yield _gauge("room_capacity", "The most rooms that the open nodes hold.", status["room_capacity"])
 
 
+def _of_search(workers: list[SearchHeartbeat]) -> Iterator[Metric]:
+    yield _gauge("search_workers", "Search workers that are heard.", len(workers))
+    yield _gauge("search_queued", "Bots' moves and reviews in their queues.", sum(beat["queued"] for beat in workers))
+    moves = CounterMetricFamily(
+        "paizhuo_search_moves", "Strong bots' moves asked of a worker.", labels=["worker", "outcome"]
+    )
+    for beat in workers:
+        moves.add_metric([beat["id"], "answered"], beat["moves"])
+        moves.add_metric([beat["id"], "missed"], beat["missed"])
+    yield moves
+
+
 def _of_store(summary: StoreSummary) -> Iterator[Metric]:
     yield _gauge("rooms_flagged", "Rooms with a fault that no operator has cleared.", summary.flagged_rooms)
-    recent = {
-        kind: summary.recent.get(kind, 0) for kind in ("failover", "move", "node_joined", "node_left", "node_lost")
-    }
+    kinds = ("failover", "move", "split", "merge", "node_joined", "node_left", "node_lost")
+    recent = {kind: summary.recent.get(kind, 0) for kind in kinds}
     yield _gauges("recent_events", f"Events on the timeline in the last {RECENT_S // 60} minutes.", "kind", recent)
 
 

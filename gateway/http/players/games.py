@@ -31,18 +31,18 @@ async def info(request: web.Request) -> Json:
 @routes.get("/games", "The games and their options", access=ANYONE, answer=GameList)
 async def games(request: web.Request) -> Json:
     offers = request.app[GATEWAY].offers
-    return {"games": [_described(game) for game in GAMES.values() if offers(capabilities.game(game.id))]}
+    return {"games": [_described(request, game) for game in GAMES.values() if offers(capabilities.game(game.id))]}
 
 
 @routes.get("/games/{id}", "One game, with its words", access=ANYONE, answer=GameInFull, refusals=["not_found"])
-async def one_game(path: GamePath) -> Json:
+async def one_game(request: web.Request, path: GamePath) -> Json:
     if (game := GAMES.get(path.id)) is None:
         raise Refusal("not_found", Text("没有这个游戏", f"There is no such game; there are: {', '.join(GAMES)}"))
     words, calls = ({key: text.json() for key, text in texts.items()} for texts in (game.words, game.calls))
-    return {**_described(game), "words": words, "calls": calls, "beats": dict(game.beats)}
+    return {**_described(request, game), "words": words, "calls": calls, "beats": dict(game.beats)}
 
 
-def _described(game: Game) -> Json:
+def _described(request: web.Request, game: Game) -> Json:
     return {
         "id": game.id,
         "name": game.name.zh,
@@ -50,5 +50,6 @@ def _described(game: Game) -> Json:
         "tagline": game.words["tagline"].json(),
         "seats": game.seat_counts,
         "plays_pot": game.plays_pot,
+        "search": game.sampler is not None and request.app[GATEWAY].settings.search_workers > 0,
         "options": [option.json() for option in game.options],
     }

@@ -1,4 +1,4 @@
-"""History (战绩): a player's matches, their replays, sharing one and playing it again."""
+"""History (战绩): a player's matches, their replays and reviews, sharing one and playing it again."""
 
 from collections.abc import Callable
 from hashlib import sha256
@@ -8,9 +8,10 @@ from aiohttp import web
 from sqlalchemy import Connection
 
 from cluster.store.accounts.players import Player
-from cluster.store.rooms import history, hosting, rematches
+from cluster.store.rooms import history, hosting, rematches, reviews
 from engine.game import Json
 from engine.replay import Replayer
+from engine.search.advice import no_search
 from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
 from gateway.http.clubs.common import OPENING_REFUSALS, SEATING_REFUSALS
 from gateway.http.context import GATEWAY, computed_in_pieces, network_of, read_slowly
@@ -25,6 +26,8 @@ from gateway.http.models.matches import (
     Rematched,
     RematchWishes,
     Replay,
+    Review,
+    ReviewUnderWay,
     ShareCode,
     SharedHandPath,
     SharedMatchPath,
@@ -32,6 +35,7 @@ from gateway.http.models.matches import (
 from gateway.http.paging import page_by_number, page_by_time
 from gateway.http.responses import encoded, json_response
 from gateway.http.routing import SLOW, VERY_SLOW, RouteGroup
+from gateway.reviews import ReviewKey
 
 open_routes = RouteGroup("open to all")
 routes = RouteGroup("players")
@@ -81,6 +85,32 @@ async def own_match(request: web.Request, player: Player, path: MatchPath) -> Js
 )
 async def own_replay(request: web.Request, player: Player, path: HandPath) -> web.Response:
     return await replayed_hand(request, lambda db: history.readable_match(db, player.id, path.id), path.n)
+
+
+@routes.get(
+    "/matches/{id}/hands/{n}/review",
+    "The value of each choice at the player's decisions in a finished hand",
+    access=PLAYER,
+    answer=Review,
+    under_way=ReviewUnderWay,
+    cost=SLOW,
+    refusals=["match_not_found", "not_found", "no_search", "search_away", "search_busy"],
+)
+async def own_review(request: web.Request, player: Player, path: HandPath) -> web.Response:
+    def find(db: Connection) -> tuple[ReviewKey, Json, bytes | None]:
+        key = ReviewKey(path.id, path.n, history.own_match(db, player.id, path.id)["you"])
+        return key, history.hand_record(db, path.id, path.n), reviews.stored(db, *key)
+
+    gateway, (key, record, stored) = request.app[GATEWAY], await read_slowly(request, find)
+    if stored is not None:
+        return json_response(orjson.Fragment(stored))
+    if (game := gateway.wiring.games.get(record["game"])) is None or game.sampler is None:
+        raise no_search()
+    response = json_response(
+        {"progress": round(await gateway.reviews.progress_of(key, game, record, player.id), 2)}, 202
+    )
+    response.headers["Retry-After"] = "1"
+    return response
 
 
 @routes.post(

@@ -14,7 +14,7 @@ from engine.game import Json
 from engine.room import capabilities
 from engine.room.refusals import refusal
 from engine.words import Refusal, Text
-from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, PLAYER, guessing_is_limited
+from gateway.http.auth import ANYONE_WITH_GUESSES_LEFT, GUEST, PLAYER, Guest, guessing_is_limited
 from gateway.http.bodies import read_bytes
 from gateway.http.clubs.common import OPENING_REFUSALS, SEATING_REFUSALS
 from gateway.http.context import GATEWAY, network_of
@@ -27,6 +27,7 @@ from gateway.http.models.rooms import (
     HostedRooms,
     Invitation,
     Joined,
+    NewPractice,
     NewRoom,
     RoomCodePath,
     SeatToClear,
@@ -37,7 +38,7 @@ from gateway.http.routing import RouteGroup
 from gateway.voice.shelf import Clip
 
 MOST_CLIP_BYTES = 512 * 1024
-_AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg")
+_AUDIO_TYPES = ("audio/wav", "audio/mp4", "audio/mpeg", "audio/webm", "audio/ogg", "audio/flac")
 _VOICE_TIMEOUT_S = 6
 _HOSTS_REFUSALS = ["room_not_found", "not_owner", "wrong_phase", "room_fault", "unsupported"]
 _HOSTS_REFUSALS += ["club_not_found", "not_member", "not_manager"]
@@ -54,8 +55,22 @@ routes = RouteGroup("players")
     refusals=["already_seated", "insufficient_cards", "too_many_rooms", *OPENING_REFUSALS],
 )
 async def create(request: web.Request, player: Player, body: NewRoom) -> Json:
-    key = request_key(request, player.id)
-    return await request.app[GATEWAY].rooms.create(player.id, body.setup(), key, body.sit, body.price)
+    key, looks_new = request_key(request, player.id), body.sit and player.room_id is None
+    return await request.app[GATEWAY].rooms.create(player.id, body.setup(), key, body.sit, body.price, looks_new)
+
+
+@routes.post(
+    "/practice",
+    "Open a free room for one hand against bots, with a coach",
+    access=PLAYER,
+    answer=CreatedRoom,
+    refusals=["already_seated", "practice_off", "no_search", *(set(OPENING_REFUSALS) - {"price_changed"})],
+)
+async def practise(request: web.Request, player: Player, body: NewPractice) -> Json:
+    gateway, key, looks_new = request.app[GATEWAY], request_key(request, player.id), player.room_id is None
+    if looks_new:
+        gateway.limits.practice.take(player.id)
+    return await gateway.rooms.create(player.id, body.setup(), key, looks_new=looks_new, practice=body.level)
 
 
 @routes.get("/me/rooms", "The open rooms that the player hosts, newest first", access=PLAYER, answer=HostedRooms)
@@ -82,7 +97,7 @@ async def invitation(request: web.Request, path: RoomCodePath) -> Json:
 @routes.post(
     "/rooms/{code}/join",
     "Take a seat",
-    access=PLAYER,
+    access=GUEST,
     answer=Joined,
     refusals=[
         "room_not_found",
@@ -95,10 +110,11 @@ async def invitation(request: web.Request, path: RoomCodePath) -> Json:
         "kept_apart",
     ],
 )
-async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json:
+async def join(request: web.Request, guest: Guest, path: RoomCodePath) -> Json:
+    player = guest.player
     with guessing_is_limited(request, player.id):
         key = request_key(request, player.id)
-        return await request.app[GATEWAY].rooms.join(player.id, path.code, key, network_of(request))
+        return await request.app[GATEWAY].rooms.join(player.id, path.code, key, network_of(request), guest.room)
 
 
 @routes.post(
@@ -106,7 +122,7 @@ async def join(request: web.Request, player: Player, path: RoomCodePath) -> Json
     "Remove a guest or a bot before the start, or give up a kept seat",
     access=PLAYER,
     answer=Empty,
-    refusals=[*_HOSTS_REFUSALS, "seat_empty", "cannot_kick_host", "stale"],
+    refusals=[*_HOSTS_REFUSALS, "seat_empty", "cannot_kick_host", "stale", "practice_room"],
 )
 async def kick(request: web.Request, player: Player, path: RoomCodePath, body: SeatToClear) -> Json:
     with guessing_is_limited(request, player.id):

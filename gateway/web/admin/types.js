@@ -6,7 +6,7 @@
 /** @typedef {"ok" | "notice" | "warning" | "critical"} Level */
 /** @typedef {{name: string, read_only: boolean, manages_tokens: boolean}} Operator */
 /** @typedef {{level: Level, code: string, text: Text, rooms: number | null, players: number | null, shards: number[]}} Problem */
-/** @typedef {{id: number, node: string | null, actor: string | null, pid: number | null, epoch: number, rooms: number, load: number, state: string}} Shard */
+/** @typedef {{id: number, node: string | null, actor: string | null, pid: number | null, epoch: number, rooms: number, load: number, state: string, giving_to?: number | null}} Shard */
 /** @typedef {{up: boolean, age_s: number | null, pid: number | null}} Process */
 /** @typedef {{columns: string[], step_s: number, points: (number | null)[][]}} History */
 /** @typedef {{id: number, at: number, kind: string, amount: number, reason?: string | null, room?: string | null, match?: string | null, club?: ClubName | null, by?: Named | null}} Entry */
@@ -26,6 +26,9 @@
  * @property {boolean} draining
  * @property {boolean} silent
  * @property {boolean} empty
+ * @property {boolean} [parked]
+ * @property {boolean} [removable]
+ * @property {boolean} [stranded]
  */
 
 /**
@@ -56,7 +59,7 @@
  * @property {Shard[]} shards
  * @property {{id: string, node: string}[]} warm
  * @property {(Process & {id: string, sockets: number, draining: boolean})[]} gateways
- * @property {(Process & {name: string})[]} supervisors
+ * @property {(Process & {name: string, node?: string | null, standbys?: number})[]} supervisors
  * @property {ClusterEvent[]} latest_events
  * @property {History} history
  */

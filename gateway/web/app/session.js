@@ -23,6 +23,7 @@ import { redraw } from "./screen.js";
  * @property {{inside: boolean, outside: boolean}} wechat
  * @property {number} chat_days
  * @property {boolean} open_signup
+ * @property {boolean} practice
  * @property {string} operator_contact
  * @property {{cards_per_seat: number, hands_per_card: number}} price
  * @property {Record<string, Text>} phrases

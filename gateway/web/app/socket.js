@@ -1,6 +1,7 @@
 /** The socket. It finds out when it is dead, comes back by itself, and repeats what was not answered. */
 
 import { Refused, randomId } from "../core/api.js";
+import { Inflater } from "./inflate.js";
 
 const PING_EVERY_MS = 4000;
 /** A socket can die without a close event: this much silence after a question means that it has. */
@@ -79,9 +80,11 @@ export class Socket {
   #open() {
     this.#hangUp();
     const wire = new WebSocket(`${location.origin.replace("http", "ws")}/api/v1/socket`);
-    const hello = { t: "hello", token: this.token, client: this.#client };
+    const hello = { t: "hello", token: this.token, client: this.#client, deflate: true };
+    const inflater = new Inflater();
+    wire.binaryType = "arraybuffer";
     wire.onopen = () => this.#write({ ...hello, room: this.listener.room() ?? undefined });
-    wire.onmessage = (message) => this.#receive(JSON.parse(message.data));
+    wire.onmessage = ({ data }) => this.#receive(JSON.parse(typeof data === "string" ? data : inflater.text(data)));
     wire.onclose = () => this.#retry();
     this.#wire = wire;
     this.#expectFrame(SILENCE_MS);

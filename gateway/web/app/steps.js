@@ -48,10 +48,8 @@ const OPENERS = {
   cards: () => session.me && showStatement(),
   history: async () => (await signedIn()) && showHistory(),
   match: async (id) => (await signedIn()) && showMatch(id),
-  replay: async (hand, place) => {
-    const found = /^\d+$/.test(hand) && (await matchAt(place));
-    return found && showReplay(found.game, found.match, found.path, Number(hand));
-  },
+  replay: (hand, place) => replayAt(hand, place, false),
+  review: (hand, place) => replayAt(hand, place, true),
   check: async (hand, place) => {
     const found = /^\d+$/.test(hand) && (await matchAt(place));
     return found && showDealCheck(found.match, Number(hand));
@@ -100,6 +98,12 @@ function inHall(open) {
 
 /** @param {string} id */
 const gameWith = (id) => session.games.find((game) => game.id === id);
+
+/** @param {string} hand @param {Place} place @param {boolean} reviewed */
+async function replayAt(hand, place, reviewed) {
+  const found = /^\d+$/.test(hand) && (await matchAt(place));
+  return found && showReplay(found.game, found.match, found.path, Number(hand), reviewed);
+}
 
 /** The match that a place is about. @param {Place} place */
 async function matchAt({ kind, code, steps }) {

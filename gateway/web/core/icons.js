@@ -35,6 +35,7 @@ const STROKES = {
   download: "M12 4v11M8 11l4 4 4-4M5 20h14",
   key: "M8 11a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM11 12l8-8M16 7l3 3",
   refresh: "M19 8a8 8 0 1 0 1 5M20 4v5h-5",
+  chart: "M4 4v16h16M7 15l4-5 3 3 5-7",
   warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
 };
 

@@ -6,7 +6,8 @@
 /** @typedef {Record<string, OptionValue>} Options */
 /** @typedef {{do: string, cards?: string[], groups?: string[][], value?: string | number, choose?: number}} Move */
 /** @typedef {{e: string, seat?: number, say?: string} & Record<string, any>} GameEvent */
-/** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number, auto?: boolean}} Seat */
+/** @typedef {{player?: string, name: string, bot: boolean, online?: boolean, ready?: boolean, score?: number, auto?: boolean, level?: "strong"}} Seat */
+/** @typedef {{move: Move, label: Text, does: Text}} Explained */
 /** @typedef {{id: number, by: number, answers: (boolean | null)[], deadlines: (number | null)[]}} Vote */
 /** @typedef {{until: number, names: (string | null)[]}} KeptSeats */
 /** @typedef {{match: string, room: string | null, by: string, until: number}} RematchFrame */
@@ -31,6 +32,7 @@
  * @property {Text} tagline
  * @property {number[]} seats
  * @property {boolean} plays_pot
+ * @property {boolean} search it has strong bots and reviews
  * @property {Option[]} options
  */
 /** @typedef {Game & {words: Record<string, Text>, calls: Record<string, Text>, beats?: Record<string, number>}} GameInFull */
@@ -47,6 +49,7 @@
  * @property {number | null} [host] the host's seat
  * @property {boolean} [for_others]
  * @property {string} [club]
+ * @property {boolean} [practice]
  * @property {boolean} [spectators]
  * @property {number} [auto_play_s]
  * @property {number} [auto_at]
@@ -95,6 +98,7 @@
  * @property {(Seat | null)[]} seats
  * @property {number | null} [you]
  * @property {string | null} [club]
+ * @property {boolean} practice
  * @property {number[]} totals
  * @property {number} hands_played
  * @property {number} created_at

@@ -39,14 +39,14 @@ export function usePictures(address) {
 
 /**
  * A name's first character, on a colour that follows from the name. The player's picture covers it, if one comes.
- * @param {{name: string, bot?: boolean, player?: string}} who
+ * @param {{name: string, bot?: boolean, player?: string, level?: string}} who
  */
-export function avatar({ name, bot, player }) {
+export function avatar({ name, bot, player, level }) {
   const characters = [...name];
   const hue = characters.reduce((sum, character) => (sum * 31 + (character.codePointAt(0) ?? 0) * 47) % 360, 0);
   const picture = !bot && player && pictureOf?.(player);
   const face = picture && h("span.avatar-picture", { style: { "background-image": `url("${picture}")` } });
-  const props = { style: { "--hue": hue }, "aria-hidden": true };
+  const props = { class: level, style: { "--hue": hue }, "aria-hidden": true };
   return h("span.avatar", props, bot ? icon("bot") : characters[0], face);
 }
 

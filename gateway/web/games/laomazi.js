@@ -23,6 +23,8 @@ export const stylesheet = new URL("./laomazi.css", import.meta.url);
 /** @param {string} card */
 const rankOf = (card) => readCard(card).rank;
 
+export const nameInMove = rankOf;
+
 export function emblem() {
   return ["3H", "AD", "2S"].map(pokerCard);
 }

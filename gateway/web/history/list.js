@@ -37,7 +37,15 @@ function row(match) {
         "div",
         null,
         h("b", null, game ? text(game.names) : match.game),
-        h("p.note", null, [dateTime(match.created_at), match.room, handCount(match.hands_played)].join(" · ")),
+        h(
+          "p.note",
+          null,
+          [
+            dateTime(match.created_at),
+            match.practice ? tr("练习", "Practice") : match.room,
+            handCount(match.hands_played),
+          ].join(" · "),
+        ),
         h("p.note.name", null, others.join(tr("、", ", "))),
       ),
       points(match.totals[match.you ?? 0] ?? 0),

@@ -85,7 +85,7 @@ export function matchSheet(game, match, { path, paid }) {
   const replayButton = (hand) =>
     iconButton("play", tr("回放", "Replay"), {
       "data-act": "replay",
-      onclick: async () => (await onDemand(import("./replay.js")))?.showReplay(game, match, path, hand),
+      onclick: () => openReplay(game, match, path, hand),
     });
   const rows = match.hands.map(({ number, result }) =>
     h(
@@ -149,6 +149,14 @@ export function matchSheet(game, match, { path, paid }) {
         tr("举报玩家", "Report a player"),
       ),
   );
+}
+
+/** @param {GameInFull} game @param {Match} match */
+export const mayReview = (game, match) => game.search && typeof match.you === "number";
+
+/** @type {typeof import("./replay.js").showReplay} */
+export async function openReplay(...what) {
+  await (await onDemand(import("./replay.js")))?.showReplay(...what);
 }
 
 /** The other people at a table where the player sat. @param {{seats: (Seat | null)[], you?: number | null}} table */

@@ -11,6 +11,7 @@ import { icon } from "../core/icons.js";
 import { avatar, mark } from "../core/widgets.js";
 import { loadModule } from "../table/load.js";
 import { showCreate } from "./create.js";
+import { practiceButton } from "./practice.js";
 import { codeIsUnsaved, showRecoveryCode } from "./recovery.js";
 import { showRules } from "./rules.js";
 import { showSettings } from "./settings.js";
@@ -196,5 +197,6 @@ function tile(game, index) {
         closed ? tr("暂未开放", "Closed for now") : tr(`${game.seats.join("/")}人`, `${game.seats.join("/")} players`),
       ),
     ),
+    practiceButton(game),
   );
 }

@@ -1,6 +1,7 @@
 /** Language, speed and sound. */
 
 import { redraw } from "../app/screen.js";
+import { session } from "../app/session.js";
 import { openDialog } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { language, setLanguage, tr } from "../core/i18n.js";
@@ -9,6 +10,7 @@ import { chosenSpeed, setSpeed, speedChoices } from "../table/speed.js";
 import { effectsOn, playEffect, setEffects } from "../talk/effects.js";
 import { canSpeak, onVoicesListed } from "../talk/speech.js";
 import { chosenVoice, hasDialect, hasRecordings, setVoice } from "../talk/voices.js";
+import { levelRow } from "./practice.js";
 
 /** @type {{value: "zh" | "en", label: string}[]} */
 const LANGUAGES = [
@@ -25,6 +27,7 @@ export function showSettings() {
       null,
       choiceRow("language", tr("语言", "Language"), LANGUAGES, language(), andRedraw(setLanguage)),
       choiceRow("speed", tr("出牌速度", "Speed of play"), speedChoices(), chosenSpeed(), andRedraw(setSpeed)),
+      levelRow(session.games.some(({ search }) => search)),
       voiceRows(),
       effectRows(),
     ),

@@ -15,6 +15,7 @@ import { term } from "../rulebook/term.js";
  * @property {boolean} [hints]
  * @property {unknown} [club] set if a club's fund pays
  * @property {boolean} [for_others]
+ * @property {boolean} [practice]
  * @property {unknown} [spectators]
  * @property {number | null} [auto_play_s]
  */
@@ -52,7 +53,8 @@ export function termsInWords(game, terms) {
 }
 
 /** @param {Terms} terms */
-function payer({ pay, club, for_others }) {
+function payer({ pay, club, for_others, practice }) {
+  if (practice) return tr("免费练习", "Free practice");
   if (club) return tr("亲友圈支付", "The club pays");
   return for_others ? tr("房主代开并支付", "Host pays, for others") : pay && payName(pay);
 }

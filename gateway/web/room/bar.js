@@ -32,13 +32,21 @@ export function bar(room, table) {
       "data-act": "menu",
       onclick: () => showMenu(room, table),
     }),
-    room.voting.reminder() ?? [
-      room.chat.clipsWaiting() ?? title(room, table),
-      room.audience?.button(),
-      latency(room),
-      room.places.button(),
-    ],
+    room.voting.reminder() ??
+      (room.coach
+        ? (room.coach.line(table) ?? practiceTitle(table))
+        : [
+            room.chat.clipsWaiting() ?? title(room, table),
+            room.audience?.button(),
+            latency(room),
+            room.places.button(),
+          ]),
   );
+}
+
+/** @param {Table} table */
+function practiceTitle({ game }) {
+  return h("h1.bar-title", null, h("b", null, text(game.names)), h("span", null, tr("免费练习", "Free practice")));
 }
 
 /** @param {import("./screen.js").RoomScreen} room @param {Table} table */
@@ -120,6 +128,12 @@ export function showMenu(room, table) {
 function waysOut(room) {
   const { state } = room;
   if (room.closed) return menuItem("exit", homeName(state), room.exit);
+  if (state.practice)
+    return menuItem(
+      "exit",
+      tr("结束练习", "End practice"),
+      async () => (await room.command({ t: "leave" })) && room.exit(),
+    );
   if (state.phase !== "waiting") return menuItem("exit", tr("申请解散", "Vote to end"), () => room.voting.propose());
   const leave = menuItem("exit", tr("离开房间", "Leave"), () => room.command({ t: "leave" }));
   if (!isHost(state)) return leave;

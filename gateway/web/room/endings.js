@@ -5,7 +5,8 @@ import { closeDialog, closeDialogs, isOpen, onDemand, openDialog, orToast } from
 import { h } from "../core/dom.js";
 import { text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
-import { matchSheet, pictureButton, shareButton } from "../history/match.js";
+import { matchSheet, mayReview, openReplay, pictureButton, shareButton } from "../history/match.js";
+import { mayPractise, practise } from "../lobby/practice.js";
 import { loadGame } from "../table/load.js";
 import { actionButton } from "../table/pickers.js";
 import { isAskedFor, noteTable, rematchButton, rematchNote } from "./rematch.js";
@@ -36,11 +37,11 @@ export class Endings {
   }
 
   update() {
-    const { phase, hand, reason, events, seats, you } = this.room.state;
+    const { phase, hand, reason, events, seats, you, practice } = this.room.state;
     if (this.#seen === `${phase} ${hand}`) return;
     this.#seen = `${phase} ${hand}`;
     clearTimeout(this.#timer);
-    if (isAskedFor(this.room.state)) this.room.ready();
+    if (isAskedFor(this.room.state) || (practice && phase === "waiting")) this.room.ready();
     closeDialog("summary");
     closeDialog("invite");
     if (phase === "closed" && reason !== "finished") {
@@ -117,13 +118,28 @@ export class Endings {
       body: [matchSheet(game, match, how), match.hands.length > 0 && absentPayer(state)],
       footer: [
         rematchNote(match),
-        actionButton("lobby", homeName(state), this.room.exit, { tone: match.rematch ? "plain" : "primary" }),
-        match.hands.length > 0 && [shareButton(game, match), pictureButton(game, match)],
+        actionButton("lobby", homeName(state), this.room.exit, {
+          tone: match.rematch || match.practice ? "plain" : "primary",
+        }),
+        match.practice
+          ? practiceButtons(game, match)
+          : match.hands.length > 0 && [shareButton(game, match), pictureButton(game, match)],
         rematchButton(match),
       ],
     });
     openDialog("settlement", draw, { wide: true, address: "settlement" });
   }
+}
+
+/** @param {import("../core/types.js").GameInFull} game @param {Match} match */
+function practiceButtons(game, match) {
+  const review = () => openReplay(game, match, `/matches/${match.id}`, 1, true);
+  return [
+    match.hands.length > 0 &&
+      mayReview(game, match) &&
+      actionButton("review", [icon("chart"), tr("复盘", "Review")], review, { tone: "green" }),
+    mayPractise(game) && actionButton("practise", tr("再练一局", "Practise again"), () => practise(game)),
+  ];
 }
 
 /** The sheet shows what each seat paid, which says nothing of a payer who has none. @param {import("../core/types.js").State} state */

@@ -23,6 +23,8 @@ export class Room extends RoomScreen {
   auto;
   /** Only in a room that allows spectators. @type {import("./audience.js").Audience | undefined} */
   audience;
+  /** Only in a practice room. @type {import("./coach.js").Coach | undefined} */
+  coach;
   /** Who is watching. @type {{player: string, name: string}[]} */
   spectators = [];
   /** The next state is the first of a new connection. */
@@ -65,12 +67,13 @@ export class Room extends RoomScreen {
   }
 
   async #load() {
-    const { game: id, auto_play_s, spectators } = this.state;
+    const { game: id, auto_play_s, spectators, practice } = this.state;
     const loaded = await Promise.all([
       loadGame(id),
       loadModule(id),
       auto_play_s ? import("./auto-play.js").then(styled) : null,
       spectators ? import("./audience.js").then(styled) : null,
+      practice ? import("./coach.js").then(styled) : null,
     ]).catch(() => null);
     if (this.disposed) return;
     if (!loaded) {
@@ -81,9 +84,10 @@ export class Room extends RoomScreen {
       );
       return;
     }
-    const [game, module, auto, audience] = loaded;
+    const [game, module, auto, audience, coach] = loaded;
     if (auto) this.auto = new auto.AutoPlay(this);
     if (audience) this.audience = new audience.Audience(this);
+    if (coach) this.coach = new coach.Coach(this);
     const table = new Table(game, module, {
       redraw,
       // The move answers the decision on the screen, which may be older than the newest frame's.
@@ -91,7 +95,7 @@ export class Room extends RoomScreen {
       hint: async () => (await this.command({ t: "hint" }))?.move,
       request: (command) => this.socket.send({ ...command, room: this.code }),
       now: () => this.socket.now(),
-      tools: () => !this.closed && this.chat.buttons(),
+      tools: () => !this.closed && !practice && this.chat.buttons(),
       clock: () => this.auto?.countdown(),
       controls: () => [!this.table?.playing && this.endings.controls(), this.auto?.takeOverButton()],
       bubble: (seat) => this.chat.bubble(seat),
@@ -123,6 +127,7 @@ export class Room extends RoomScreen {
 
   /** What follows a hand waits until the hand has been shown. @param {Table} table */
   #onShown(table) {
+    this.coach?.update(table);
     if (!table.playing || this.state.phase === "playing") this.endings.update();
     else if (!table.view.summary) closeDialog("summary");
   }

@@ -5,6 +5,7 @@ import { confirmed, orToast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { mark } from "../core/widgets.js";
+import { botLevel } from "../lobby/practice.js";
 import { roomCards } from "../lobby/terms.js";
 import { isHost } from "./roles.js";
 
@@ -20,7 +21,8 @@ export function keptNames({ state: { seats, kept }, socket }) {
 export function besideSeat(room, seat) {
   const keptFor = keptNames(room)[seat];
   const who = room.state.seats[seat];
-  const mayClear = isHost(room.state) && seat !== room.state.you && !room.closed && (who || keptFor);
+  const mayClear =
+    isHost(room.state) && seat !== room.state.you && !room.closed && !room.state.practice && (who || keptFor);
   const label = who ? tr("移出", "Remove") : tr("不等了", "Free it");
   const props = {
     "data-act": "kick",
@@ -33,6 +35,11 @@ export function besideSeat(room, seat) {
     keptFor && mark([tr("留给 ", "Kept for "), h("bdi", null, keptFor)], "gold"),
     mayClear && h("button.button.small", props, label),
   );
+}
+
+/** Of the level that the host has chosen. @param {Room} room */
+export function addBot(room) {
+  return room.command({ t: "add_bot", level: room.table ? botLevel(room.table.game) : "normal" });
 }
 
 /** @param {Room} room */
@@ -51,7 +58,7 @@ export async function startWithBots(room) {
   if (!(await confirmed(question, tr("补位开局", "Start with bots")))) return;
   // A friend may have sat down while the question was open.
   for (const seat of emptySeats()) if (keptNames(room)[seat]) await kick(room, seat);
-  const added = await Promise.all(emptySeats().map(() => room.command({ t: "add_bot" })));
+  const added = await Promise.all(emptySeats().map(() => addBot(room)));
   if (added.every(Boolean) && room.state.phase === "waiting") await room.ready();
 }
 

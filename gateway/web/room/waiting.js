@@ -6,11 +6,12 @@ import { h } from "../core/dom.js";
 import { clock, text, tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { mark } from "../core/widgets.js";
+import { levelRow } from "../lobby/practice.js";
 import { termList, termsInWords } from "../lobby/terms.js";
 import { frame } from "../table/frame.js";
 import { actionButton } from "../table/pickers.js";
 import { hostSeat, isHost } from "./roles.js";
-import { besideSeat, keptNames, startWithBots } from "./seats.js";
+import { addBot, besideSeat, keptNames, startWithBots } from "./seats.js";
 
 /** @import {Table} from "../table/table.js" */
 /** @import {Room} from "./room.js" */
@@ -18,9 +19,10 @@ import { besideSeat, keptNames, startWithBots } from "./seats.js";
 /**
  * What seats and spectators both see.
  * @param {import("./screen.js").RoomScreen} room @param {Table} table
+ * @param {import("../core/dom.js").Child} [more] on the notice board
  * @returns {import("../table/frame.js").FrameParts}
  */
-export function waitingParts(room, table) {
+export function waitingParts(room, table, more) {
   const { seats, kept } = room.state;
   const empty = seats.filter((seat) => !seat).length;
   const keptFor = kept && keptNames(room).some(Boolean) && clock(kept.until - room.socket.now());
@@ -38,6 +40,7 @@ export function waitingParts(room, table) {
       h("span", null, tr("房间号", "Room code")),
       h("b.big-code", null, room.code),
       termList(table.game, room.state),
+      more,
     ),
     prompts: [keptFor ? `${waitingFor} · ${tr("留座", "kept for")} ${keptFor}` : waitingFor],
   };
@@ -48,11 +51,10 @@ export function waitingTable(room, table) {
   const { seats, you, pay, club } = room.state;
   const empty = seats.filter((seat) => !seat).length;
   const mayAddBots = empty > 0 && isHost(room.state) && pay === "owner";
-  const addBot = () => room.command({ t: "add_bot" });
   const keptSeats = keptNames(room).filter(Boolean).length;
   const inviting = club ? tr("分享", "Share") : tr("邀请好友", "Invite");
   return frame(table, {
-    ...waitingParts(room, table),
+    ...waitingParts(room, table, mayAddBots && levelRow(table.game.search, "next-bot")),
     hand:
       !room.closed &&
       h(
@@ -70,7 +72,7 @@ export function waitingTable(room, table) {
         mayAddBots &&
           empty > 1 &&
           empty > keptSeats &&
-          actionButton("add-bot", [icon("bot"), tr("加机器人", "Add a bot")], addBot, { tone: "plain" }),
+          actionButton("add-bot", [icon("bot"), tr("加机器人", "Add a bot")], () => addBot(room), { tone: "plain" }),
         !seats[you]?.ready &&
           actionButton("ready", tr("准备", "Ready"), () => room.ready(), { tone: mayAddBots ? "plain" : "primary" }),
         mayAddBots && actionButton("fill", tr("机器人补位开局", "Start with bots"), () => startWithBots(room)),

@@ -192,6 +192,7 @@ function plate(table, seat, deals, onTurn, { marks, score }) {
       "div.marks",
       null,
       offline && mark(term(table, "offline", tr("离线", "Offline")), "red"),
+      who.level && !inPlay && mark(tr("高手", "Strong"), "gold"),
       who.auto && mark(tr("托管", "Auto"), "blue"),
       !inPlay && who.ready && !(who.bot && table.view) && mark(term(table, "ready", tr("已准备", "Ready")), "green"),
       marks,

@@ -13,6 +13,7 @@ import { text, tr } from "../core/i18n.js";
  * @property {() => Child} emblem
  * @property {URL} [stylesheet]
  * @property {(table: Table, move: Move) => string[]} [cardsOf]
+ * @property {(card: string) => string} [nameInMove] what a move calls a card of the hand, if not by its own name
  * @property {(before: Scene | null, after: Scene) => Step[]} [steps] the frame's events, one picture after another
  * @property {(table: Table, move: Move) => boolean} [isWin] by default the verbs `hu` and `win`
  * @property {(card: string) => Child} [cardPicture] one face, for the rulebook
@@ -206,11 +207,20 @@ export class Table {
   async hint() {
     const ask = this.scene?.ask;
     const move = this.scene?.hints === false ? this.#nextLegal() : await this.host.hint?.();
-    if (!move || ask !== this.scene?.ask) return;
+    if (move && ask === this.scene?.ask) this.suggest(move);
+  }
+
+  /** Lift a move's cards, and mark the controls that make it. @param {Move} move */
+  suggest(move) {
     this.hinted = move;
     this.draft = {};
-    this.pick(this.module.cardsOf?.(this, move) ?? move.cards ?? []);
+    this.pick(this.cardsOf(move));
     this.redraw();
+  }
+
+  /** The cards of the hand that a move uses. @param {Move} move */
+  cardsOf(move) {
+    return this.module.cardsOf?.(this, move) ?? move.cards ?? [];
   }
 
   /** The legal move after the hinted one, for a room that gives no advice. @returns {Move | undefined} */

@@ -36,8 +36,8 @@ export class Chat {
   /** @param {Room} room */
   constructor(room) {
     this.room = room;
-    /** @param {Blob} wav @param {number} seconds */
-    const send = (wav, seconds) => this.#said(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, wav));
+    /** @param {Blob} audio @param {number} seconds */
+    const send = (audio, seconds) => this.#said(post(`/rooms/${room.code}/voice?seconds=${seconds.toFixed(1)}`, audio));
     this.microphone = new Microphone(send, () => room.redraw());
   }
 

@@ -5,6 +5,7 @@ import { orToast, toast } from "../core/dialog.js";
 import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
+import { playable } from "./recordings.js";
 import { Speaker } from "./speaker.js";
 
 /** @typedef {{player: string | undefined, loading: Promise<Blob | undefined>}} Clip */
@@ -19,6 +20,8 @@ export class Clips {
   #waiting = [];
   /** @type {Clip | undefined} */
   #playing;
+  /** The latest download. Several at once would all be late on a slow link, and hold up the table's frames. */
+  #loading = /** @type {Promise<unknown>} */ (Promise.resolve());
   /** The browser plays nothing until the page is tapped, as after a reload. */
   #blocked = false;
 
@@ -30,8 +33,14 @@ export class Clips {
 
   /** @param {string} id @param {string | undefined} player who spoke */
   add(id, player) {
-    const loading = orToast(get(`/clips/${encodeURIComponent(id)}`));
-    this.#waiting = [...this.#waiting, { player, loading }].slice(-MOST_WAITING);
+    const load = () => {
+      const wanted = this.#playing === clip || this.#waiting.includes(clip);
+      return wanted ? orToast(get(`/clips/${encodeURIComponent(id)}`).then(playable)) : undefined;
+    };
+    /** @type {Clip} */
+    const clip = { player, loading: this.#loading.then(load, load) };
+    this.#loading = clip.loading;
+    this.#waiting = [...this.#waiting, clip].slice(-MOST_WAITING);
     this.#playNext();
   }
 

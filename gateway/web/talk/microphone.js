@@ -5,7 +5,8 @@ import { h } from "../core/dom.js";
 import { tr } from "../core/i18n.js";
 import { icon } from "../core/icons.js";
 import { iconButton } from "../core/widgets.js";
-import { LONGEST_CLIP_S, toWav } from "./wav.js";
+import { LONGEST_CLIP_S } from "./flac.js";
+import { toClip } from "./recordings.js";
 
 const SHORTEST_CLIP_S = 0.4;
 /** A finger that has slid this far up lets go without sending. */
@@ -15,7 +16,7 @@ export class Microphone {
   /** The press that is going on. @type {{startY: number, cancel: boolean, recorder?: MediaRecorder, sinceMs: number} | null} */
   #press = null;
 
-  /** @param {(wav: Blob, seconds: number) => void} send @param {() => void} redraw */
+  /** @param {(audio: Blob, seconds: number) => void} send @param {() => void} redraw */
   constructor(send, redraw) {
     this.send = send;
     this.redraw = redraw;
@@ -110,8 +111,8 @@ export class Microphone {
   /** @param {Blob} recording */
   async #finish(recording) {
     // A recording that is over before its first sound cannot be decoded.
-    const clip = await toWav(recording).catch(() => null);
-    if (clip && clip.seconds >= SHORTEST_CLIP_S) this.send(clip.wav, clip.seconds);
+    const clip = await toClip(recording).catch(() => null);
+    if (clip && clip.seconds >= SHORTEST_CLIP_S) this.send(clip.audio, clip.seconds);
     else toast(tr("说话时间太短", "That was too short"));
   }
 }

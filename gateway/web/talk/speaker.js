@@ -1,6 +1,6 @@
 /** Plays recordings through <audio>, which an iPhone's silent switch does not mute as it does Web Audio. */
 
-import { LONGEST_CLIP_S } from "./wav.js";
+import { LONGEST_CLIP_S } from "./flac.js";
 
 /** A phone that takes the sound away for a call may never say that a recording has ended. */
 const GIVE_UP_MS = (LONGEST_CLIP_S + 5) * 1000;

@@ -96,6 +96,7 @@ async def test_it_names_every_route_and_each_answers_as_described(tmp_path):
         for game in GAMES:
             await call("GET", "/games/{id}", game)
             await look_at_a_match(call, cluster, game)
+        await practise_and_review(call, cluster)
         await host_a_rematch(call, cluster)
         await run_a_club(call, cluster)
         await keep_an_account(call)
@@ -139,6 +140,20 @@ async def look_at_a_match(call, cluster, game):
         await call("GET", route, which)
         await call("GET", route + "/hands/{n}/replay", which, 1)
     await call("GET", "/matches", query={"limit": 1})
+
+
+async def practise_and_review(call, cluster):
+    await cluster.start_search_worker()
+    async with await Client.sign_up(cluster.url, "小李") as player:
+        call.tokens["player"] = player.token
+        match = (await call("POST", "/practice", game="paohuzi", level="strong"))["match"]
+        await player.until(lambda state: state["match"] == match)
+        await play([player])
+        assert "progress" in await call("GET", "/matches/{id}/hands/{n}/review", match, 1)
+        await player.review(match, 1)
+    assert "decisions" in await call("GET", "/matches/{id}/hands/{n}/review", match, 1)
+    for route in ("/matches/{id}", "/admin/rooms/{id}"):
+        assert (await call("GET", route, match))["seats"][1]["level"] == "strong"
 
 
 async def host_a_rematch(call, cluster):

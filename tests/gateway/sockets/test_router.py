@@ -1,4 +1,4 @@
-"""After a shard's handover, the router attaches its tables to the new owner a few at a time."""
+"""After a handover or a lost message, the router attaches tables a few at a time. It never adds to an overload."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -39,6 +39,14 @@ class Shard:
     def hand_over(self):
         self.epoch, self._number, self.arrivals, self.answers = self.epoch + 1, 0, [], True
         self._publish([])
+
+    def lose_a_message(self):
+        self._number, self.arrivals = self._number + 1, []
+        self._publish([])
+
+    def answer(self, player_id, room_id):
+        self._number += 1
+        self._publish([((player_id, 1, room_id, "1", int(Mark.STATE)), VIEW)])
 
     def _receive(self, payload):
         _, epoch, envelopes = unpack_commands(payload)
@@ -178,7 +186,7 @@ async def test_a_second_handover_midway_starts_over_at_the_same_pace():
     assert rig.attached() == once_each(rig.sessions)
     # The first handover's timer must not add steps of its own between these.
     moments = sorted({each.at for each in rig.shard.arrivals})
-    assert [later - earlier for earlier, later in pairwise(moments)] == pytest.approx([0.03] * 3)
+    assert [later - earlier for earlier, later in pairwise(moments)] == pytest.approx([0.01] * 3)
 
 
 @pytest.mark.parametrize("leave", [Router.unbind, Router.forget], ids=["leaves the seat", "closes the socket"])
@@ -191,3 +199,49 @@ async def test_a_player_who_left_before_the_tables_turn_is_not_attached(leave):
     await rig.run_for(2)
 
     assert rig.attached() == once_each(rig.sessions.keys() - {leaver})
+
+
+@on_virtual_time
+async def test_after_a_lost_message_tables_ask_for_their_views_in_steps_too():
+    rig = await seated()
+    rig.shard.lose_a_message()
+    await rig.run_for(2)
+    assert rig.steps() == [40, 40, 40, 10]
+    assert rig.attached() == once_each(rig.sessions)
+
+
+@on_virtual_time
+async def test_one_loss_after_another_does_not_keep_the_last_tables_waiting():
+    rig, asked = await seated(), set()
+    for _ in range(4):
+        rig.shard.lose_a_message()
+        await rig.run_for(0.005)
+        asked |= rig.attached().keys()
+    assert asked == rig.sessions.keys()
+
+
+async def with_a_backlog(tables):
+    rig = await seated()
+    rig.shard.answers, rig.shard.arrivals = False, []
+    for table in range(tables):
+        rig.send_command(players_at(table)[0])
+        await rig.run_for(0.002)
+    return rig
+
+
+@on_virtual_time
+async def test_commands_that_queue_at_a_shard_which_is_answering_are_not_sent_again():
+    rig = await with_a_backlog(6)
+    for table in range(6):
+        await rig.run_for(0.5)
+        rig.shard.answer(players_at(table)[0], f"room {table}")
+    assert Counter(each.player_id for each in rig.shard.arrivals) == once_each(players_at(n)[0] for n in range(6))
+
+
+@on_virtual_time
+async def test_a_command_that_a_later_one_has_overtaken_is_sent_again():
+    rig = await with_a_backlog(4)
+    for table in range(1, 4):
+        await rig.run_for(0.4)
+        rig.shard.answer(players_at(table)[0], f"room {table}")
+    assert [each.room_id for each in rig.shard.arrivals[4:]] == ["room 0"]

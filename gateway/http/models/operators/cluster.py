@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from cluster.store.operators.timeline import Kind
 from gateway.http.models.answers import Answer, Time, one_of, sometimes_absent
 from gateway.http.models.common import Page, Text
 from gateway.http.models.inputs import LARGEST_SERIAL, Input, digits, line, path_id, query_choice
@@ -43,6 +44,12 @@ class Node(Answer):
     silent: bool
     empty: bool
     """Stopping it would pause no room."""
+    parked: bool = sometimes_absent()
+    """The cluster is quiet and does without it. It takes no new rooms until the load returns."""
+    removable: bool = sometimes_absent()
+    """It is empty, and parked or drained."""
+    stranded: bool = sometimes_absent()
+    """Its actors live, but it has yet to join the present head."""
     shards: int
     rooms: int
     load: float
@@ -59,6 +66,8 @@ class Shard(Answer):
     load: float
     """The share of one core that its actor uses."""
     state: Annotated[str, one_of(SHARD_STATES)]
+    giving_to: int | None = sometimes_absent()
+    """The shard that some of its rooms are going to, in a split or a merge."""
 
 
 class WarmActor(Answer):
@@ -93,14 +102,14 @@ class Cluster(Placement):
 class Event(Answer):
     id: int
     at: Time
-    kind: Literal["failover", "move", "drain", "drained", "undrain", "node_joined", "node_left"]
+    kind: Kind
     cause: str
     shard: int | None
     from_node: str | None
     to_node: str | None
     rooms: int | None
     duration_s: float | None
-    """How long the shard was unserved, or the drain took."""
+    """How long the shard was unserved, or the drain, split or merge took."""
 
 
 class Timeline(Page):
@@ -131,7 +140,9 @@ class GatewayStatus(Liveness, Gateway):
 
 
 class SupervisorStatus(Liveness, Supervisor):
-    pass
+    node: str | None = sometimes_absent()
+    standbys: int = sometimes_absent()
+    """How many wait to take its place."""
 
 
 class Problem(Answer):
@@ -182,6 +193,8 @@ class Status(Placement):
     room_capacity: int
     map_is_stale: bool
     """NATS or the shard supervisor is away."""
+    head_away: bool = sometimes_absent()
+    """Ray's head does not answer."""
     gateways: list[GatewayStatus]
     supervisors: list[SupervisorStatus]
     latest_events: list[Event]

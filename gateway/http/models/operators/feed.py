@@ -34,6 +34,7 @@ class FeedEvent(Answer):
     pay: Pay = sometimes_absent()
     price: int = sometimes_absent()
     charged: bool = sometimes_absent()
+    practice: bool = sometimes_absent()
     created_at: Time = sometimes_absent()
     closed_at: Time = sometimes_absent()
     reason: CloseReason | str | None = sometimes_absent()

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from cluster.store.operators.directory import ROOM_LISTS
 from gateway.http.models.accounts import EntryKind
-from gateway.http.models.answers import Answer, Time, one_of
+from gateway.http.models.answers import Answer, Time, one_of, sometimes_absent
 from gateway.http.models.clubs import Named
-from gateway.http.models.common import GAME_NAMES, CloseReason, GameId, Options, Pay, TimePage, TimePageQuery
+from gateway.http.models.common import GAME_NAMES, CloseReason, GameId, Options, Pay, StrongBot, TimePage, TimePageQuery
 from gateway.http.models.inputs import LARGEST_SERIAL, Input, digits, path_id, query_choice, query_text, switch
 from gateway.http.models.operators.actions import OptionalReason
 from gateway.http.models.operators.clubs import ClubName
@@ -40,6 +40,7 @@ class RoomSeat(Answer):
     player: str
     name: str
     bot: bool
+    level: StrongBot = sometimes_absent()
     online: bool
 
 

@@ -108,6 +108,7 @@ class SettingChanges(_Exact):
     welcomes_per_address: Annotated[int | None, whole_number("每个地址每天的赠卡人数", 0, 10**6)] = None
     open_signup: Annotated[bool | None, switch("开放注册")] = None
     sign_in_url: Annotated[str | None, web_address("登录页地址", may_be_empty=True)] = None
+    practice: Annotated[bool | None, switch("开放练习")] = None
     maintenance: Annotated[bool | None, switch("维护模式")] = None
     notices: Annotated[
         list[NewNotice] | None,

@@ -52,8 +52,8 @@ export function rebalance() {
   ask("rebalance", {
     title: tr("重新均衡", "Rebalance"),
     says: tr(
-      "分片会从忙的节点迁到闲的节点，直到负载均匀；本来就均匀则不会迁移。玩家不会掉线。",
-      "Shards move from busy nodes to quiet ones until the load is even. If it already is, nothing moves. No player is disconnected.",
+      "房间会从忙的节点迁到闲的节点，直到负载均匀；本来就均匀则不会迁移。玩家不会掉线。",
+      "Rooms move from busy nodes to quiet ones until the load is even. If it already is, nothing moves. No player is disconnected.",
     ),
     yes: tr("开始", "Rebalance"),
     path: "/admin/rebalance",

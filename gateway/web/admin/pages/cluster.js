@@ -42,7 +42,7 @@ export function clusterPage() {
     h(
       "div.blocks",
       null,
-      homeless.map((shard) => block(shard, most)),
+      homeless.map((shard) => block(shard, shards, most)),
     ),
   );
   const hosts = [nodes.map((node) => host(node, status, most)), homeless.length > 0 && waiting];
@@ -50,7 +50,17 @@ export function clusterPage() {
     nodes.length || homeless.length
       ? h("div.hosts", null, hosts)
       : blank(tr("还没听到任何节点", "No node has been heard of"));
-  return [services(status), h("div.beside", null, panel("map", head, map, key()), timelinePanel())];
+  return [services(status), h("div.beside", null, panel("map", head, advice(nodes), map, key()), timelinePanel())];
+}
+
+/** @param {ClusterNode[]} nodes */
+function advice(nodes) {
+  const names = nodes.filter((node) => node.removable && !node.draining).map(({ id }) => short(id));
+  const words = tr(
+    `集群空闲，这些节点可以排空后停机：${names.join("、")}`,
+    `The cluster is quiet. You may drain and stop: ${names.join(", ")}`,
+  );
+  return names.length > 0 && h("p.map-advice", null, words);
 }
 
 /** @param {Status} status */
@@ -79,7 +89,10 @@ function services({ gateways, supervisors, nats, store, gateway }) {
     const name = [h("span.mono", null, short(each.id)), each.id === gateway && tag(tr("当前", "this one"))];
     return beating(each, name, each.draining ? tr("正在停止", "stopping") : playerCount(each.sockets));
   });
-  const watchers = supervisors.map((each) => beating(each, supervisorName(each.name), `pid ${each.pid}`));
+  const watchers = supervisors.map((each) => {
+    const place = each.node && `${short(each.node)} · ${tr(`${each.standbys} 个备用`, `${each.standbys} standing by`)}`;
+    return beating(each, supervisorName(each.name), place || `pid ${each.pid}`);
+  });
   const answer = store.up === false ? tr("没有响应", "no answer") : duration(store.answered_in_s);
   return h(
     "div.thirds",
@@ -99,18 +112,21 @@ function host(node, { shards, warm }, most) {
   const spare = () =>
     h("span.block.spare", { title: tr("备用的 actor", "An actor that stands by") }, tr("备用", "warm"));
   const blocks = [
-    ...shards.filter((shard) => shard.node === node.id).map((shard) => block(shard, most)),
+    ...shards.filter((shard) => shard.node === node.id).map((shard) => block(shard, shards, most)),
     ...warm.filter((actor) => actor.node === node.id).map(spare),
   ];
+  const marks = [node.silent && "is-silent", node.draining && "is-draining", node.parked && "is-parked"];
   return h(
     "article.host",
-    { key: node.id, "data-node": node.id, class: [node.silent && "is-silent", node.draining && "is-draining"] },
+    { key: node.id, "data-node": node.id, class: marks },
     h(
       "header",
       null,
       h("h3.mono", { title: node.id }, short(node.id)),
       node.silent && tag(tr("无心跳", "Silent"), "critical"),
       node.draining && (node.empty ? tag(tr("已排空", "Drained"), "notice") : tag(tr("排空中", "Draining"), "warning")),
+      node.parked && (node.removable ? tag(tr("可移除", "Removable"), "ok") : tag(tr("迁出中", "Emptying"), "notice")),
+      node.stranded && tag(tr("等待重新加入", "Yet to rejoin"), "warning"),
       node.draining
         ? actButton("undrain", tr("取消排空", "Undrain"), () => undrain(node))
         : actButton("drain", tr("排空", "Drain"), () => drain(node)),
@@ -126,9 +142,20 @@ function host(node, { shards, warm }, most) {
   );
 }
 
-/** Its key has the epoch, so it is seen to arrive after each failover or move. @param {Shard} shard @param {number} most */
-function block({ id, epoch, rooms, load, state }, most) {
-  const label = `${tr("分片", "Shard")} ${id}: ${roomCount(rooms)}, CPU ${percent(load)}, ${shardState(state)}`;
+/**
+ * Its key has the epoch, so it is seen to arrive after each failover or move.
+ * @param {Shard} shard @param {Shard[]} shards @param {number} most
+ */
+function block({ id, epoch, rooms, load, state, giving_to }, shards, most) {
+  const giver = shards.find((other) => other.giving_to === id);
+  const flow = giving_to
+    ? { mark: `→ #${giving_to}`, words: tr(`房间正迁往分片 ${giving_to}`, `giving rooms to shard ${giving_to}`) }
+    : giver && {
+        mark: `← #${giver.id}`,
+        words: tr(`正接收分片 ${giver.id} 的房间`, `taking rooms from shard ${giver.id}`),
+      };
+  const doing = flow && state === "serving" ? flow.words : shardState(state);
+  const label = `${tr("分片", "Shard")} ${id}: ${roomCount(rooms)}, CPU ${percent(load)}, ${doing}`;
   const style = { "--size": Math.sqrt(rooms / most).toFixed(2), "--load": Math.min(1, load) };
   return h(
     "button.block",
@@ -136,6 +163,7 @@ function block({ id, epoch, rooms, load, state }, most) {
       key: `${id}.${epoch}`,
       "data-shard": id,
       "data-state": state,
+      class: [flow && state === "serving" && "is-regrouping"],
       style,
       title: label,
       "aria-label": label,
@@ -143,7 +171,7 @@ function block({ id, epoch, rooms, load, state }, most) {
     },
     h("small", null, `#${id}`),
     h("b", null, number(rooms)),
-    h("small", null, state === "serving" ? percent(load) : shardState(state)),
+    h("small", null, state === "serving" ? (flow?.mark ?? percent(load)) : shardState(state)),
   );
 }
 

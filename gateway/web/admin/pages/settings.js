@@ -57,6 +57,12 @@ function prices(settings) {
     row(settings, "cards_per_seat", numberInput(settings, "cards_per_seat", 0, 1000), usual),
     row(settings, "hands_per_card", numberInput(settings, "hands_per_card", 1, 1000), block),
     freePeriodRow(settings),
+    row(
+      settings,
+      "practice",
+      toggle(settings, "practice"),
+      tr("玩家可免费和机器人打一局。", "One free hand against bots."),
+    ),
   ];
 }
 

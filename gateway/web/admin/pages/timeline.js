@@ -1,4 +1,4 @@
-/** What has happened to the cluster: each failover's and move's cause, rooms and duration. */
+/** What has happened to the cluster: the cause, rooms and duration of each failover, move, split and merge. */
 
 import { h } from "../../core/dom.js";
 import { tr } from "../../core/i18n.js";
@@ -35,7 +35,7 @@ function eventLine({ id, at, kind, cause, shard, from_node, to_node, rooms, dura
   const unplanned = (kind === "failover" && cause !== "restart") || cause === "lost";
   const nodes = [...new Set([from_node, to_node].filter(Boolean))].map(short).join(" → ");
   const subject = shard === null ? "" : tr(` · 分片 ${shard}`, ` · shard ${shard}`);
-  const took = kind === "drained" ? tr("用时", "took") : tr("暂停", "paused");
+  const took = ["drained", "split", "merge"].includes(kind) ? tr("用时", "took") : tr("暂停", "paused");
   const facts = [
     kind === "node_left" && cause === "restart" ? tr("集群重启", "the cluster was restarted") : causeName(cause),
     rooms !== null && roomCount(rooms),

@@ -13,6 +13,7 @@ const MOST_WORDS_SHOWN = 20;
 /** @type {Record<string, [string, string]>} */
 const NAMES = {
   maintenance: ["维护模式", "Maintenance mode"],
+  practice: ["开放练习", "Free practice"],
   cards_per_seat: ["每座房卡数", "Cards per seat"],
   hands_per_card: ["每张房卡的局数", "Hands per card"],
   free_period: ["免费时段", "Free period"],

@@ -55,7 +55,7 @@ async def test_a_shard_that_is_no_longer_retried_is_reported(tmp_path, monkeypat
 
         with monkeypatch.context() as patch:
             patch.setattr(retries, "MOST_FAILURES", 2)
-            patch.setattr(Recovery, "advance", lambda *_: 1 / 0)
+            patch.setattr(Recovery, "feed", lambda *_: 1 / 0)
             cluster.fleet.kill(await cluster.actor_of(clients[0].state["room"]))
             status = await status_when(cluster, lambda status: problem(status, "retries_stopped"))
             assert problem(status, "retries_stopped")["level"] == "critical"
