@@ -17,12 +17,14 @@ from deploy.club_client import Club, changed_hall
 from engine.game import Json
 from engine.moves import Move
 from engine.room.refusals import refusal
+from gateway.sockets.deflate import Inflater
 
 T = TypeVar("T")
 
 _FINAL_ERRORS = ("unauthorized", "banned", "replaced")
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 2
 _RATE_PAUSE_S = 0.1
+_REVIEW_POLL_S = 0.5
 _HEARTBEAT_S = 10
 _HALL_AGAIN, _WATCH_AGAIN = "hall-again", "watch-again"
 
@@ -49,8 +51,11 @@ class Client:
         on_frame: Callable[[Json], None] | None = None,
         patience_s: float = 60,
         tls: ssl.SSLContext | None = None,
+        deflate: bool = False,
     ) -> None:
         self.url, self.token, self.on_frame = url.rstrip("/"), token, on_frame
+        self.deflate = deflate
+        """Whether its next socket asks for small frames, as the web client does."""
         self.player_id: str | None = None
         self.state: Json | None = None
         """The seat's latest state. The closing state is kept. After a `left` frame it is None."""
@@ -134,6 +139,20 @@ class Client:
         if fields.get("sit") is not False:
             await self._wait_until_seated(code, before)
         return code
+
+    async def practise(self, game: str, level: str = "normal") -> str:
+        """As `create_room`, for a free hand against bots of that level."""
+        before = self.state
+        code: str = (await self.request("POST", "/practice", {"game": game, "level": level}))["code"]
+        await self._wait_until_seated(code, before)
+        return code
+
+    async def review(self, match: str, hand: int) -> Json:
+        """Waits until the review of the player's own moves has been worked out."""
+        while True:
+            if "decisions" in (answer := await self.request("GET", f"/matches/{match}/hands/{hand}/review")):
+                return answer
+            await asyncio.sleep(_REVIEW_POLL_S)
 
     async def hosted_rooms(self) -> list[Json]:
         return list((await self.request("GET", "/me/rooms"))["rooms"])
@@ -268,11 +287,16 @@ class Client:
 
     async def _read_socket(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         was_in = self.state["room"] if self.state is not None and self.state["phase"] != "closed" else None
-        await socket.send_json({"t": "hello", "token": self.token, "room": was_in, "client": self._prefix})
+        hello = {"t": "hello", "token": self.token, "room": was_in, "client": self._prefix, "deflate": self.deflate}
+        await socket.send_json(hello)
+        inflater = Inflater()
         async for message in socket:
-            if message.type is not aiohttp.WSMsgType.TEXT:
+            if message.type is aiohttp.WSMsgType.TEXT:
+                frame = orjson.loads(message.data)
+            elif message.type is aiohttp.WSMsgType.BINARY:
+                frame = orjson.loads(inflater.inflated(message.data))
+            else:
                 continue
-            frame = orjson.loads(message.data)
             if frame["t"] == "welcome":
                 self._socket, self.player_id = socket, frame["player"]
                 self.connections += 1

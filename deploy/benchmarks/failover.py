@@ -21,8 +21,11 @@ from rich.table import Table
 from cluster.bus import subjects
 from cluster.bus.cluster_bus import ClusterBus
 from cluster.bus.mailbox import Mailbox
+from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 from cluster.messages.supervisors import MoveShard
+from cluster.runtime.metrics import no_durations
 from cluster.runtime.open_files import allow_many_sockets
+from cluster.runtime.tasks import Tasks
 from cluster.settings import Settings
 from cluster.store.db.database import Database
 from cluster.wiring import Wiring
@@ -34,6 +37,7 @@ from deploy.drills.load.plan import LoadPlan
 from deploy.errors import CommandError
 from engine.game import Json
 from engine.registry import GAMES
+from engine.room import capabilities
 
 _TIMEOUT_S = 120
 _NATS_SERVERS = 3
@@ -182,7 +186,23 @@ def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> Non
             process.send_signal(how)
 
 
-async def _start_cluster(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool) -> FaultInjector:
+def _forbid_splits(wiring: Wiring) -> Tasks:
+    """While a gateway that cannot follow a room is heard, the supervisor leaves the one large shard whole."""
+    tasks, mailbox = Tasks(), Mailbox(wiring)
+    heartbeat = GatewayHeartbeat(
+        id="benchmark",
+        pid=os.getpid(),
+        supports=wiring.supports - {capabilities.MOVING_ROOMS},
+        sockets=0,
+        draining=False,
+        cpu_s=0,
+        commands=no_durations(),
+    )
+    tasks.every(HEARTBEAT_INTERVAL_S, lambda: mailbox.publish(subjects.GATEWAY_HEARTBEATS, heartbeat))
+    return tasks
+
+
+async def _start_cluster(cleanup: AsyncExitStack, rooms: int, game: str, sqlite: bool, every_s: float) -> FaultInjector:
     nats = cleanup.enter_context(NatsCluster(_NATS_SERVERS))
     url = None if sqlite else cleanup.enter_context(Postgres()).fresh_database()
     cluster = await cleanup.enter_async_context(
@@ -194,9 +214,11 @@ async def _start_cluster(cleanup: AsyncExitStack, rooms: int, game: str, sqlite:
     store = cleanup.enter_context(closing(Database(settings.database_url)))
     bus = await ClusterBus.connect(settings, "failover benchmark", store)
     cleanup.push_async_callback(bus.close)
-    plan = LoadPlan([GAMES[game]], rooms, every_s=1, catches_up=False)
+    plan = LoadPlan([GAMES[game]], rooms, every_s=every_s, catches_up=False)
     load = LoadDriver(plan, cluster.url, cluster.admin_token)
-    injector = FaultInjector(cluster, nats, Mailbox(Wiring(settings, bus, store)), load)
+    wiring = Wiring(settings, bus, store)
+    injector = FaultInjector(cluster, nats, Mailbox(wiring), load)
+    cleanup.callback(_forbid_splits(wiring).cancel)
     # With one node closed and one actor on the other, all rooms share a shard.
     head = f"/admin/nodes/{cluster.run['nodes'][0]['id']}"
     await cluster.admin("POST", f"{head}/drain")
@@ -225,10 +247,10 @@ async def _measure_scenario(injector: FaultInjector, scenario: Scenario, rounds:
     return {"longest_waits_s": waits_s, "target_s": scenario.target_s, "sockets_closed": closed, "met": met}
 
 
-async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rounds: int) -> Json:
+async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rounds: int, every_s: float = 1) -> Json:
     async with AsyncExitStack() as cleanup:
         print(f"Starting a cluster and seating {rooms} rooms", file=sys.stderr, flush=True)
-        injector = await _start_cluster(cleanup, rooms, game, sqlite)
+        injector = await _start_cluster(cleanup, rooms, game, sqlite, every_s)
         gc.disable()
         cleanup.callback(gc.enable)
         events = {name: await _measure_scenario(injector, SCENARIOS[name], rounds) for name in names}
@@ -236,6 +258,7 @@ async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rou
     return {
         "rooms": rooms,
         "game": game,
+        "every_s": every_s,
         "database": database,
         "events": events,
         "refusals": injector.load.stats.refusals,
@@ -243,9 +266,7 @@ async def measure(rooms: int, game: str, sqlite: bool, names: Iterable[str], rou
 
 
 def show(report: Json) -> None:
-    caption = (
-        f"{report['rooms']} rooms of {report['game']} on one shard and {report['database']}, one move per second each"
-    )
+    caption = "{rooms} rooms of {game} on one shard and {database}, a move every {every_s:g} s each".format(**report)
     table = Table("event", "longest wait, s", "target", "sockets\nclosed", "", caption=caption, box=None)
     for name, row in report["events"].items():
         waits = "  ".join(f"{wait_s:.2f}" for wait_s in row["longest_waits_s"])
@@ -260,16 +281,17 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m deploy.benchmarks.failover", description=__doc__)
     parser.add_argument("--rooms", type=int, default=500, help="playing rooms on the shard (500)")
     parser.add_argument("--rounds", type=int, default=2, help="how often each event happens (2)")
+    parser.add_argument("--every", type=float, default=1, help="seconds between a room's moves (1)")
     parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=list(SCENARIOS), help="these events alone")
     parser.add_argument("--game", choices=GAMES, default=next(iter(GAMES)))
     parser.add_argument("--sqlite", action="store_true", help="use SQLite in place of a PostgreSQL of its own")
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the table")
     chosen = parser.parse_args(arguments)
-    if chosen.rooms < 1 or chosen.rounds < 1:
-        parser.error("--rooms and --rounds must be 1 or more")
+    if chosen.rooms < 1 or chosen.rounds < 1 or not chosen.every > 0:
+        parser.error("--rooms and --rounds must be 1 or more, and --every more than 0")
     allow_many_sockets()
     try:
-        report = uvloop.run(measure(chosen.rooms, chosen.game, chosen.sqlite, chosen.only, chosen.rounds))
+        report = uvloop.run(measure(chosen.rooms, chosen.game, chosen.sqlite, chosen.only, chosen.rounds, chosen.every))
     except CommandError as error:
         sys.exit(str(error))
     if chosen.json:

@@ -1,22 +1,31 @@
 """`paizhuo load`."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import aiohttp
 import typer
 import uvloop
 from rich.console import Console
 from rich.table import Table
 
 from cluster.runtime.open_files import allow_many_sockets
-from cluster.settings import load_settings
+from cluster.settings import Settings, load_settings
+from cluster.store.db.database import Database
 from deploy.commands.support.options import ActorsPerNodeOption, DatabaseOption, RoomsPerActorOption
 from deploy.commands.support.progress import progress
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
+from deploy.drills.load import sizing
 from deploy.drills.load.driver import LoadDriver
+from deploy.drills.load.http import HttpClient
 from deploy.drills.load.plan import LoadPlan
+from deploy.drills.load.players import new_players
 from deploy.errors import CommandError
 from deploy.launch.data_folder import read_admin_token, read_run
 from engine.game import Json
@@ -37,9 +46,15 @@ def load(
         Path | None, typer.Option(metavar="DIR", help="Drive the cluster that runs on this folder.")
     ] = None,
     database: DatabaseOption = None,
-    gateways: Annotated[int | None, typer.Option(min=1, help="Gateways of its own cluster.")] = None,
+    gateways: Annotated[
+        int | None, typer.Option(min=1, help="Gateways of its own cluster.", show_default="as its sockets need")
+    ] = None,
     actors_per_node: ActorsPerNodeOption = None,
     rooms_per_actor: RoomsPerActorOption = None,
+    processes: Annotated[
+        int | None, typer.Option(min=1, help="Processes of the driver.", show_default="as its sockets need")
+    ] = None,
+    deflate: Annotated[bool, typer.Option("--deflate", help="Ask for compressed states, like the web client.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as the last line.")] = False,
 ) -> None:
     """Play real games over real sockets, and measure. Without --url or --data it starts a cluster of its own."""
@@ -51,8 +66,11 @@ def load(
     if is_running and (given := [name for name, value in own.items() if value is not None]):
         raise CommandError(f"--{given[0].replace('_', '-')} is for a cluster of its own: leave out --url and --data")
     games = list(GAMES.values()) if game == "mixed" else [GAMES[game]]
-    plan = LoadPlan(games, rooms, seconds, warm_up, every, reconnect=reconnect, leaves_rooms=is_running)
+    plan = LoadPlan(
+        games, rooms, seconds, warm_up, every, reconnect=reconnect, leaves_rooms=is_running, deflate=deflate
+    )
     allow_many_sockets()
+    plan = replace(plan, processes=sizing.driver_processes(plan, processes))
     with progress() as show:
         report = uvloop.run(_drive_running(plan, url, data, show) if is_running else _drive_own(plan, own, show))
     if as_json:
@@ -65,8 +83,10 @@ def load(
 
 async def _drive_own(plan: LoadPlan, settings: Json, show: Callable[[str], None]) -> Json:
     show("Starting a cluster")
-    async with TemporaryCluster(**NO_LIMITS, **settings) as cluster:
-        return await LoadDriver(plan, cluster.url, cluster.admin_token, cluster.processes, show).run()
+    async with TemporaryCluster(**NO_LIMITS, **sizing.cluster_for(plan, settings)) as cluster:
+        with closing(Database(Settings(data=cluster.data, database=settings["database"]).database_url)) as store:
+            players = partial(new_players, store)
+            return await LoadDriver(plan, cluster.url, cluster.admin_token, cluster.processes, show, players).run()
 
 
 async def _drive_running(plan: LoadPlan, url: str | None, data: Path | None, show: Callable[[str], None]) -> Json:
@@ -77,6 +97,9 @@ async def _drive_running(plan: LoadPlan, url: str | None, data: Path | None, sho
         raise CommandError("--url must begin with http:// or https://")
     if (token := load_settings().admin_token or (read_admin_token(data) if data else None)) is None:
         raise CommandError("Give the cluster's admin token in PAIZHUO_ADMIN_TOKEN")
+    async with aiohttp.ClientSession() as session:
+        free = await HttpClient(session, url.rstrip("/"), token, Counter()).free_rooms()
+    sizing.check_room_capacity(plan, free, "rooms_per_actor or actors_per_node, or add a node")
     roles = TemporaryCluster(data).processes if run else None
     return await LoadDriver(plan, url.rstrip("/"), token, roles, show).run()
 
@@ -85,12 +108,14 @@ def _print(report: Json) -> None:
     pace = "a closed loop" if report["every_s"] is None else f"a move every {report['every_s']:g} s each"
     waits = ", ".join(f"{name} {report[f'{name}_ms']}" for name in ("p50", "p90", "p99", "p999", "max"))
     errors = ", ".join(f"{count} {code}" for code, count in report["errors"].items())
+    events = ", ".join(f"{count} {kind}" for kind, count in report["cluster_events"].items())
     rows = [
         ("rooms", f"{report['rooms']} of {', '.join(report['games'])} on {report['shards']} shards, {pace}"),
         ("moves a second", f"{report['moves_per_s']:,.0f} over {report['seconds']} s"),
         ("latency, ms", waits),
         ("errors", errors or "none"),
         ("shards handed over", str(report["shards_handed_over"])),
+        ("shards", f"{report['shards_at_start']} at the start; in the timeline since: {events or 'nothing'}"),
         ("opening a room", f"{report['create_p50_ms']} ms"),
     ]
     if "reconnect_s" in report:
@@ -102,7 +127,9 @@ def _print(report: Json) -> None:
             rows.append((f"  {role}", f"{used['cpu_us_per_move']} µs, {used['memory_mb']} MB"))
         rows.append(("other work", f"{report['other_cores']} cores"))
     limit = ": the driver was the limit, so the cluster can do more" if report["driver_is_the_limit"] else ""
-    rows.append(("driver", f"{report['driver_cores']} cores{limit}"))
+    rows.append(("driver", f"{report['driver_cores']} cores in {report['driver_processes']} processes{limit}"))
+    if report["every_s"] is not None:
+        rows.append(("driver's longest lag", f"{report['driver_longest_lag_ms']} ms"))
     table = Table(show_header=False, box=None)
     for row in rows:
         table.add_row(*row)

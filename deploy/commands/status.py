@@ -50,6 +50,8 @@ def _print_parts(told: Json) -> None:
             for node in told["nodes"]
         ),
     )
+    if removable := [node["id"][:8] for node in told["nodes"] if _node_state(node) == "removable"]:
+        print_line(f"\nThe cluster is quiet. You may drain and stop: {', '.join(removable)}")
     if told["shards"]:
         print_table(
             ["shard>", "node", "state", "pid>", "epoch>", "rooms>", "load>"],
@@ -57,7 +59,8 @@ def _print_parts(told: Json) -> None:
                 [
                     shard["id"],
                     shard["node"] and shard["node"][:8],
-                    *(shard[key] for key in ("state", "pid", "epoch", "rooms")),
+                    f"giving rooms to {taker}" if (taker := shard.get("giving_to")) else shard["state"],
+                    *(shard[key] for key in ("pid", "epoch", "rooms")),
                     f"{shard['load']:.0%}",
                 ]
                 for shard in told["shards"]
@@ -71,9 +74,16 @@ def _print_parts(told: Json) -> None:
     ]
     silence = "down" if told["nats"]["up"] else "unheard"
     print_table(
-        ["part", "state", "pid>", "sockets>"],
+        ["part", "state", "pid>", "sockets>", "node", "standbys>"],
         (
-            [name, "up" if part["up"] else silence if "pid" in part else "down", part.get("pid"), sockets]
+            [
+                name,
+                "up" if part["up"] else silence if "pid" in part else "down",
+                part.get("pid"),
+                sockets,
+                part.get("node") and part["node"][:8],
+                part.get("standbys"),
+            ]
             for name, part, sockets in parts
         ),
     )
@@ -94,7 +104,10 @@ def _print_parts(told: Json) -> None:
 def _node_state(node: Json) -> str:
     if node["silent"]:
         return "silent"
-    return ("drained" if node["empty"] else "draining") if node["draining"] else "open"
+    if node["draining"]:
+        return "drained" if node["empty"] else "draining"
+    # An older release says none of these.
+    return next((state for state in ("stranded", "removable", "parked") if node.get(state)), "open")
 
 
 def _milliseconds(seconds: float | None) -> str | None:

@@ -104,12 +104,12 @@ spec:
   selector:
     matchLabels: {app: paizhuo-node, role: worker}
 ---
-# A new head pauses every table, so an operator chooses the moment, by deleting its pod.
+# Play goes on without the head, so it may be evicted. Set this to 1 if there are no workers.
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: paizhuo-head
 spec:
-  minAvailable: 1
+  minAvailable: 0
   selector:
     matchLabels: {app: paizhuo-node, role: head}

@@ -41,8 +41,10 @@ _RAY_TUNING = {
     "RAY_worker_niceness": "0",
     # A frozen actor never answers the request to exit.
     "RAY_kill_worker_timeout_milliseconds": "100",
-    # How a node learns that its head has been replaced, or has given it up.
+    # How a node learns that its head has been replaced, or has given it up. Its raylet then ends.
     "RAY_raylet_liveness_self_check_interval_ms": "1000",
+    # Its actors must not end with it: they play on until their shards have moved. The launcher leaves none behind.
+    "RAY_raylet_death_check_interval_milliseconds": str(2**31 - 1),
     # Rooms play on while the head is away. After Ray's own minute, every node would end.
     "RAY_gcs_rpc_server_reconnect_timeout_s": str(7 * 86400),
     "RAY_ROTATION_MAX_BYTES": str(5 * 2**20),

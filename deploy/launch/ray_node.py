@@ -5,11 +5,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-import psutil
 from ray._common.utils import get_system_memory
 from ray._private.node import Node
 from ray._private.parameter import RayParams
 from ray._private.utils import get_num_cpus
+
+from actors.search.ray_pool import SEARCH_LABELS
+from actors.supervisors.ray_supervisors import STANDBY_LABELS
 
 _OBJECT_STORE_BYTES = 80 * 2**20
 
@@ -17,12 +19,6 @@ _OBJECT_STORE_BYTES = 80 * 2**20
 class RayNode(Node):
     def start_api_server(self, **_: Any) -> None:
         """Even with the dashboard off, Ray would start its process, for usage statistics alone."""
-
-    def raylet_children(self) -> list[psutil.Process]:
-        try:
-            return psutil.Process(self.all_processes["raylet"][0].process.pid).children()
-        except psutil.Error:
-            return []
 
     def ended_processes(self) -> list[str]:
         return [name for name, infos in self.all_processes.items() if infos[0].process.poll() is not None]
@@ -36,6 +32,7 @@ def start_ray_node(*, address: str, head: str | None, port: int, sharing: int, l
         gcs_server_port=None if head else port,
         num_cpus=max(1, int(get_num_cpus()) // sharing),
         num_gpus=0,
+        labels=SEARCH_LABELS | (STANDBY_LABELS if head else {}),
         memory=get_system_memory() // sharing,
         object_store_memory=_OBJECT_STORE_BYTES,
         temp_dir=str(logs),

@@ -41,6 +41,17 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'paizhuo_head_up{instance="a"}', values: 1x9 0x9}
+    alert_rule_test:
+      - {alertname: PaizhuoHeadAway, eval_time: 9m, exp_alerts: []}
+      - alertname: PaizhuoHeadAway
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The Ray head does not answer. Play goes on, but no process can start."}
+
+  - interval: 1m
+    input_series:
       - {series: 'paizhuo_store_up{instance="a"}', values: 1x9 0x9}
     alert_rule_test:
       - {alertname: PaizhuoDatabaseDown, eval_time: 9m, exp_alerts: []}

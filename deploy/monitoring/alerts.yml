@@ -44,6 +44,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "The {{ $labels.name }} supervisor is silent."}
 
+      - alert: PaizhuoHeadAway
+        expr: max(paizhuo_head_up) == 0
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "The Ray head does not answer. Play goes on, but no process can start."}
+
       - alert: PaizhuoNodeLost
         expr: max(paizhuo_nodes{state="silent"}) > 0 or max(paizhuo_recent_events{kind="node_lost"}) > 0
         for: 1m

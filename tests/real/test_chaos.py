@@ -47,7 +47,7 @@ def drill(folder, *arguments, program=PAIZHUO, **settings):
 
 
 def test_a_short_drill_finds_nothing_and_touches_no_other_store(tmp_path):
-    ended, figures = drill(tmp_path, "--seed=2435", "--faults=4", database=f"sqlite:///{tmp_path}/real.db")
+    ended, figures = drill(tmp_path, "--seed=238235", "--faults=4", database=f"sqlite:///{tmp_path}/real.db")
     assert (ended.returncode, figures["violations"]) == (0, [])
     assert all(figures["checked"][name] for name in ("rooms", "moves", "frames"))
     assert len(figures["faults"]) >= 4

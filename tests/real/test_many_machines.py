@@ -15,6 +15,7 @@ import aiohttp
 import psutil
 import pytest
 
+from actors.fleet import is_guest
 from deploy.client import Client
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.launch.linux import end_with_parent
@@ -68,6 +69,7 @@ class Machines:
             "tls_key": self._key,
             "actors_per_node": 1,
             "commands_per_s": 1000,
+            "vote_timeout_s": 0.5,
             **changes,
         }
         environment = service["environment"] | environment_with(**settings)
@@ -171,19 +173,50 @@ async def test_nodes_contact_only_the_clusters_own_hosts(machines):
         assert [address for address in addresses if not address.startswith(("10.77.0.", "127.0.0."))] == []
 
 
-async def test_a_new_head_elsewhere_recovers_the_room_and_the_worker_joins_it_by_itself(machines, match):
+async def test_all_goes_on_without_the_head_and_the_worker_joins_a_new_one_by_a_live_move(machines, match):
     worker, earlier_id = machines.running["worker"], machines.node_id("worker")
-    for process in machines.processes("head"):
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
-    await machines.exit_status("head")
-    await match.play(1)
+    operator = Client(machines.url, SECRETS["ADMIN_TOKEN"], tls=machines.tls)
+
+    async def status_shows(wanted):
+        return wanted(await operator.request("GET", "/admin/status"))
+
+    async def failovers():
+        events = (await operator.request("GET", "/admin/timeline"))["events"]
+        return [event for event in events if event["kind"] == "failover"]
+
+    [shard] = await machines.rooms_on("worker")
+    await operator.request("POST", f"/admin/shards/{shard['id']}/move", {"node": machines.node_id("head")})
+    await eventually(lambda: machines.rooms_on("head"))
+    await eventually(lambda: status_shows(lambda now: all(each["standbys"] for each in now["supervisors"])))
+
+    with machines.network.cut_off("head"):
+        await match.play(2)
+        # The room has the worker's one warm actor now. Ray can start no other, so the next is a guest.
+        await eventually(lambda: status_shows(lambda now: any(is_guest(actor["id"]) for actor in now["warm"])))
+        await operator.request("POST", f"/admin/shards/{shard['id']}/move", {"node": earlier_id})
+        await eventually(lambda: status_shows(lambda now: any(is_guest(each["actor"] or "") for each in now["shards"])))
+        async with match_in_play(machines.url, tls=machines.tls) as another:
+            host, *guests = another.clients
+            for guest in guests:
+                await guest.close()
+            await host.until(lambda state: sum(seat["online"] for seat in state["seats"]) == 1)
+            await host.send({"t": "dissolve"})
+            await host.until(lambda state: state["phase"] == "closed")
+        status = await operator.request("GET", "/admin/status")
+        assert "head_away" in [problem["code"] for problem in status["health"]["problems"]]
+        assert {each["node"] for each in status["supervisors"]} == {earlier_id}
+        for process in machines.processes("head"):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        await machines.exit_status("head")
+
+    before = await failovers()
     machines.network.move("head", "10.77.0.100")
     machines.start("head")
     await eventually(lambda: machines.node_id("worker") not in (None, earlier_id))
     await match.finish()
     await eventually(lambda: machines.can_take_rooms("head", "worker"))
-    assert worker.poll() is None
+    assert (await failovers(), worker.poll()) == (before, None)
     assert [client.connections for client in match.clients] == [1, 1, 1]
 
 

@@ -8,12 +8,11 @@ from sqlalchemy import Connection, func, select
 
 from cluster.days import Calendar, date_of
 from cluster.settings import Settings
-from cluster.store.accounts import connections
-from cluster.store.clubs import hall, tables
+from cluster.store.clubs import hall, strays
 from cluster.store.db.retention import prune_some
 from cluster.store.feed import webhooks
 from cluster.store.operators import reports, usage
-from cluster.store.rooms import due, hosting, shards
+from cluster.store.rooms import due, hosting, mismatches, shards
 from cluster.store.schema import operator_log, rooms
 from cluster.store.search import indexing
 from deploy.benchmarks.old_store.history import COMPANION, FORMER_NAME, HOST, LARGEST_CLUB, REGULAR
@@ -110,10 +109,10 @@ def rounds(now: float, settings: Settings) -> dict[str, Callable[[Connection], o
     return {
         "status, with every shard down": lambda db: reports.summary(db, now, range(1, 9)),
         "shards": shards.list_shards,
-        "presence": lambda db: connections.mismatches(db, [], None, 2000),
+        "presence": lambda db: mismatches.on_page(db, mismatches.Gateways([], True), "", 5000),
         "absent guests": lambda db: due.overdue_guests(db, now, [due.ShardTime(now)], 2000),
         "due rooms": lambda db: due.due_rooms(db, [due.ShardTime(now)], 2000),
-        "clubs' strays": tables.strays,
+        "clubs' strays": lambda db: strays.on_page(db, "", 1000),
         "a hall": lambda db: (hall.tables(db, LARGEST_CLUB), hall.present_members(db, LARGEST_CLUB)),
         "webhooks": lambda db: webhooks.due(db, now),
         "retention": lambda db: prune_some(db, now - 3600, settings),

@@ -146,7 +146,8 @@ async def _undrain(testbed: Testbed) -> None:
     """A drain fault may have failed to undrain its node, if another fault was under way at the time."""
     await testbed.refresh_status()
     for node in testbed.status["nodes"]:
-        if node["draining"]:
+        # A stranded node is drained so that it can rejoin.
+        if node["draining"] and not node.get("stranded"):
             await faults.send_node_action(testbed, node["id"], "undrain")
 
 

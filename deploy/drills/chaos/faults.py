@@ -47,7 +47,9 @@ def kinds(on_postgres: bool) -> list[FaultKind]:
         *(FaultKind(f"stop {part}", partial(_stop, part), lasts=False) for part in ("gateway", "node")),
         FaultKind("kill NATS", _kill_nats),
         FaultKind("kill cluster", _kill_cluster, lasts=False),
+        FaultKind("lose head", _lose_head),
         FaultKind("drain node", _drain),
+        FaultKind("rebalance", _rebalance, lasts=False),
         FaultKind("cut players", _cut_players),
         FaultKind("cut bus", partial(_cut, "bus")),
         FaultKind("bad client", _bad_client),
@@ -98,6 +100,17 @@ async def _freeze(part: str, testbed: Testbed, rng: Random) -> AsyncIterator[str
         yield _hit(group, signal.SIGSTOP)
     finally:
         _signal(group, signal.SIGCONT)
+
+
+@asynccontextmanager
+async def _lose_head(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    """As `kill head`, but the launcher is frozen meanwhile, so that no new head starts."""
+    head, launcher = await _pick(testbed, "head", rng), await _pick(testbed, "launcher", rng)
+    try:
+        _hit(launcher, signal.SIGSTOP)
+        yield _hit(head, signal.SIGKILL)
+    finally:
+        _signal(launcher, signal.SIGCONT)
 
 
 @asynccontextmanager
@@ -222,10 +235,27 @@ async def _drain(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
         raise NoTarget
 
 
+@asynccontextmanager
+async def _rebalance(testbed: Testbed, rng: Random) -> AsyncIterator[str]:
+    """A node is emptied first, so that there is something to even out."""
+    async with _drain(testbed, rng) as node_id:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_ADMIN_TIMEOUT_S):
+                while any(node["id"] == node_id and node["rooms"] for node in testbed.status["nodes"]):  # noqa: ASYNC110
+                    await asyncio.sleep(0.1)
+    if not await _post(testbed, "/admin/rebalance"):
+        raise NoTarget
+    yield f"after emptying {node_id}"
+
+
 async def send_node_action(testbed: Testbed, node_id: str, verb: str) -> bool:
+    return await _post(testbed, f"/admin/nodes/{node_id}/{verb}")
+
+
+async def _post(testbed: Testbed, path: str) -> bool:
     with suppress(aiohttp.ClientError, OSError):
         async with asyncio.timeout(_ADMIN_TIMEOUT_S):
-            await testbed.cluster.admin("POST", f"/admin/nodes/{node_id}/{verb}")
+            await testbed.cluster.admin("POST", path)
             return True
     return False
 

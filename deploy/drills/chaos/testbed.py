@@ -101,6 +101,8 @@ class Testbed:
             return [[psutil.Process(pid)] for pid in self.nats.pids]
         if part == "PostgreSQL":
             return [self.postgres.primary.processes()] if self.postgres else []
+        if part == "launcher":
+            return [[psutil.Process(self.cluster.run["launcher"])]]
         if part in ("head", "node"):
             head, *others = self.cluster.run["nodes"]
             return [

@@ -12,7 +12,7 @@ ROOM_EVENTS = frozenset({
 _PUBLIC = {
     "room", "match", "game", "options", "pay", "phase", "hand", "hands", "seats", "you", "deal", "revealed", "view",
     "events", "vote", "reason", "paid", "price", "hints", "kept", "stall", "host", "spectators", "auto_play_s", "club",
-    "for_others",
+    "for_others", "practice",
 }  # fmt: skip
 _REFUSAL = {"code", "message", "message_en"}
 _KEYS = {
@@ -45,7 +45,7 @@ def _parts(frame: Json) -> Iterator[tuple[str, Json | None, tuple[str, ...]]]:
     yield "stall", frame.get("stall"), ("table", "you")
     yield "kept", frame.get("kept"), ("until", "names")
     for seat in frame.get("seats", ()):
-        yield "seats", seat, ("player", "name", "online", "ready", "score", "bot", "auto")
+        yield "seats", seat, ("player", "name", "online", "ready", "score", "bot", "auto", "level")
     for pair in frame.get("pairs", ()):
         yield "pairs", pair, ("seats", "meters", "close", "same_network")
     for event in frame.get("events", ()):

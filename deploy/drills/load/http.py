@@ -50,6 +50,24 @@ class HttpClient:
         cluster = await self._request("GET", "/admin/cluster", self._admin_token, None)
         return {shard["id"]: shard["epoch"] for shard in cluster["shards"] if shard["rooms"]}
 
+    async def free_rooms(self) -> int:
+        status = await self._request("GET", "/admin/status", self._admin_token, None)
+        return int(status["room_capacity"] - (status["figures"]["rooms"] or 0))
+
+    async def last_event(self) -> int:
+        events = (await self._request("GET", "/admin/timeline?limit=1", self._admin_token, None))["events"]
+        return int(events[0]["id"]) if events else 0
+
+    async def events_after(self, last_id: int) -> dict[str, int]:
+        """The timeline's later events, counted by kind."""
+        kinds, path = Counter[str](), "/admin/timeline"
+        while True:
+            page = await self._request("GET", path, self._admin_token, None)
+            kinds.update(event["kind"] for event in page["events"] if event["id"] > last_id)
+            if page["next"] is None or page["events"][-1]["id"] <= last_id:
+                return dict(kinds)
+            path = f"/admin/timeline?before={page['next']}"
+
     async def post(self, path: str, token: str, body: Json | None = None) -> Json:
         posting = self._request("POST", path, token, body)
         if not self._clears_up:

@@ -29,3 +29,19 @@ class LoadPlan:
     """The players open new sockets for each new room."""
     seating: Callable[[list[str]], Awaitable[Json]] | None = None
     """Seats the players with these tokens at one new table in its own way, and gives its `code` and `match`."""
+    deflate: bool = False
+    """The sockets ask for compressed states, as the web client does."""
+    processes: int = 1
+    """With more than one, `LoadDriver.run` shares the rooms among so many child processes."""
+    source: str | None = None
+    """The address from which the sockets connect."""
+
+    def seats(self, room_number: int) -> int:
+        game = self.games[room_number % len(self.games)]
+        return game.seats({option.key: option.default for option in game.options})
+
+    @property
+    def sockets(self) -> int:
+        return sum(
+            self.seats(first) * len(range(first, self.rooms, len(self.games))) for first in range(len(self.games))
+        )

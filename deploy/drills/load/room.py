@@ -14,13 +14,13 @@ from yarl import URL
 from cluster.runtime.tasks import Tasks
 from deploy.drills.load.http import HttpClient
 from deploy.drills.load.plan import LoadPlan
-from deploy.drills.load.socket import BareSocket
+from deploy.drills.load.socket import BareSocket, connect_from
 from deploy.drills.random_play import random_move
 from engine.game import Json
 
 _SEQ = re.compile(rb'"seq":(\d+),"ask":\d+,"legal":\[\]')
 _RETRY_S = 0.2
-_PLENTY_OF_CARDS = 10**6
+PLENTY_OF_CARDS = 10**6
 """For a cluster that is thrown away afterwards."""
 
 
@@ -57,6 +57,7 @@ class RoomDriver:
     def __init__(self, number: int, plan: LoadPlan, url: URL, http: HttpClient, stats: LoadStats, tasks: Tasks) -> None:
         self._plan, self._url, self._http, self._stats, self._tasks = plan, url, http, stats, tasks
         self._game, self._rng = plan.games[number % len(plan.games)], Random(number)
+        self._number = number
         self._seats: list[_Seat] = []
         self._commands = 0
         self._code = self._host_id = ""
@@ -76,11 +77,10 @@ class RoomDriver:
     def idle(self) -> bool:
         return self._move_due_at is None and not self._due
 
-    async def open(self) -> float:
+    async def open(self, players: list[Json] | None = None) -> float:
         """Returns the time from creating the room until all seats have their first view."""
-        options = {option.key: option.default for option in self._game.options}
-        cards = 0 if self._plan.leaves_rooms else _PLENTY_OF_CARDS
-        players = [await self._http.new_player(cards) for _ in range(self._game.seats(options))]
+        cards = 0 if self._plan.leaves_rooms else PLENTY_OF_CARDS
+        players = players or [await self._http.new_player(cards) for _ in range(self._plan.seats(self._number))]
         self._seats, self._host_id = [_Seat(player["token"]) for player in players], players[0]["id"]
         await self._get_cards()
         began_at = perf_counter()
@@ -147,13 +147,18 @@ class RoomDriver:
             await self.connect()
 
     async def _connect(self, seat: _Seat, after_s: float = 0) -> None:
-        hello = orjson.dumps({"t": "hello", "token": seat.token})
+        hello = orjson.dumps({"t": "hello", "token": seat.token} | ({"deflate": True} if self._plan.deflate else {}))
         make = partial(BareSocket, self._url, hello, partial(self._take, seat), partial(self._lost, seat))
         await asyncio.sleep(after_s)
+        loop, url = asyncio.get_running_loop(), self._url
         try:
-            _, seat.socket = await asyncio.get_running_loop().create_connection(
-                make, self._url.host or "", self._url.port or 0, ssl=self._url.scheme == "https" or None
-            )
+            if self._plan.source is None:
+                connecting = loop.create_connection(
+                    make, url.host or "", url.port or 0, ssl=url.scheme == "https" or None
+                )
+            else:
+                connecting = loop.create_connection(make, sock=await connect_from(self._plan.source, url))
+            _, seat.socket = await connecting
         except OSError as error:
             self._lost(seat, f"connect_{type(error).__name__}")
 

@@ -1,17 +1,36 @@
 """Just enough of a WebSocket client. A library's client uses as much CPU per frame as the server under test."""
 
 import asyncio
+import socket
 from collections.abc import Callable
 from struct import pack
 from typing import cast
 
 from yarl import URL
 
-_TEXT, _CLOSE, _PING, _PONG = 0x1, 0x8, 0x9, 0xA
+from gateway.sockets.deflate import Inflater
+
+_TEXT, _BINARY, _CLOSE, _PING, _PONG = 0x1, 0x2, 0x8, 0x9, 0xA
 _UPGRADE = (
     "GET /api/v1/socket HTTP/1.1\r\nHost: {host}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     "Sec-WebSocket-Key: cGFpemh1byBsb2FkIHJ1bg==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
+_IP_BIND_ADDRESS_NO_PORT = 24
+
+
+async def connect_from(source: str, url: URL) -> socket.socket:
+    """Each source address has ports of its own, provided that the port is chosen by the connect and not the bind."""
+    connection = socket.socket()
+    try:
+        connection.setblocking(False)
+        connection.setsockopt(socket.IPPROTO_IP, _IP_BIND_ADDRESS_NO_PORT, 1)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.bind((source, 0))
+        await asyncio.get_running_loop().sock_connect(connection, (url.host, url.port))
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 class BareSocket(asyncio.Protocol):
@@ -20,6 +39,7 @@ class BareSocket(asyncio.Protocol):
         self._on_lost: Callable[[str], None] | None = on_lost
         self._unread = b""
         self._upgraded = False
+        self._inflater = Inflater()
 
     def send(self, payload: bytes, opcode: int = _TEXT) -> None:
         """Uses a mask of zeros, which leaves the payload as it is."""
@@ -28,7 +48,8 @@ class BareSocket(asyncio.Protocol):
             head = pack("!BBI", 0x80 | opcode, 0x80 | size, 0)
         else:
             head = pack("!BBHI", 0x80 | opcode, 0x80 | 126, size, 0)
-        if not self._transport.is_closing():
+        # Before the upgrade it would overtake the hello. The caller sends it again on the welcome.
+        if self._upgraded and not self._transport.is_closing():
             self._transport.write(head + payload)
 
     def drop(self) -> None:
@@ -57,6 +78,8 @@ class BareSocket(asyncio.Protocol):
             opcode, payload, start = data[start] & 0xF, data[body : body + size], body + size
             if opcode == _TEXT:
                 self._on_frame(payload)
+            elif opcode == _BINARY:
+                self._on_frame(self._inflater.inflated(payload))
             elif opcode == _PING:
                 self.send(payload, _PONG)
             elif opcode == _CLOSE:

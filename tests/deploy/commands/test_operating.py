@@ -44,6 +44,14 @@ async def test_status_says_what_is_wrong_and_exits_with_1_if_players_are_affecte
         cluster.buses["gateway-0"].reconnect()
 
 
+async def test_status_names_the_node_that_a_quiet_cluster_can_do_without(cluster, monkeypatch):
+    monkeypatch.setattr("cluster.packing.FEWEST_NODES", 1)
+    monkeypatch.setattr("actors.supervisors.shards.parking.QUIET_S", 0)
+    monkeypatch.setattr("actors.supervisors.shards.state._GATEWAYS_HEARD_S", 0)
+    await status_when(cluster, lambda status: [node["removable"] for node in status["nodes"]] == [False, True])
+    assert "You may drain and stop: node-2\n" in await run(cluster, "status")
+
+
 async def test_cards_go_to_the_one_player_who_is_meant(cluster):
     first = (await post(cluster, "/players", name="[bold]阿强", external_id="wx-1"))["id"]
     for name in (first, "wx-1", "小芳", "小芳"):

@@ -10,13 +10,17 @@ from types import SimpleNamespace
 import aiohttp
 import pytest
 from sqlalchemy import func, select
+from yarl import URL
 
 from cluster.audit import audit
 from cluster.store.schema import accounts, ledger, rooms
+from deploy.drills.load import sizing
 from deploy.drills.load.driver import LoadDriver
 from deploy.drills.load.http import HttpClient
 from deploy.drills.load.plan import LoadPlan
 from deploy.drills.load.room import LoadStats, RoomDriver, _Seat
+from deploy.drills.load.socket import BareSocket
+from deploy.errors import CommandError
 from engine.registry import GAMES
 from tests.support.local_cluster import LocalCluster
 from tests.support.operating import get, post
@@ -37,6 +41,39 @@ async def test_it_counts_the_moves_that_the_cluster_made_and_leaves_no_room_behi
         assert report["reconnect_s"] is not None
         assert await cluster.database.read(lambda db: db.scalar(select(func.sum(accounts.c.held)))) == 0
         assert await cluster.database.read(audit) == []
+
+
+async def test_several_processes_add_up_their_moves_and_each_clears_up(tmp_path):
+    plan = LoadPlan([GAMES["laomazi"]], 3, 1, 0, 0.05, leaves_rooms=True, processes=2)
+    async with LocalCluster(tmp_path) as cluster:
+        addresses = set()
+
+        def note(_):
+            addresses.update(cluster.gateways[0].acceptor.wires.values())
+
+        report = await LoadDriver(plan, cluster.url, cluster.admin_token, show=note).run()
+
+        made = sum(actor._shard.moves for actor in cluster.fleet.running.values() if actor._shard)
+        assert (report["errors"], addresses) == ({}, {"127.0.0.1", "127.0.0.2"})
+        assert 0 < report["moves"] <= made
+        assert await cluster.database.read(lambda db: db.scalars(select(rooms.c.reason)).all()) == ["operator"] * 3
+
+
+def test_a_large_run_gets_what_it_needs_or_is_told_what_to_set(monkeypatch):
+    monkeypatch.setattr(sizing, "open_file_limit", lambda: 20_000)
+    plan, given = (
+        LoadPlan([GAMES["laomazi"]], 10_000),
+        {"gateways": None, "rooms_per_actor": None, "actors_per_node": 4},
+    )
+
+    assert (plan.sockets, sizing.driver_processes(plan, None)) == (30_000, 3)
+    assert sizing.cluster_for(plan, given) == given | {"gateways": 2, "rooms_per_actor": 3125}
+    with pytest.raises(CommandError, match="--processes 2 or more"):
+        sizing.driver_processes(plan, 1)
+    with pytest.raises(CommandError, match="--gateways 2 or more"):
+        sizing.cluster_for(plan, given | {"gateways": 1})
+    with pytest.raises(CommandError, match="8,000 rooms, not 10,000: raise --rooms-per-actor"):
+        sizing.cluster_for(plan, given | {"rooms_per_actor": 2000})
 
 
 async def test_it_leaves_no_cards_on_a_running_cluster_and_nothing_in_the_days_figures(tmp_path, database_url):
@@ -104,6 +141,15 @@ def test_a_wait_runs_from_when_the_move_was_due_until_its_acknowledgement(monkey
     assert [json.loads(command)["ask"] for command in sent] == asks
 
 
+def test_a_move_never_overtakes_the_hello():
+    written, socket = [], BareSocket(URL("http://127.0.0.1:1"), b"hello", None, None)
+    socket.connection_made(SimpleNamespace(write=written.append, is_closing=lambda: False))
+    socket.send(b"too early")
+    socket.data_received(b"HTTP/1.1 101 Switching Protocols\r\n\r\n")
+    socket.send(b"move")
+    assert [frame[6:] for frame in written[1:]] == [b"hello", b"move"]
+
+
 async def test_it_plays_through_a_gateways_restart_and_counts_the_lost_sockets(tmp_path):
     plan = LoadPlan([GAMES["laomazi"]], 2, every_s=0.02, catches_up=False)
     async with LocalCluster(tmp_path) as cluster, LoadDriver(plan, cluster.url, cluster.admin_token).playing() as load:
@@ -135,11 +181,12 @@ async def test_players_open_another_room_when_their_match_ends(tmp_path):
 
 def test_it_starts_a_cluster_of_its_own_and_measures_each_role():
     arguments = "load --rooms 2 --game laomazi --seconds 2 --warm-up 0 --actors-per-node 1 --reconnect --json"
+    arguments += " --processes 2 --deflate"
     ended = subprocess.run([*PAIZHUO, *arguments.split()], env=environment_with(), capture_output=True, text=True)
 
     assert ended.returncode == 0, ended.stderr
     report = json.loads(ended.stdout.splitlines()[-1])
-    assert report["moves"] > 0
+    assert report["moves"] > 0 and report["driver_processes"] == 2
     assert report["reconnect_s"] is not None
     assert all(min(report["roles"][role].values()) > 0 for role in ("actor", "gateway"))
 
