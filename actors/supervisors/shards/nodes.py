@@ -13,7 +13,7 @@ from cluster import refusals
 from cluster.messages.nodes import REJOIN_EVERY_S, Rejoin
 from cluster.messages.supervisors import Drain, Undrain
 from cluster.store.operators.draining import draining_since, start_draining, stop_draining
-from cluster.store.operators.timeline import NodeCause, present_nodes
+from cluster.store.operators.timeline import NodeCause, parked_nodes, present_nodes
 from cluster.wiring import Wiring
 
 _ASKING_FOR_S = 3.5 * REJOIN_EVERY_S
@@ -79,7 +79,9 @@ class Nodes:
         async with self._draining_turn:
             self._adopt(await store.read(draining_since))
         if self._recorded is None:
+            parked = await store.read(parked_nodes)
             self._recorded = await store.read(present_nodes)
+            self._cluster.parked.update(set(parked) - self._cluster.draining.keys())
             self._cluster.changed()
         for node_id in list(self._cluster.draining):
             # Only long after: a node that was missing from one listing must still be draining in the next.
@@ -133,6 +135,7 @@ class Nodes:
         for node_id in recorded:
             if node_id not in cluster.nodes:
                 self._emptying.pop(node_id, None)
+                cluster.parked.discard(node_id)
                 cause: NodeCause = "drained" if node_id in cluster.draining else undrained
                 self._timeline.note("node_left", cause, from_node=node_id)
 
@@ -153,6 +156,7 @@ class Nodes:
     def _adopt(self, draining: dict[str, float]) -> None:
         """Also how a drain is learnt of whose commit had seemed to fail."""
         before, self._cluster.draining = self._cluster.draining, draining
+        self._cluster.parked -= draining.keys()
         if not self.store_read or before.keys() == draining.keys():
             return
         for node_id in draining:

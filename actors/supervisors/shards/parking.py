@@ -41,7 +41,6 @@ class Parking:
     def must_spread(self, sites: Sequence[NodeCapacity], loads: Sequence[ShardLoad]) -> bool:
         """Takes back a node in place of one that is lost or draining. True if the load needs them all."""
         cluster = self._cluster
-        cluster.parked &= cluster.nodes.keys() - cluster.draining.keys()
         if cores := sum(site.cores for site in sites if not site.draining):
             self._peak_per_core = max(self._peak_per_core, sum(load.rooms for load in loads) / cores)
         if not (parked := [site for site in sites if site.id in cluster.parked and not site.doubted]):

@@ -255,7 +255,7 @@ class ClusterState:
                 idle=idle[node_id] - arriving[node_id],
                 draining=node_id in self.draining,
                 doubted=self.is_doubted(node_id) or self.is_shunned(node_id) or (record.stranded and has_ray),
-                parked=node_id in self.parked and node_id not in self.draining,
+                parked=node_id in self.parked,
                 is_head=record.node.is_head,
             )
             for node_id, record in self.nodes.items()

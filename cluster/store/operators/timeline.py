@@ -83,7 +83,15 @@ def recent_events(db: Connection, most: int = 100) -> list[Event]:
 
 def present_nodes(db: Connection) -> list[str]:
     """The nodes that have joined and not left."""
+    return _nodes_last_seen_to(db, "node_joined", _NODE_KINDS)
+
+
+def parked_nodes(db: Connection) -> list[str]:
+    return _nodes_last_seen_to(db, "park", ("park", "unpark", "drain", *_NODE_KINDS))
+
+
+def _nodes_last_seen_to(db: Connection, wanted: Kind, among: Sequence[str]) -> list[str]:
     node = func.coalesce(timeline.c.to_node, timeline.c.from_node)
-    rows = db.execute(select(node, timeline.c.kind).where(timeline.c.kind.in_(_NODE_KINDS)).order_by(timeline.c.id))
+    rows = db.execute(select(node, timeline.c.kind).where(timeline.c.kind.in_(among)).order_by(timeline.c.id))
     latest = {row[0]: row.kind for row in rows}
-    return [node_id for node_id, kind in latest.items() if kind == "node_joined"]
+    return [node_id for node_id, kind in latest.items() if kind == wanted]

@@ -111,6 +111,27 @@ async def test_a_quiet_cluster_packs_down_and_spreads_for_an_operator_and_for_th
         assert causes == ["quiet", "rebalance", "quiet", "busy"]
 
 
+@on_virtual_time
+async def test_a_new_supervisor_keeps_rooms_off_a_parked_node_until_it_is_taken_back(tmp_path, hurried, monkeypatch):
+    async def replace_supervisor():
+        await asyncio.sleep(1)
+        rig.restart_supervisor()
+        await rig.until(lambda: rig.supervisor.map["ready"], within_s=5)
+
+    async with Rig(tmp_path, nodes=3, actors_per_node=1) as rig:
+        await create(rig, 2)
+        await rig.until(lambda: nodes_that_are(rig, "removable") == ["node-3"], within_s=15)
+        monkeypatch.setattr(parking, "QUIET_S", 1000)
+        await replace_supervisor()
+        await create(rig, 4)
+        assert (rooms(rig), nodes_that_are(rig, "removable")) == ([3, 3, 0], ["node-3"])
+
+        await rig.ask(Drain("node-3"))
+        await rig.ask(Undrain("node-3"))
+        await replace_supervisor()
+        assert nodes_that_are(rig, "parked") == []
+
+
 @pytest.mark.parametrize("how", ["drained", "lost"])
 @on_virtual_time
 async def test_a_parked_node_takes_the_place_of_one_that_goes(tmp_path, hurried, how):
