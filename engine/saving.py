@@ -10,6 +10,8 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, ClassVar, Protocol, Self
 
+import orjson
+
 from engine.game import Json
 
 _PLAIN = (str, int, type(None), bool, float)
@@ -59,6 +61,11 @@ def as_json(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: part if type(part) in _PLAIN else as_json(part) for key, part in value.items()}
     return value if isinstance(value, _PLAIN) else value.save()
+
+
+def dumps_to_keep(value: object) -> bytes:
+    """JSON for a room to hold. orjson's own result keeps its whole buffer, which has 4 KB or more."""
+    return bytes(memoryview(orjson.dumps(value)))
 
 
 def loaded(value: Any, loader: Loader | None) -> Any:

@@ -15,9 +15,11 @@ from engine.room import play
 from engine.room.commands import Attach, Coach, Hint, PlayerCommand, SetPresence, SharePosition, Talk, Unknown, Waits
 from engine.room.frames import Viewer, error_frame, state_frame
 from engine.room.refusals import refusal
+from engine.saving import dumps_to_keep
 from engine.words import Refusal
 
 _REMEMBERED_REFUSALS = 32
+_WithId = PlayerCommand | Unknown
 _Unjournaled = Hint | Waits | Coach | Talk | SharePosition
 
 
@@ -38,7 +40,7 @@ class SocketCommands:
     def _take(self, gateway_id: str, envelope: Envelope) -> None:
         runner, send = self._runner, self._committer.send
         room_id, player_id, connection, serial, command = envelope
-        command_id = command.id if isinstance(command, PlayerCommand | Unknown) else None
+        command_id = command.id if isinstance(command, _WithId) else None
         if room_id in runner.busy:
             runner.when_free(room_id, partial(self._take, gateway_id, envelope))
             return
@@ -125,12 +127,12 @@ def _waits_frame(live: LiveRoom, index: int, ack: str) -> bytes:
     seq = live.room.seat(index).seq
     known = live.waits = live.waits or {}
     if index not in known or known[index][0] != seq:
-        known[index] = seq, dumps(play.waits(live.room, index))
+        known[index] = seq, dumps_to_keep(play.waits(live.room, index))
     return dumps({"t": "waits", "seq": seq, "ready": Fragment(known[index][1]), "ack": ack})
 
 
 def _coach_frame(live: LiveRoom, index: int, ack: str) -> bytes:
     ask = live.room.seat(index).ask
     if live.coaching is None or live.coaching[0] != ask:
-        live.coaching = ask, dumps(play.coach(live.room, index))
+        live.coaching = ask, dumps_to_keep(play.coach(live.room, index))
     return dumps({"t": "coach", "ask": ask, "choices": Fragment(live.coaching[1]), "ack": ack})

@@ -12,6 +12,7 @@ from cluster.wiring import Wiring
 from engine.game import Json
 from engine.room.frames import with_ack
 from engine.room.nearby import nearby
+from engine.saving import dumps_to_keep
 
 _REMEMBERED_TALK = 16
 
@@ -43,7 +44,7 @@ def show_nearby(
     positions = [None if route is None else route.position for route in routes]
     shown = nearby(positions, [None if route is None else route.network for route in routes], close_m)
     _keep_warnings(committer, live, shown["pairs"])
-    frame = dumps(shown)
+    frame = dumps_to_keep(shown)
     earlier, live.nearby_json = live.nearby_json, frame if shown["pairs"] or any(positions) else None
     for index, route in live.routes.items():
         if index == asker and (ack or live.nearby_json):

@@ -10,6 +10,7 @@ from engine.room.commands import BotMove, MakeMove, Ready, TimeOut
 from engine.room.effects import Effects
 from engine.room.refusals import refusal
 from engine.room.state import Room
+from engine.saving import dumps_to_keep
 from engine.waits import Ready as ReadyHand
 
 
@@ -33,7 +34,7 @@ def deal_if_ready(room: Room, now: float, effects: Effects) -> Effects:
     if room.phase == "waiting":
         effects.started = effects.listed = True
     deal = deal_hand(room.game, room.terms.options, room.seed, room.entropy, room.dealer)
-    room.deal = orjson.dumps(deal.json())
+    room.deal = dumps_to_keep(deal.json())
     room.hand = hand = room.game.start(room.terms.options, room.carry, deal)
     room.phase, room.revealed = "playing", None
     for _, seat in room.people():

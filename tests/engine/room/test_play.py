@@ -1,10 +1,12 @@
 """Hands from ready to settlement, the one clock on a move, and the fair deal."""
 
+import tracemalloc
 from hashlib import sha256
 
 import orjson
 import pytest
 
+import engine
 from engine.registry import GAMES
 from engine.room import play
 from engine.verify import verify
@@ -203,3 +205,13 @@ def test_a_client_can_send_nothing_that_stacks_a_deal():
         stacked.send(seat, "ready", seed="0" * 64, deal={"dealer": 1}, secret="x")
     assert stacked.room.deal == plain.room.deal
     assert refused(stacked.send, 0, "end", charge=False) == refused(stacked.send, 0, "bot_move") == "bad_frame"
+
+
+def test_a_deal_leaves_no_encoders_buffer_in_the_room():
+    tracemalloc.start()
+    try:
+        table = Table.started()
+        held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, f"{engine.__path__[0]}/*")])
+    finally:
+        tracemalloc.stop()
+    assert len(table.room.deal) <= max(trace.size for trace in held.traces) < 4000
