@@ -11,7 +11,7 @@ from actors.room.live import Route
 from cluster import refusals
 from cluster.bus import subjects
 from cluster.messages.codec import encode
-from cluster.messages.envelopes import Delivery, FrameBatch, Label, Mark, pack_frames, split_deliveries
+from cluster.messages.envelopes import Delivery, FrameBatch, Mark, pack_frames, split_deliveries
 from cluster.recovery import describe_fault
 from cluster.runtime.gathering import Gathering
 from cluster.runtime.metrics import Durations, observe
@@ -97,8 +97,8 @@ class Committer:
 
     def send(self, route: Route, room_id: str, mark: Mark, frame: bytes = b"", ack: str | None = None) -> None:
         self._work.set()
-        label = Label(route.player_id, route.connection, room_id, ack, mark)
-        self._open.deliveries[route.gateway_id].append(Delivery(label, frame))
+        label = route.player_id, route.connection, room_id, ack, mark
+        self._open.deliveries[route.gateway_id].append((label, frame))
         self._open.frames += 1
 
     def publish(self, subject: str, message: object) -> None:

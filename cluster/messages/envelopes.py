@@ -1,6 +1,7 @@
 """The two messages on the way of a move: commands to a shard, and frames to a gateway.
 
 Every move pays for these, so they travel as arrays. Their shapes can change only together with the store's format.
+What occurs once for each move or frame is a plain tuple, since orjson needs a call into Python for a named one.
 """
 
 from collections.abc import Iterator
@@ -19,13 +20,8 @@ _MOST_COMMANDS = 200
 """An actor does nothing else while it applies one message."""
 
 
-class Envelope(NamedTuple):
-    room_id: str
-    player_id: str
-    connection: int
-    serial: int
-    """It counts the socket's commands, and stays the same when the gateway sends one again."""
-    command: Command
+Envelope = tuple[str, str, int, int, Command]
+"""Room, player, connection, serial and command. The serial counts the socket's commands, and a repeat keeps its own."""
 
 
 class CommandBatch(NamedTuple):
@@ -50,18 +46,9 @@ class Mark(IntEnum):
     """The room has gone to another shard. In place of a frame comes `pack_new_shard`."""
 
 
-class Label(NamedTuple):
-    player_id: str
-    connection: int
-    room_id: str
-    ack: str | None
-    """The id of the command that the frame answers."""
-    mark: int
-
-
-class Delivery(NamedTuple):
-    label: Label
-    frame: bytes
+Label = tuple[str, int, str, str | None, int]
+"""Player, connection, room, the id of the command that the frame answers, and the `Mark`."""
+Delivery = tuple[Label, bytes]
 
 
 class FrameBatch(NamedTuple):
@@ -86,7 +73,7 @@ def pack_commands(batch: CommandBatch) -> Iterator[bytes]:
 def unpack_commands(payload: bytes) -> CommandBatch:
     gateway_id, epoch, listed = orjson.loads(payload)
     envelopes = [
-        Envelope(room_id, player_id, connection, serial, parse_command(command))
+        (room_id, player_id, connection, serial, parse_command(command))
         for room_id, player_id, connection, serial, command in listed
     ]
     return CommandBatch(gateway_id, epoch, envelopes)
@@ -131,5 +118,4 @@ def pack_frames(batch: FrameBatch) -> bytes:
 def unpack_frames(payload: bytes) -> FrameBatch:
     head, *frames = payload.split(b"\n")
     shard_id, epoch, number, labels = orjson.loads(head)
-    deliveries = [Delivery(Label(*label), frame) for label, frame in zip(labels, frames, strict=True)]
-    return FrameBatch(shard_id, epoch, number, deliveries)
+    return FrameBatch(shard_id, epoch, number, list(zip(labels, frames, strict=True)))

@@ -281,7 +281,7 @@ class Router:
     def _forward(self, session: Session, seating: Seating, command: Command, serial: int) -> None:
         """A message and its commit cost more than a move does, so commands gather while their shard is at work."""
         link = self._links[seating.shard_id]
-        link.outgoing.append(Envelope(seating.room_id, session.player_id, session.connection, serial, command))
+        link.outgoing.append((seating.room_id, session.player_id, session.connection, serial, command))
         if link.flush is None or len(link.outgoing) == _FULL_BATCH:
             self._plan_flush(link)
 
@@ -300,6 +300,6 @@ class Router:
         envelopes, link.outgoing, link.flush = link.outgoing, [], None
         now = self._loop.time()
         link.busy_until = now + _LONGEST_GATHERING_S
-        link.gathering.left(now, (envelope.room_id for envelope in envelopes))
+        link.gathering.left(now, (room_id for room_id, *_ in envelopes))
         for payload in pack_commands(CommandBatch(self._gateway_id, link.epoch, envelopes)):
             self._bus.publish(subjects.shard_commands(link.shard_id), payload)
