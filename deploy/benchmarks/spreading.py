@@ -1,12 +1,13 @@
-"""How soon the nodes are even after one joins and after a rebalance, and the longest wait of any seat meanwhile."""
+"""How soon the nodes are even after a join and a rebalance, how a quiet cluster packs down, and what seats wait."""
 
 import argparse
 import asyncio
 import gc
 import json
 import sys
-from collections.abc import Callable, Collection
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from time import perf_counter
 
 import aiohttp
@@ -15,6 +16,7 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
+from cluster.packing import FEWEST_NODES
 from cluster.runtime.open_files import allow_many_sockets
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
@@ -31,6 +33,10 @@ _PAUSE_TARGET_S = 0.25
 _TIMEOUT_S = 120
 _SETTLE_S = 3
 _FIRST_NODES = 2
+_QUIET_ROOMS = 20
+_PACKING_TIMEOUT_S = 600
+
+_Wanted = Callable[[list[Json]], bool]
 
 
 def is_even(nodes: list[Json]) -> bool:
@@ -39,6 +45,10 @@ def is_even(nodes: list[Json]) -> bool:
     per_core = sum(node["rooms"] for node in nodes) / sum(node["cores"] for node in nodes)
     gaps = [(abs(node["rooms"] - per_core * node["cores"]), per_core * node["cores"]) for node in nodes]
     return all(gap <= _NEAR * due or gap < 1 for gap, due in gaps)
+
+
+def is_packed(nodes: list[Json]) -> bool:
+    return sum(not node["removable"] for node in nodes) == FEWEST_NODES
 
 
 class Operator:
@@ -69,11 +79,16 @@ class Operator:
         await self._cluster.admin("POST", "/admin/rebalance")
         return await self._measure("a rebalance", _REBALANCE_TARGET_S)
 
-    async def _measure(self, label: str, target_s: float | None) -> Json:
+    async def pack(self) -> Json:
+        return await self._measure("packing down", None, is_packed, _PACKING_TIMEOUT_S)
+
+    async def _measure(
+        self, label: str, target_s: float | None, is_done: _Wanted = is_even, timeout_s: float = _TIMEOUT_S
+    ) -> Json:
         stats, began_at = self._load.stats, perf_counter()
         stats.waits_s.clear()
         lost_before = stats.sockets_lost
-        await self._until(is_even)
+        await self._until(is_done, timeout_s)
         even_s = perf_counter() - began_at
         # Near enough is not yet done, and the last rooms to move must have played again.
         await asyncio.sleep(_SETTLE_S)
@@ -87,25 +102,34 @@ class Operator:
             "target_s": target_s,
             "longest_wait_s": round(wait_s, 3),
             "sockets_closed": closed,
-            "met": is_even(nodes) and even_s <= (target_s or _TIMEOUT_S) and wait_s <= _PAUSE_TARGET_S and not closed,
+            "met": is_done(nodes) and even_s <= (target_s or timeout_s) and wait_s <= _PAUSE_TARGET_S and not closed,
         }
         print(row, file=sys.stderr, flush=True)
         return row
 
-    async def _until(self, wanted: Callable[[list[Json]], bool]) -> list[Json]:
+    async def _until(self, wanted: _Wanted, timeout_s: float = _TIMEOUT_S) -> list[Json]:
         nodes: list[Json] = []
         with suppress(TimeoutError):
-            async with asyncio.timeout(_TIMEOUT_S):
+            async with asyncio.timeout(timeout_s):
                 while True:
                     with suppress(aiohttp.ClientError):
                         nodes = list((await self._cluster.cluster())["nodes"])
                         if wanted(nodes):
                             return nodes
                     await asyncio.sleep(0.25)
-        raise CommandError(f"After {_TIMEOUT_S} s the nodes had these rooms: {[node['rooms'] for node in nodes]}")
+        raise CommandError(f"After {timeout_s} s the nodes had these rooms: {[node['rooms'] for node in nodes]}")
 
 
-async def measure(rooms: int, nodes: int, game: str, every_s: float, sqlite: bool) -> Json:
+@asynccontextmanager
+async def _playing(cluster: TemporaryCluster, plan: LoadPlan) -> AsyncIterator[LoadDriver]:
+    async with LoadDriver(plan, cluster.url, cluster.admin_token).playing() as load:
+        # The driver's own garbage collections would be counted as waits.
+        gc.collect()
+        gc.disable()
+        yield load
+
+
+async def measure(rooms: int, nodes: int, game: str, every_s: float, sqlite: bool, packs: bool) -> Json:
     async with AsyncExitStack() as cleanup:
         print(f"Starting {nodes} nodes and seating {rooms} rooms on two of them", file=sys.stderr, flush=True)
         url = None if sqlite else cleanup.enter_context(Postgres()).fresh_database()
@@ -115,17 +139,19 @@ async def measure(rooms: int, nodes: int, game: str, every_s: float, sqlite: boo
         later = [str(node["id"]) for node in cluster.run["nodes"][_FIRST_NODES:]]
         for node_id in later:
             await cluster.admin("POST", f"/admin/nodes/{node_id}/drain")
-        plan = LoadPlan([GAMES[game]], rooms, every_s=every_s, catches_up=False)
-        load = await cleanup.enter_async_context(LoadDriver(plan, cluster.url, cluster.admin_token).playing())
-        # The driver's own garbage collections would be counted as waits.
-        gc.collect()
-        gc.disable()
-        operator = Operator(cluster, load)
-        events = [await operator.watch(), await operator.join(later[:1])]
-        if later[1:]:
-            events.append(await operator.join(later[1:]))
-        events.append(await operator.rebalance())
-        sockets = [gateway["sockets"] for gateway in (await cluster.cluster())["gateways"]]
+        plan = LoadPlan([GAMES[game]], rooms, every_s=every_s, catches_up=False, leaves_rooms=packs)
+        async with _playing(cluster, plan) as load:
+            operator = Operator(cluster, load)
+            events = [await operator.watch(), await operator.join(later[:1])]
+            if later[1:]:
+                events.append(await operator.join(later[1:]))
+            events.append(await operator.rebalance())
+            sockets = [gateway["sockets"] for gateway in (await cluster.cluster())["gateways"]]
+        refusals = load.stats.refusals
+        if packs:
+            async with _playing(cluster, replace(plan, rooms=_QUIET_ROOMS, leaves_rooms=False)) as load:
+                events.append(await Operator(cluster, load).pack())
+            refusals += load.stats.refusals
     return {
         "rooms": rooms,
         "game": game,
@@ -133,13 +159,13 @@ async def measure(rooms: int, nodes: int, game: str, every_s: float, sqlite: boo
         "database": "SQLite" if sqlite else "PostgreSQL",
         "sockets_by_gateway": sockets,
         "events": events,
-        "refusals": load.stats.refusals,
+        "refusals": refusals,
     }
 
 
 def show(report: Json) -> None:
     caption = "{rooms} rooms of {game} on {database}, a move every {every_s:g} s each, on two gateways"
-    columns = ("event", "rooms by node", "even\nafter, s", "target", "longest\nwait, s", "sockets\nclosed", "")
+    columns = ("event", "rooms by node", "done\nafter, s", "target", "longest\nwait, s", "sockets\nclosed", "")
     table = Table(*columns, caption=caption.format(**report), box=None)
     for row in report["events"]:
         figures = (row["even_s"], row["target_s"] or "", f"{row['longest_wait_s']:.2f}", row["sockets_closed"])
@@ -158,13 +184,14 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--every", type=float, default=1, help="seconds between a room's moves (1)")
     parser.add_argument("--game", choices=GAMES, default=next(iter(GAMES)))
     parser.add_argument("--sqlite", action="store_true", help="use SQLite in place of a PostgreSQL of its own")
+    parser.add_argument("--pack", action="store_true", help="then play 20 rooms until two nodes hold them (5 minutes)")
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the table")
     chosen = parser.parse_args(arguments)
     if chosen.rooms < 1 or chosen.nodes <= _FIRST_NODES or not chosen.every > 0:
         parser.error("--rooms must be 1 or more, --nodes 3 or more, and --every more than 0")
     allow_many_sockets()
     try:
-        report = uvloop.run(measure(chosen.rooms, chosen.nodes, chosen.game, chosen.every, chosen.sqlite))
+        report = uvloop.run(measure(chosen.rooms, chosen.nodes, chosen.game, chosen.every, chosen.sqlite, chosen.pack))
     except CommandError as error:
         sys.exit(str(error))
     if chosen.json:

@@ -1,5 +1,6 @@
 """The code of released commits, from this repository's history."""
 
+import compileall
 import subprocess
 import sys
 
@@ -22,4 +23,6 @@ def python_of(commit, folder):
     archive = subprocess.run(["git", "-C", CHECKOUT, "archive", commit, *packages], capture_output=True)
     assert archive.returncode == 0, f"This test needs commit {commit}; in a shallow clone, run git fetch --unshallow"
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    # Where PYTHONDONTWRITEBYTECODE is set, every process of a cluster would compile it all again.
+    compileall.compile_dir(folder, quiet=1)
     return ["env", f"PYTHONPATH={folder}", sys.executable, "-P"]
