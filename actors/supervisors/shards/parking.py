@@ -17,9 +17,9 @@ HOLD_S = 300
 class Parking:
     def __init__(self, cluster: ClusterState, timeline: TimelineWriter) -> None:
         self._cluster, self._timeline = cluster, timeline
-        self.held_until = self._quiet_since = cluster.now()
-        self._spare_count = 0
-        """The fewest nodes that were spare at any moment since `_quiet_since`."""
+        self.held_until = cluster.now()
+        self._spare_since: list[float] = []
+        """Since when one node has been spare without a break, since when two have, and so on."""
         self._peak_per_core = 0.0
 
     def hold(self) -> None:
@@ -34,7 +34,7 @@ class Parking:
     def unpark(self, node_id: str, cause: Cause) -> None:
         if node_id in self._cluster.parked:
             self._cluster.parked.remove(node_id)
-            self._spare_count = 0
+            self._spare_since.clear()
             self._timeline.note("unpark", cause, to_node=node_id)
             self._cluster.changed()
 
@@ -53,12 +53,9 @@ class Parking:
     def park_spare_nodes(self, sites: Sequence[NodeCapacity], loads: Sequence[ShardLoad]) -> None:
         cluster, now = self._cluster, self._cluster.now()
         spare = packing.spare_nodes(sites, loads, cluster.settings.rooms_per_actor, self._peak_per_core)
-        if not self._spare_count:
-            self._quiet_since, self._spare_count = now, len(spare)
-        self._spare_count = min(self._spare_count, len(spare))
-        if now - self._quiet_since >= QUIET_S and now >= self.held_until:
-            for node_id in spare[: self._spare_count]:
-                cluster.parked.add(node_id)
-                rooms = sum(load.rooms for load in loads if load.node == node_id)
-                self._timeline.note("park", "quiet", from_node=node_id, rooms=rooms)
-            self._spare_count = 0
+        self._spare_since = [*self._spare_since, *[now] * len(spare)][: len(spare)]
+        while self._spare_since and now >= max(self._spare_since[0] + QUIET_S, self.held_until):
+            del self._spare_since[0]
+            cluster.parked.add(node_id := spare.pop(0))
+            rooms = sum(load.rooms for load in loads if load.node == node_id)
+            self._timeline.note("park", "quiet", from_node=node_id, rooms=rooms)

@@ -7,7 +7,7 @@ import pytest
 
 from actors.room.runner import RoomRunner
 from actors.supervisors.shards import parking, regrouping
-from cluster import spreading
+from cluster import packing, spreading
 from cluster.bus import subjects
 from cluster.messages.heartbeats import GatewayHeartbeat
 from cluster.messages.supervisors import Drain, Rebalance, Undrain
@@ -109,6 +109,20 @@ async def test_a_quiet_cluster_packs_down_and_spreads_for_an_operator_and_for_th
         await rig.until(lambda: rooms(rig) == [6, 6, 6], within_s=10)
         causes = [event.cause for event in rig.timeline("park", "unpark", "failover")]
         assert causes == ["quiet", "rebalance", "quiet", "busy"]
+
+
+@on_virtual_time
+async def test_each_node_is_parked_once_it_has_itself_been_spare_for_long_enough(tmp_path, monkeypatch):
+    spare = ["node-4"]
+    monkeypatch.setattr(parking, "QUIET_S", 20)
+    monkeypatch.setattr(parking, "HOLD_S", 0)
+    monkeypatch.setattr(packing, "spare_nodes", lambda sites, *_: [s.id for s in sites if s.open and s.id in spare])
+    async with Rig(tmp_path, nodes=4, actors_per_node=1) as rig:
+        await asyncio.sleep(5)
+        spare.append("node-3")
+        waited_s = await rig.until(lambda: nodes_that_are(rig, "parked"), within_s=20)
+        assert len(nodes_that_are(rig, "parked")) == 1
+        assert 19 < waited_s + await rig.until(lambda: len(nodes_that_are(rig, "parked")) == 2, within_s=10) < 22
 
 
 @on_virtual_time
