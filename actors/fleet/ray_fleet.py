@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import ray
+from ray._private.worker import global_worker
 from ray.exceptions import ActorDiedError, ActorUnschedulableError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -41,13 +42,13 @@ class RayFleet:
         self._deaths: dict[str, asyncio.Task[bool]] = {}
 
     async def nodes(self) -> list[Node]:
-        listed = await self._ask(ray.nodes, self._lister)
-        alive = {short_node_id(node["NodeID"]): node for node in listed if node["Alive"]}
-        self._ray_node_ids = {node_id: node["NodeID"] for node_id, node in alive.items()}
+        listed = await self._ask(_list_nodes, self._lister)
+        alive = {short_node_id(node.node_id.hex()): node for node in listed if node.state == node.ALIVE}
+        self._ray_node_ids = {node_id: node.node_id.hex() for node_id, node in alive.items()}
         return [
-            Node(node_id, node["NodeManagerAddress"], has["CPU"], int(has["memory"]), _HEAD_RESOURCE in has)
+            Node(node_id, node.node_manager_address, has["CPU"], int(has["memory"]), _HEAD_RESOURCE in has)
             for node_id, node in alive.items()
-            if (has := node["Resources"])
+            if (has := node.resources_total)
         ]
 
     async def actors(self) -> list[str]:
@@ -116,6 +117,11 @@ class RayFleet:
         except Exception as error:
             # Ray has no one type for its failures.
             raise FleetError(str(error)) from error
+
+
+def _list_nodes() -> list[Any]:
+    """`ray.nodes()` aborts the process when a new head answers, which is just when a standby is needed."""
+    return list(global_worker.gcs_client.get_all_node_info().values())
 
 
 def _start(actor_id: str, ray_node_id: str) -> None:

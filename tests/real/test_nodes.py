@@ -160,3 +160,24 @@ async def test_a_hand_goes_on_when_its_node_is_killed(cluster):
 
         event = (await eventually(failed_over))[-1]
         assert (event.shard_id, event.from_node, event.rooms) == (shard["id"], worker, 1)
+
+
+async def test_the_standby_outlives_a_head_that_is_replaced_at_once(cluster):
+    async def all_supervisors(wanted):
+        supervisors = (await cluster.admin("GET", "/admin/status"))["supervisors"]
+        return len(supervisors) == 3 and all(each["up"] and wanted(each) for each in supervisors)
+
+    async with hand_on_the_worker(cluster):
+        head, worker = node_ids(cluster)
+        await eventually(lambda: all_supervisors(lambda each: each["node"] == head and each["standbys"]))
+        [standby] = set(cluster.processes()["supervisor"]) & set(cluster.node_processes(worker))
+        # Frozen, the worker's own process cannot rejoin, which would end the standby.
+        holder = psutil.Process(cluster.run["nodes"][1]["pid"])
+        holder.suspend()
+        try:
+            psutil.Process(cluster.run["head"]).kill()
+            await eventually(lambda: all_supervisors(lambda each: each["node"] not in (head, worker)))
+            assert still_running([standby])
+        finally:
+            holder.resume()
+        await eventually(lambda: node_ids(cluster)[1] not in (None, worker))
