@@ -92,25 +92,27 @@ class FaultInjector:
             await asyncio.sleep(2)
 
     async def kill_head(self) -> None:
+        """The launcher starts a new one at once."""
         shard = await self._shard()
         _signal_all(await self._processes_of(self._head), signal.SIGKILL)
         await self._until_handed_over(shard)
 
-    async def leave_head(self) -> None:
-        """Moves the shard off the head, whose failure is a scenario of its own."""
-        if (await self._shard())["node"] == self._head:
+    async def place_shard(self, on_head: bool) -> None:
+        if ((await self._shard())["node"] == self._head) != on_head:
             await self.move_shard()
             await self.until_healthy()
 
     async def until_healthy(self) -> None:
-        """Each node has its actors back, and every room has moved since."""
+        """Each node is in Ray and has its actors back, a standby is up, and every room has moved since."""
 
         def is_healthy(now: Json) -> bool:
             nodes = [node["id"] for node in self._cluster.run["nodes"]]
             actors = [actor["node"] for actor in (*now["warm"], *now["shards"])]
-            return len(now["supervisors"]) == 3 and all(actors.count(node) >= 2 for node in nodes)
+            supervised = sum(each["node"] == self._head and each["standbys"] > 0 for each in now["supervisors"]) == 3
+            joined = not any(node["stranded"] for node in now["nodes"])
+            return supervised and joined and all(actors.count(node) >= 2 for node in nodes)
 
-        await self.until(is_healthy)
+        await self.until(is_healthy, "/admin/status")
         await self.until_all_move()
 
     async def until_all_move(self) -> None:
@@ -120,12 +122,12 @@ class FaultInjector:
             # Its players' next room may be on another shard.
             raise CommandError("A match ended before the benchmark did: choose another game or fewer rounds")
 
-    async def until(self, wanted: Callable[[Json], bool]) -> None:
+    async def until(self, wanted: Callable[[Json], bool], path: str = "/admin/cluster") -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(_TIMEOUT_S):
                 while True:
                     with suppress(aiohttp.ClientError):
-                        if wanted(await self._cluster.cluster()):
+                        if wanted(await self._cluster.admin("GET", path)):
                             return
                     await asyncio.sleep(0.25)
         raise CommandError(f"The cluster had not recovered after {_TIMEOUT_S} s")
@@ -164,7 +166,8 @@ class Scenario:
     inject: Callable[[FaultInjector], Awaitable[None]]
     target_s: float | None
     """None where it is enough that every room resumes."""
-    off_the_head: bool = False
+    on_head: bool | None = None
+    """Where the shard must be, if that matters."""
 
 
 SCENARIOS = {
@@ -172,11 +175,11 @@ SCENARIOS = {
     "move": Scenario("a live move of the shard", FaultInjector.move_shard, 0.25),
     "actor-killed": Scenario("the actor is killed", FaultInjector.kill_actor, 1),
     "actor-frozen": Scenario("the actor is frozen", FaultInjector.freeze_actor, 3),
-    "node-killed": Scenario("its node is killed", FaultInjector.kill_node, 3, off_the_head=True),
-    "node-frozen": Scenario("its node is frozen, as if cut off", FaultInjector.freeze_node, 3, off_the_head=True),
+    "node-killed": Scenario("its node is killed", FaultInjector.kill_node, 3, on_head=False),
+    "node-frozen": Scenario("its node is frozen, as if cut off", FaultInjector.freeze_node, 3, on_head=False),
     "supervisors": Scenario("all three supervisors are killed", FaultInjector.kill_supervisors, _NO_PAUSE_S),
     "nats": Scenario("one of three NATS servers is killed", FaultInjector.kill_nats_servers, 2),
-    "head": Scenario("the Ray head is killed and restarted", FaultInjector.kill_head, None),
+    "head": Scenario("the Ray head is killed and restarted", FaultInjector.kill_head, 3, on_head=True),
 }
 
 
@@ -232,8 +235,8 @@ async def _measure_scenario(injector: FaultInjector, scenario: Scenario, rounds:
     stats = injector.load.stats
     waits_s, lost_before = [], stats.sockets_lost
     for _ in range(rounds):
-        if scenario.off_the_head:
-            await injector.leave_head()
+        if scenario.on_head is not None:
+            await injector.place_shard(scenario.on_head)
         # The driver's own garbage collections would be counted as waits.
         gc.collect()
         await injector.until_all_move()

@@ -17,7 +17,7 @@ class Homecoming:
         self._wait_until = float("-inf")
 
     async def step(self) -> None:
-        if not self._cluster.head_away:
+        if not self._cluster.head_away and self._nodes.has_head_to_rejoin:
             self._send_guests_home()
             await self._drain_next()
 

@@ -14,15 +14,18 @@ class NodeListing:
         self._fleet, self._now = fleet, asyncio.get_running_loop().time
         self._asked_at: float | None = None
         self.nodes: list[Node] | None = None
+        self.as_of = float("-inf")
+        """When `nodes` was asked for."""
 
     @property
     def unanswered_s(self) -> float:
         return 0 if self._asked_at is None else self._now() - self._asked_at
 
     async def refresh(self) -> None:
+        began_at = self._now()
         if self._asked_at is None:
-            self._asked_at = self._now()
+            self._asked_at = began_at
         with suppress(FleetError, TimeoutError):
             async with asyncio.timeout(FLEET_TIMEOUT_S):
                 self.nodes = await self._fleet.nodes()
-            self._asked_at = None
+            self._asked_at, self.as_of = None, began_at

@@ -35,6 +35,7 @@ class Nodes:
         self._emptying: dict[str, int] = {}
         """The rooms that each draining node had, until it is empty."""
         self._asked_at: dict[str, float] = {}
+        self._first_asked_at = NEVER
         self._draining_turn = asyncio.Lock()
         self._listed = self._compared = False
         self._all_heard_at = cluster.now() + FRESH_S
@@ -67,7 +68,15 @@ class Nodes:
         cluster.nodes, cluster.head_away, self._listed = nodes, head_away, True
 
     def ask_to_rejoin(self, message: Rejoin) -> None:
-        self._asked_at[message.node_id] = self._cluster.now()
+        now = self._cluster.now()
+        if not self.asking_to_rejoin():
+            self._first_asked_at = now
+        self._asked_at[message.node_id] = now
+
+    @property
+    def has_head_to_rejoin(self) -> bool:
+        """A node may hear of a new head before a standby has missed the old one, whose nodes then still look fit."""
+        return self._listing.as_of >= self._first_asked_at
 
     def asking_to_rejoin(self) -> list[str]:
         oldest = self._cluster.now() - _ASKING_FOR_S

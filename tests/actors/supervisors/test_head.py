@@ -165,6 +165,24 @@ async def test_nodes_rejoin_a_new_head_one_at_a_time_and_only_by_live_moves(tmp_
         assert not {event.to_node for event in rig.timeline("move")} & {"node-2", "node-3"}
 
 
+@on_virtual_time
+async def test_a_standby_does_not_give_up_its_own_node_for_a_head_that_it_has_not_yet_missed(tmp_path):
+    async with HeadRig(tmp_path, 2) as rig:
+        await rig.create()
+        await asyncio.sleep(5)
+        assert rig.layout()[HEAD] == 1
+        # Its supervisor dies first, so that the standby leads while the head's actors have only just been heard.
+        rig.candidates.pop(HEAD).stop()
+        await rig.until(lambda: rig.leaders() == ["node-2"] and rig.supervisor.map["ready"])
+        rig.fleet.lose_node(HEAD)
+        head = rig.fleet.replace_head()
+        rejoining = asyncio.create_task(rig.rejoin("node-2"))
+        assert await rig.until(lambda: rig.served_off(HEAD), 5) < 3
+        assert rig.timeline("drain") == []
+        rig.start_candidate(head, on_head=True)
+        assert await rejoining == 0
+
+
 @pytest.mark.parametrize("rooms", [0, 2])
 @on_virtual_time
 async def test_rooms_are_created_while_a_new_heads_actors_are_slow_to_start(tmp_path, monkeypatch, rooms):
