@@ -121,7 +121,7 @@ class RayFleet:
 
 def _list_nodes() -> list[Any]:
     """`ray.nodes()` aborts the process when a new head answers, which is just when a standby is needed."""
-    return list(global_worker.gcs_client.get_all_node_info().values())
+    return list(global_worker.gcs_client.get_all_node_info().values())  # type: ignore[attr-defined]
 
 
 def _start(actor_id: str, ray_node_id: str) -> None:
