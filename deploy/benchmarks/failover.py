@@ -3,18 +3,15 @@
 import argparse
 import asyncio
 import gc
-import json
 import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass
 from time import perf_counter
 
-import aiohttp
 import psutil
-import uvloop
 from rich.console import Console
 from rich.table import Table
 
@@ -24,11 +21,11 @@ from cluster.bus.mailbox import Mailbox
 from cluster.messages.heartbeats import HEARTBEAT_INTERVAL_S, GatewayHeartbeat
 from cluster.messages.supervisors import MoveShard
 from cluster.runtime.metrics import no_durations
-from cluster.runtime.open_files import allow_many_sockets
 from cluster.runtime.tasks import Tasks
 from cluster.settings import Settings
 from cluster.store.db.database import Database
 from cluster.wiring import Wiring
+from deploy.benchmarks.harness import run_and_print, signal_all, until
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
@@ -39,7 +36,6 @@ from engine.game import Json
 from engine.registry import GAMES
 from engine.room import capabilities
 
-_TIMEOUT_S = 120
 _NATS_SERVERS = 3
 _NO_PAUSE_S = 0.25
 """The shortest pause that any target allows, so less than this is none."""
@@ -70,7 +66,7 @@ class FaultInjector:
 
     async def kill_node(self) -> None:
         shard = await self._shard()
-        _signal_all(await self._processes_of(shard["node"]), signal.SIGKILL)
+        signal_all(await self._processes_of(shard["node"]), signal.SIGKILL)
         await self._until_handed_over(shard)
 
     async def freeze_node(self) -> None:
@@ -80,8 +76,8 @@ class FaultInjector:
 
     async def kill_supervisors(self) -> None:
         pids = {supervisor["pid"] for supervisor in (await self._cluster.cluster())["supervisors"]}
-        _signal_all([psutil.Process(pid) for pid in pids], signal.SIGKILL)
-        await self.until(lambda now: not pids & {supervisor["pid"] for supervisor in now["supervisors"]})
+        signal_all([psutil.Process(pid) for pid in pids], signal.SIGKILL)
+        await until(self._cluster, lambda now: not pids & {supervisor["pid"] for supervisor in now["supervisors"]})
 
     async def kill_nats_servers(self) -> None:
         """Each in turn, since any of them may be the one that the actor or the gateway uses."""
@@ -94,7 +90,7 @@ class FaultInjector:
     async def kill_head(self) -> None:
         """The launcher starts a new one at once."""
         shard = await self._shard()
-        _signal_all(await self._processes_of(self._head), signal.SIGKILL)
+        signal_all(await self._processes_of(self._head), signal.SIGKILL)
         await self._until_handed_over(shard)
 
     async def place_shard(self, on_head: bool) -> None:
@@ -112,25 +108,15 @@ class FaultInjector:
             joined = not any(node["stranded"] for node in now["nodes"])
             return supervised and joined and all(actors.count(node) >= 2 for node in nodes)
 
-        await self.until(is_healthy, "/admin/status")
+        await until(self._cluster, is_healthy, "/admin/status")
         await self.until_all_move()
 
     async def until_all_move(self) -> None:
         since = perf_counter()
-        await self.until(lambda _: self.load.all_moved_since(since))
+        await until(self._cluster, lambda _: self.load.all_moved_since(since))
         if self.load.stats.rooms_closed:
             # Its players' next room may be on another shard.
             raise CommandError("A match ended before the benchmark did: choose another game or fewer rounds")
-
-    async def until(self, wanted: Callable[[Json], bool], path: str = "/admin/cluster") -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_TIMEOUT_S):
-                while True:
-                    with suppress(aiohttp.ClientError):
-                        if wanted(await self._cluster.admin("GET", path)):
-                            return
-                    await asyncio.sleep(0.25)
-        raise CommandError(f"The cluster had not recovered after {_TIMEOUT_S} s")
 
     @property
     def _head(self) -> str:
@@ -144,20 +130,21 @@ class FaultInjector:
         return shard
 
     async def _until_handed_over(self, before: Json) -> None:
-        await self.until(
+        await until(
+            self._cluster,
             lambda now: any(
                 shard["id"] == before["id"] and shard["actor"] != before["actor"] and shard["state"] == "serving"
                 for shard in now["shards"]
-            )
+            ),
         )
 
     async def _freeze(self, processes: list[psutil.Process], shard: Json) -> None:
-        _signal_all(processes, signal.SIGSTOP)
+        signal_all(processes, signal.SIGSTOP)
         try:
             await self._until_handed_over(shard)
             await self.until_all_move()
         finally:
-            _signal_all(processes, signal.SIGCONT)
+            signal_all(processes, signal.SIGCONT)
 
 
 @dataclass(frozen=True)
@@ -181,12 +168,6 @@ SCENARIOS = {
     "nats": Scenario("one of three NATS servers is killed", FaultInjector.kill_nats_servers, 2),
     "head": Scenario("the Ray head is killed and restarted", FaultInjector.kill_head, 3, on_head=True),
 }
-
-
-def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.send_signal(how)
 
 
 def _forbid_splits(wiring: Wiring) -> Tasks:
@@ -292,15 +273,8 @@ def main(arguments: list[str] | None = None) -> None:
     chosen = parser.parse_args(arguments)
     if chosen.rooms < 1 or chosen.rounds < 1 or not chosen.every > 0:
         parser.error("--rooms and --rounds must be 1 or more, and --every more than 0")
-    allow_many_sockets()
-    try:
-        report = uvloop.run(measure(chosen.rooms, chosen.game, chosen.sqlite, chosen.only, chosen.rounds, chosen.every))
-    except CommandError as error:
-        sys.exit(str(error))
-    if chosen.json:
-        print(json.dumps(report))
-    else:
-        show(report)
+    measuring = measure(chosen.rooms, chosen.game, chosen.sqlite, chosen.only, chosen.rounds, chosen.every)
+    run_and_print(measuring, show, chosen.json)
 
 
 if __name__ == "__main__":

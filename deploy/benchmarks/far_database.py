@@ -5,23 +5,20 @@ All rooms share one shard.
 
 import argparse
 import asyncio
-import json
 import secrets
 import statistics
-import sys
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, closing
 
 import aiohttp
-import uvloop
 from sqlalchemy import Connection, func, select, update
 
-from cluster.runtime.open_files import allow_many_sockets
 from cluster.store.accounts import players
 from cluster.store.db.database import Database
 from cluster.store.rooms.transfers import has_arrivals
 from cluster.store.schema import rooms
+from deploy.benchmarks.harness import run_and_print
 from deploy.drills.fixtures.far_postgres import FarPostgres
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
@@ -182,15 +179,7 @@ def main(arguments: list[str] | None = None) -> None:
     chosen = parser.parse_args(arguments)
     if chosen.rooms < 1 or chosen.lobbies < 1 or not chosen.ms >= 0:
         parser.error("--rooms and --lobbies must be 1 or more, and --ms 0 or more")
-    allow_many_sockets()
-    try:
-        report = uvloop.run(measure(chosen.ms / 1000, chosen.rooms, chosen.lobbies))
-    except CommandError as error:
-        sys.exit(str(error))
-    if chosen.json:
-        print(json.dumps(report))
-    else:
-        show(report)
+    run_and_print(measure(chosen.ms / 1000, chosen.rooms, chosen.lobbies), show, chosen.json)
 
 
 if __name__ == "__main__":

@@ -3,27 +3,23 @@
 import argparse
 import asyncio
 import gc
-import json
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from time import perf_counter
 
-import aiohttp
 import psutil
-import uvloop
 from rich.console import Console
 from rich.table import Table
 
-from cluster.runtime.open_files import allow_many_sockets
+from deploy.benchmarks.harness import run_and_print, signal_all, until
 from deploy.client import Client
 from deploy.drills.fixtures.nats_cluster import NatsCluster
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from deploy.drills.load.driver import LoadDriver
 from deploy.drills.load.plan import LoadPlan
-from deploy.errors import CommandError
 from engine.game import Json
 from engine.registry import GAMES
 
@@ -61,8 +57,8 @@ class HeadBenchmark:
         try:
             # It would start a new head at once.
             launcher.suspend()
-            _signal_all(head, signal.SIGSTOP)
-            _signal_all(head, fault)
+            signal_all(head, signal.SIGSTOP)
+            signal_all(head, fault)
             gone_at = perf_counter()
             figures |= await _use_the_supervisors(players)
             await self._until_all_move()
@@ -71,7 +67,7 @@ class HeadBenchmark:
             await self._until_all_move()
             figures["away_s"] = self._longest_wait_s()
         finally:
-            _signal_all([*head, launcher], signal.SIGCONT)
+            signal_all([*head, launcher], signal.SIGCONT)
         back_at = perf_counter()
         await self.until_whole()
         figures["whole_after_s"] = round(perf_counter() - back_at, 1)
@@ -120,14 +116,7 @@ class HeadBenchmark:
         await self._until(lambda _: self._load.all_moved_since(since))
 
     async def _until(self, wanted: Callable[[Json], bool]) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_TIMEOUT_S):
-                while True:
-                    with suppress(aiohttp.ClientError):
-                        if wanted(await self._cluster.admin("GET", "/admin/status")):
-                            return
-                    await asyncio.sleep(0.25)
-        raise CommandError(f"The cluster had not recovered after {_TIMEOUT_S} s")
+        await until(self._cluster, wanted, "/admin/status")
 
 
 async def _use_the_supervisors(players: list[Client]) -> Json:
@@ -153,12 +142,6 @@ async def _timed(work: Awaitable[object]) -> float:
     began_at = perf_counter()
     await work
     return round(perf_counter() - began_at, 3)
-
-
-def _signal_all(processes: Iterable[psutil.Process], how: signal.Signals) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.send_signal(how)
 
 
 async def measure(rooms: int, nodes: int, away_s: float, faults: Iterable[str]) -> Json:
@@ -205,15 +188,7 @@ def main(arguments: list[str] | None = None) -> None:
     chosen = parser.parse_args(arguments)
     if chosen.rooms < 1 or chosen.nodes < 2:
         parser.error("--rooms must be 1 or more, and --nodes 2 or more")
-    allow_many_sockets()
-    try:
-        report = uvloop.run(measure(chosen.rooms, chosen.nodes, chosen.away, chosen.only))
-    except CommandError as error:
-        sys.exit(str(error))
-    if chosen.json:
-        print(json.dumps(report))
-    else:
-        show(report)
+    run_and_print(measure(chosen.rooms, chosen.nodes, chosen.away, chosen.only), show, chosen.json)
 
 
 if __name__ == "__main__":

@@ -3,26 +3,22 @@
 import argparse
 import asyncio
 import gc
-import json
+import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from time import perf_counter
 
-import aiohttp
-import psutil
-import uvloop
 from rich.console import Console
 from rich.table import Table
 
 from cluster.packing import FEWEST_NODES
-from cluster.runtime.open_files import allow_many_sockets
+from deploy.benchmarks.harness import run_and_print, signal_all, until
 from deploy.drills.fixtures.postgres import Postgres
 from deploy.drills.fixtures.temporary_cluster import NO_LIMITS, TemporaryCluster
 from deploy.drills.load.driver import LoadDriver
 from deploy.drills.load.plan import LoadPlan
-from deploy.errors import CommandError
 from engine.game import Json
 from engine.registry import GAMES
 
@@ -63,9 +59,7 @@ class Operator:
     async def join(self, drained: Collection[str]) -> Json:
         before = {node["id"] for node in await self._until(lambda _: True)}
         for node_id in drained:
-            for process in await asyncio.to_thread(self._cluster.node_processes, node_id):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            signal_all(await asyncio.to_thread(self._cluster.node_processes, node_id), signal.SIGKILL)
         nodes = await self._until(lambda nodes: sum(node["id"] not in before for node in nodes) == len(drained))
         return await self._measure(f"growing to {sum(not node['draining'] for node in nodes)} nodes", _JOIN_TARGET_S)
 
@@ -108,16 +102,7 @@ class Operator:
         return row
 
     async def _until(self, wanted: _Wanted, timeout_s: float = _TIMEOUT_S) -> list[Json]:
-        nodes: list[Json] = []
-        with suppress(TimeoutError):
-            async with asyncio.timeout(timeout_s):
-                while True:
-                    with suppress(aiohttp.ClientError):
-                        nodes = list((await self._cluster.cluster())["nodes"])
-                        if wanted(nodes):
-                            return nodes
-                    await asyncio.sleep(0.25)
-        raise CommandError(f"After {timeout_s} s the nodes had these rooms: {[node['rooms'] for node in nodes]}")
+        return list((await until(self._cluster, lambda now: wanted(now["nodes"]), timeout_s=timeout_s))["nodes"])
 
 
 @asynccontextmanager
@@ -189,15 +174,8 @@ def main(arguments: list[str] | None = None) -> None:
     chosen = parser.parse_args(arguments)
     if chosen.rooms < 1 or chosen.nodes <= _FIRST_NODES or not chosen.every > 0:
         parser.error("--rooms must be 1 or more, --nodes 3 or more, and --every more than 0")
-    allow_many_sockets()
-    try:
-        report = uvloop.run(measure(chosen.rooms, chosen.nodes, chosen.game, chosen.every, chosen.sqlite, chosen.pack))
-    except CommandError as error:
-        sys.exit(str(error))
-    if chosen.json:
-        print(json.dumps(report))
-    else:
-        show(report)
+    measuring = measure(chosen.rooms, chosen.nodes, chosen.game, chosen.every, chosen.sqlite, chosen.pack)
+    run_and_print(measuring, show, chosen.json)
 
 
 if __name__ == "__main__":
