@@ -7,12 +7,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import ray
-from ray._private.worker import global_worker
 from ray.exceptions import ActorDiedError, ActorUnschedulableError, RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from actors.fleet import FleetError, Node, process_of
-from actors.fleet.ray_shells import NAMESPACE, RoomShell, short_node_id
+from actors.fleet.ray_shells import NAMESPACE, RoomShell, live_nodes, short_node_id
 from cluster.bus.mailbox import Mailbox, NoAnswer
 from cluster.messages.nodes import StartGuest, process_subject
 from cluster.wiring import Wiring
@@ -42,13 +41,12 @@ class RayFleet:
         self._deaths: dict[str, asyncio.Task[bool]] = {}
 
     async def nodes(self) -> list[Node]:
-        listed = await self._ask(_list_nodes, self._lister)
-        alive = {short_node_id(node.node_id.hex()): node for node in listed if node.state == node.ALIVE}
-        self._ray_node_ids = {node_id: node.node_id.hex() for node_id, node in alive.items()}
+        alive = await self._ask(live_nodes, self._lister)
+        self._ray_node_ids = {short_node_id(ray_id): ray_id for ray_id in alive}
         return [
-            Node(node_id, node.node_manager_address, has["CPU"], int(has["memory"]), _HEAD_RESOURCE in has)
-            for node_id, node in alive.items()
-            if (has := node.resources_total)
+            Node(node_id, alive[ray_id].node_manager_address, has["CPU"], int(has["memory"]), _HEAD_RESOURCE in has)
+            for node_id, ray_id in self._ray_node_ids.items()
+            if (has := alive[ray_id].resources_total)
         ]
 
     async def actors(self) -> list[str]:
@@ -117,11 +115,6 @@ class RayFleet:
         except Exception as error:
             # Ray has no one type for its failures.
             raise FleetError(str(error)) from error
-
-
-def _list_nodes() -> list[Any]:
-    """`ray.nodes()` aborts the process when a new head answers, which is just when a standby is needed."""
-    return list(global_worker.gcs_client.get_all_node_info().values())  # type: ignore[attr-defined]
 
 
 def _start(actor_id: str, ray_node_id: str) -> None:

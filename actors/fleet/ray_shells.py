@@ -10,11 +10,12 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import ray
 import uvloop
+from ray._private.worker import global_worker
 
 # The head's process imports this module only to name the shells, so each imports its own part when it runs.
 if TYPE_CHECKING:
@@ -34,10 +35,22 @@ def short_node_id(ray_node_id: str) -> str:
     return ray_node_id[:8]
 
 
+def own_node_id() -> str:
+    return short_node_id(ray.get_runtime_context().get_node_id())
+
+
+def live_nodes(labels: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """Those with these labels, by Ray's own id. `ray.nodes()` would abort the process when a new head answers."""
+    listed = global_worker.gcs_client.get_all_node_info().values()  # type: ignore[attr-defined]
+    wanted = (labels or {}).items()
+    return {
+        node.node_id.hex(): node for node in listed if node.state == node.ALIVE and wanted <= dict(node.labels).items()
+    }
+
+
 class RoomShell:
     def run(self, actor_id: str) -> None:
-        node_id = short_node_id(ray.get_runtime_context().get_node_id())
-        run_and_exit(_serve_rooms(actor_id, node_id))
+        run_and_exit(_serve_rooms(actor_id, own_node_id()))
 
 
 async def _serve_rooms(actor_id: str, node_id: str) -> None:

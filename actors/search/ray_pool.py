@@ -9,7 +9,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from actors.fleet.ray_shells import NAMESPACE, run_and_exit, short_node_id, wire
+from actors.fleet.ray_shells import NAMESPACE, live_nodes, own_node_id, run_and_exit, wire
 
 SEARCH_LABELS = {"paizhuo/search": "1"}
 """On a node whose release can run a search worker."""
@@ -20,7 +20,7 @@ _SILENT_S = 60
 
 class SearchShell:
     def run(self, worker_id: str) -> None:
-        run_and_exit(_search(worker_id, short_node_id(ray.get_runtime_context().get_node_id())))
+        run_and_exit(_search(worker_id, own_node_id()))
 
 
 async def _search(worker_id: str, node_id: str) -> None:
@@ -48,8 +48,7 @@ class RaySearchPool:
             self._heard_at[worker_id] = time.monotonic()
 
     def mend(self, bus_is_heard: bool) -> None:
-        listed: list[Any] = ray.nodes()  # type: ignore[no-untyped-call]
-        nodes = [node["NodeID"] for node in listed if node["Alive"] and SEARCH_LABELS.items() <= node["Labels"].items()]
+        nodes = live_nodes(SEARCH_LABELS)
         for worker_id, (node, actor, _) in list(self._workers.items()):
             if node not in nodes or (bus_is_heard and time.monotonic() - self._heard_at[worker_id] > _SILENT_S):
                 del self._workers[worker_id], self._heard_at[worker_id]

@@ -8,7 +8,7 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from actors.fleet.ray_shells import NAMESPACE, run_and_exit, short_node_id, wire
+from actors.fleet.ray_shells import NAMESPACE, live_nodes, own_node_id, run_and_exit, short_node_id, wire
 
 SUPERVISORS = ("shards", "votes", "presence")
 STANDBY = "standby"
@@ -21,7 +21,7 @@ _ROLES = {"shards": "shard", "votes": "vote"}
 
 class SupervisorShell:
     def run(self, name: str) -> None:
-        run_and_exit(_supervise(name, short_node_id(ray.get_runtime_context().get_node_id())))
+        run_and_exit(_supervise(name, own_node_id()))
 
 
 async def _supervise(name: str, node_id: str) -> None:
@@ -53,12 +53,7 @@ class RaySupervisors:
         ray.kill(self._own[name], no_restart=False)
 
     def add_standbys(self, last_resorts: Collection[str]) -> None:
-        listed: list[Any] = ray.nodes()  # type: ignore[no-untyped-call]
-        nodes = {
-            short_node_id(node["NodeID"]): node["NodeID"]
-            for node in listed
-            if node["Alive"] and STANDBY_LABELS.items() <= node["Labels"].items()
-        }
+        nodes = {short_node_id(ray_id): ray_id for ray_id in live_nodes(STANDBY_LABELS)}
         for node_id in self._standbys.keys() - nodes.keys():
             self.remove_standby(node_id)
         for node_id in sorted(nodes.keys() - self._standbys.keys(), key=last_resorts.__contains__):
