@@ -1,12 +1,11 @@
 """Using no more nodes and busy shards than the load needs. Pure functions, like those of `placement.py`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
 from cluster import spreading
 from cluster.placement import Move, NodeCapacity, ShardLoad
-from cluster.spreading import ROOMY_SHARE, SPLIT_CORES, Give, Places, rooms_in
+from cluster.spreading import ROOMY_SHARE, SPLIT_CORES, Give, Places, rooms_by_node, rooms_in
 
 FEWEST_NODES = 2
 """So that a failover has somewhere to go."""
@@ -23,7 +22,7 @@ def spare_nodes(
     sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], rooms_per_actor: int, peak_per_core: float
 ) -> list[str]:
     """The open nodes that the load does not need, the emptiest first. `peak_per_core` is in rooms."""
-    rooms = _rooms_by_node(shards)
+    rooms = rooms_by_node(shards)
     kept = sorted((site for site in sites if site.open), key=lambda site: (not site.is_head, -rooms[site.id]))
     spare = []
     while len(kept) > FEWEST_NODES and _fullness(kept[:-1], shards, rooms_per_actor, peak_per_core) <= 1:
@@ -42,7 +41,7 @@ def is_crowded(
 def plan_packing(sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], rooms_per_actor: int) -> list[Move | Give]:
     """Empties the parked nodes. Each shard, the fullest first, goes to the open node with the fewest rooms."""
     parked, places = {site.id for site in sites if site.parked}, Places(sites, shards, rooms_per_actor)
-    rooms, steps = _rooms_by_node(shards), []
+    rooms, steps = rooms_by_node(shards), []
     leaving = [shard for shard in shards if shard.node in parked and shard.movable and shard.rooms]
     for shard in sorted(leaving, key=lambda shard: -shard.rooms):
         fit = [site for site in sites if site.open and site.id not in shard.unfit_nodes]
@@ -110,10 +109,3 @@ def _fullness(
         rooms / (cores * max(spreading.BUSY_ROOMS_PER_CORE, peak_per_core / 2)),
         rooms / (sum(site.limit for site in kept) * rooms_per_actor * _QUIET_FILL),
     )
-
-
-def _rooms_by_node(shards: Sequence[ShardLoad]) -> Counter[str]:
-    rooms = Counter[str]()
-    for shard in shards:
-        rooms[shard.node] += shard.rooms
-    return rooms

@@ -103,9 +103,7 @@ class Places:
 
     def __init__(self, sites: Sequence[NodeCapacity], shards: Sequence[ShardLoad], rooms_per_actor: int) -> None:
         self._may_share = rooms_per_actor > 1
-        counts, rooms = Counter(shard.node for shard in shards), Counter[str]()
-        for shard in shards:
-            rooms[shard.node] += shard.rooms
+        counts, rooms = Counter(shard.node for shard in shards), rooms_by_node(shards)
         self._actors = {site.id: site.limit - counts[site.id] for site in sites}
         self._rooms = {site.id: max(site.limit, counts[site.id]) * rooms_per_actor - rooms[site.id] for site in sites}
         self._gathering = {shard.node for shard in shards if shard.shared or not shard.rooms}
@@ -126,6 +124,13 @@ class Places:
         elif self._may_share and step.to_node not in self._gathering:
             self._actors[step.to_node] -= 1
             self._gathering.add(step.to_node)
+
+
+def rooms_by_node(shards: Sequence[ShardLoad]) -> Counter[str]:
+    rooms = Counter[str]()
+    for shard in shards:
+        rooms[shard.node] += shard.rooms
+    return rooms
 
 
 def rooms_in(step: Move | Give, shard: ShardLoad) -> int:

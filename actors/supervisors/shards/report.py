@@ -17,6 +17,7 @@ def describe(cluster: ClusterState, ready: bool, is_empty: Callable[[str], bool]
         warm=[WarmActor(id=actor.id, node=actor.node, pid=actor.pid) for actor in cluster.warm_actors()],
         given_up=list(_given_up(cluster)),
         totals=totals,
+        head_away=cluster.head_away,
     )
 
 
@@ -32,6 +33,7 @@ def _node(cluster: ClusterState, record: NodeRecord, shards: list[MappedShard], 
         draining=node.id in cluster.draining,
         silent=cluster.is_silent(node.id),
         empty=empty,
+        stranded=record.stranded,
         parked=node.id in cluster.parked,
         removable=empty and (node.id in cluster.parked or node.id in cluster.draining),
         shards=len(here),

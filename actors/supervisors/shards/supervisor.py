@@ -114,13 +114,9 @@ class ShardSupervisor:
     @property
     def map(self) -> ClusterMap:
         informed, nodes = self._informed, self._nodes
-        mapped = describe(
+        return describe(
             self._cluster, self._is_ready(), lambda node_id: informed and nodes.is_empty(node_id), self._totals.counts
         )
-        mapped["head_away"] = self._cluster.head_away
-        for node in mapped["nodes"]:
-            node["stranded"] = self._cluster.nodes[node["id"]].stranded
-        return mapped
 
     @property
     def _informed(self) -> bool:
